@@ -1,0 +1,1 @@
+//! The counter schema, records and live state of iotrace.

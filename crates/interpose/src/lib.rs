@@ -1,0 +1,1 @@
+//! The library that iotrace loads into a job.

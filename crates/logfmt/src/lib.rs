@@ -1,0 +1,1 @@
+//! The .iotrace log: model, writer and reader.
