@@ -1,1 +1,26 @@
-//! End-to-end tests of iotrace on real programs.
+//! Builds real programs, runs them under iotrace and reads exact numbers from their logs.
+//!
+//! ```ignore
+//! let job = Traced::program("library/fork-after-write.c").run();
+//! assert_eq!(job.file("out.dat").get("POSIX_BYTES_WRITTEN"), 8192);
+//! ```
+//!
+//! Every run has a [`Sandbox`] and a time limit, so tests run side by side and leave nothing behind.
+//! Whatever goes wrong here is a failed test, so functions panic with the cause.
+
+mod job;
+mod paths;
+mod process;
+mod program;
+mod sandbox;
+mod stack;
+mod traced;
+
+pub use job::{Job, Running};
+pub use paths::{cli_path, library_path, repository, venv_program};
+pub use process::{Outcome, wait_until};
+pub use program::Program;
+pub use rustix::process::Signal;
+pub use sandbox::Sandbox;
+pub use stack::{Family, Stack};
+pub use traced::Traced;
