@@ -1,0 +1,42 @@
+"""One measured figure with its target, and its row in the table."""
+
+from dataclasses import dataclass
+
+HEADING = f"{'':42}{'iotrace':>10}{'peer':>10}{'against':>18}{'ratio':>8}{'target':>9}"
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`target` bounds the ratio of `ours` to `base` if there is a base, and otherwise `ours` itself."""
+
+    name: str
+    ours: float
+    peer: float | None = None
+    base: tuple[str, float] | None = None
+    target: float | None = None
+
+    @property
+    def judged(self) -> float:
+        return self.ours / self.base[1] if self.base else self.ours
+
+    @property
+    def misses_target(self) -> bool:
+        return self.target is not None and self.judged > self.target
+
+    def __str__(self) -> str:
+        peer = "" if self.peer is None else number(self.peer)
+        base, ratio = (
+            (f"{self.base[0]} {number(self.base[1])}", f"{self.judged:.2f}") if self.base else ("", "")
+        )
+        target = "" if self.target is None else f"{self.target:.3g}{'x' if self.base else ''}"
+        row = f"{self.name:42}{number(self.ours):>10}{peer:>10}{base:>18}{ratio:>8}{target:>9}"
+        return f"{row}  MISSED" if self.misses_target else row.rstrip()
+
+
+def against_peer(name: str, ours: float, peer: float | None, share: float) -> Figure:
+    """A figure whose target is a share of the peer's, and which therefore has none without a peer."""
+    return Figure(name, ours) if peer is None else Figure(name, ours, peer, ("peer", peer), share)
+
+
+def number(value: float) -> str:
+    return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.1f}" if abs(value) >= 10 else f"{value:.2f}"

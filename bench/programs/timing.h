@@ -1,0 +1,24 @@
+/* The clock and the median that the benchmark programs share. Include it first. */
+#ifndef TIMING_H
+#define TIMING_H
+#include "../../tests/include/check.h"
+
+#include <time.h>
+
+static inline double now_ns(void) {
+    struct timespec t;
+    clock_gettime(CLOCK_MONOTONIC, &t);
+    return t.tv_sec * 1e9 + t.tv_nsec;
+}
+
+static inline int ascending(const void *a, const void *b) {
+    double left = *(const double *)a, right = *(const double *)b;
+    return (left > right) - (left < right);
+}
+
+static inline double median(double *values, size_t count) {
+    qsort(values, count, sizeof *values, ascending);
+    return values[count / 2];
+}
+
+#endif
