@@ -1,0 +1,130 @@
+//! The one merge, which threads, ranks, processes and logs all share.
+//!
+//! It is associative and order-free, with two exceptions: variances differ by rounding, and a list of the four
+//! most frequent values is approximate once more than four distinct values have met.
+
+use std::cmp::Reverse;
+
+use crate::{Counter, Direction, Merge, NANOS_PER_SECOND, NOT_MEASURED, Rank, Record};
+
+const FASTEST: [Counter; 3] =
+    [Counter::F_FASTEST_RANK_TIME, Counter::FASTEST_RANK, Counter::FASTEST_RANK_BYTES];
+const SLOWEST: [Counter; 3] =
+    [Counter::F_SLOWEST_RANK_TIME, Counter::SLOWEST_RANK, Counter::SLOWEST_RANK_BYTES];
+
+impl Record {
+    /// Adds the counters of `other`. The name, id and rank stay as they are.
+    ///
+    /// Ranks are compared only if both records are [shared](Self::into_shared); otherwise the comparison is
+    /// dropped, since it would describe only a part.
+    pub fn merge(&mut self, other: &Record) {
+        // This comes first because it needs each side's own totals.
+        self.merge_ranks(other);
+        for direction in Direction::BOTH {
+            let call = [direction.max_time(), direction.max_time_size()];
+            if call.map(|counter| other.get(counter)) > call.map(|counter| self.get(counter)) {
+                self.copy(other, &call);
+            }
+        }
+        if other.get(Counter::ACCESS_COUNT.at(0)) > 0 {
+            self.set_accesses(&mut self.accesses().chain(other.accesses()).collect());
+        }
+        if other.get(Counter::STRIDE_COUNT.at(0)) > 0 {
+            self.set_strides(&mut self.strides().chain(other.strides()).collect());
+        }
+        other.values().iter().for_each(|&(counter, value)| self.absorb(counter, value));
+    }
+
+    /// Merges one value into a counter that stands on its own. A sum with an unmeasured part is unmeasured.
+    #[inline]
+    pub(crate) fn absorb(&mut self, counter: Counter, theirs: i64) {
+        let Some(rule) = counter.definition().map(|definition| definition.merge) else { return };
+        let merged = match (rule, self.measured(counter)) {
+            (Merge::Slowest | Merge::Top | Merge::Ranks, _) | (_, None) => return,
+            _ if theirs == NOT_MEASURED => NOT_MEASURED,
+            (_, Some(ours)) => rule.apply(ours, theirs),
+        };
+        self.set(counter, merged);
+    }
+
+    /// Makes one rank's record the start of a reduction over ranks.
+    pub fn into_shared(mut self) -> Self {
+        let Rank::One(rank) = std::mem::replace(&mut self.rank, Rank::All) else { return self };
+        self.set(Counter::RANKS, 1);
+        if self.compares_ranks() {
+            let (time, bytes) = (self.io_time(), self.bytes());
+            self.set(Counter::ACTIVE_RANKS, (bytes > 0).into());
+            self.set(Counter::MAX_RANK_BYTES, bytes);
+            for extreme in [FASTEST, SLOWEST] {
+                extreme
+                    .into_iter()
+                    .zip([time, rank.into(), bytes])
+                    .for_each(|(to, value)| self.set(to, value));
+            }
+        }
+        self
+    }
+
+    /// Drops the comparison of ranks, as a total over several files should.
+    pub fn forget_ranks(&mut self) {
+        self.retain(|counter| counter.definition().is_none_or(|definition| definition.merge != Merge::Ranks));
+    }
+
+    fn compares_ranks(&self) -> bool {
+        Counter::SLOWEST_RANK.definition().is_some_and(|definition| definition.layers.contains(self.layer))
+    }
+
+    fn merge_ranks(&mut self, other: &Record) {
+        let (ours, theirs) = (self.get(Counter::RANKS), other.get(Counter::RANKS));
+        if ours <= 0 || theirs <= 0 {
+            if ours != 0 {
+                self.forget_ranks();
+            }
+            return;
+        }
+        self.add(Counter::RANKS, theirs);
+        if !self.compares_ranks() {
+            return;
+        }
+        let seconds = |record: &Record| record.io_time() as f64 / NANOS_PER_SECOND as f64;
+        let totals = [
+            (Counter::F_VARIANCE_RANK_TIME, seconds(self), seconds(other)),
+            (Counter::F_VARIANCE_RANK_BYTES, self.bytes() as f64, other.bytes() as f64),
+        ];
+        let (n, m) = (ours as f64, theirs as f64);
+        for (variance, our_total, their_total) in totals {
+            let between = (our_total / n - their_total / m).powi(2) * n * m / (n + m);
+            let within = n * self.float(variance) + m * other.float(variance);
+            self.set_float(variance, (within + between) / (n + m));
+        }
+        self.add(Counter::ACTIVE_RANKS, other.get(Counter::ACTIVE_RANKS));
+        let most = Counter::MAX_RANK_BYTES;
+        self.set(most, self.get(most).max(other.get(most)));
+        // On equal times the lower rank wins.
+        if FASTEST.map(|counter| other.get(counter)) < FASTEST.map(|counter| self.get(counter)) {
+            self.copy(other, &FASTEST);
+        }
+        let slowness = |record: &Record| (record.get(SLOWEST[0]), Reverse(record.get(SLOWEST[1])));
+        if slowness(other) > slowness(self) {
+            self.copy(other, &SLOWEST);
+        }
+    }
+
+    fn copy(&mut self, from: &Record, counters: &[Counter]) {
+        counters.iter().for_each(|&counter| self.set(counter, from.get(counter)));
+    }
+}
+
+impl Merge {
+    /// Combines two values under a rule that needs no other counter.
+    #[inline]
+    pub(crate) fn apply(self, ours: i64, theirs: i64) -> i64 {
+        match self {
+            Self::Sum => ours.saturating_add(theirs),
+            _ if ours == 0 || theirs == 0 => ours | theirs,
+            Self::Min => ours.min(theirs),
+            Self::Or => ours | theirs,
+            Self::Max | Self::Slowest | Self::Top | Self::Ranks => ours.max(theirs),
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! What one thread, rank or host did in one layer, over all files.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Counter, Layer, Record};
+
+/// The four times do not overlap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Totals {
+    pub layer: Layer,
+    pub reads: i64,
+    pub writes: i64,
+    pub bytes_read: i64,
+    pub bytes_written: i64,
+    pub meta_calls: i64,
+    pub read_nanos: i64,
+    pub write_nanos: i64,
+    pub sync_nanos: i64,
+    /// Failed calls included.
+    pub meta_nanos: i64,
+    /// The part of all these times that a higher layer counts too.
+    pub nested_nanos: i64,
+}
+
+impl Totals {
+    pub fn of(record: &Record) -> Self {
+        let sync_nanos = record.get(Counter::F_SYNC_TIME);
+        let (mut write_nanos, mut meta_nanos) =
+            (record.get(Counter::F_WRITE_TIME), record.sum([Counter::F_META_TIME, Counter::F_FAILED_TIME]));
+        match record.layer {
+            Layer::Posix | Layer::Stdio | Layer::MpiIo => {
+                write_nanos = write_nanos.saturating_sub(sync_nanos)
+            }
+            _ => meta_nanos = meta_nanos.saturating_sub(sync_nanos),
+        }
+        if record.layer == Layer::PnetcdfFile {
+            // A wait carries out the posted requests, without saying in which direction.
+            let wrote = record.get(Counter::BYTES_WRITTEN) >= record.get(Counter::BYTES_READ);
+            let waited = record.get(Counter::F_WAIT_TIME);
+            let (read_nanos, write_nanos) = if wrote { (0, waited) } else { (waited, 0) };
+            return Self { read_nanos, write_nanos, ..Self::counts(record, sync_nanos, meta_nanos) };
+        }
+        let read_nanos = record.get(Counter::F_READ_TIME);
+        Self { read_nanos, write_nanos, ..Self::counts(record, sync_nanos, meta_nanos) }
+    }
+
+    fn counts(record: &Record, sync_nanos: i64, meta_nanos: i64) -> Self {
+        Self {
+            layer: record.layer,
+            reads: record.get(Counter::READS),
+            writes: record.get(Counter::WRITES),
+            bytes_read: record.get(Counter::BYTES_READ),
+            bytes_written: record.get(Counter::BYTES_WRITTEN),
+            meta_calls: record.get(Counter::META_CALLS),
+            read_nanos: 0,
+            write_nanos: 0,
+            sync_nanos,
+            meta_nanos,
+            nested_nanos: record.get(Counter::F_NESTED_TIME),
+        }
+    }
+
+    /// Adds this to the entry for its layer in `list`, which is kept in the order of layers.
+    pub fn add_to(self, list: &mut Vec<Totals>) {
+        let at = match list.binary_search_by_key(&self.layer, |totals| totals.layer) {
+            Ok(at) => at,
+            Err(at) => return list.insert(at, self),
+        };
+        let mut added = self;
+        for (sum, part) in list[at].fields().into_iter().zip(added.fields()) {
+            *sum = sum.saturating_add(*part);
+        }
+    }
+
+    /// All time in this layer's calls.
+    pub fn nanos(&self) -> i64 {
+        [self.read_nanos, self.write_nanos, self.sync_nanos, self.meta_nanos]
+            .into_iter()
+            .fold(0, i64::saturating_add)
+    }
+
+    /// Time in calls that the program made itself. Summed over layers, it counts no moment twice.
+    pub fn outermost_nanos(&self) -> i64 {
+        self.nanos().saturating_sub(self.nested_nanos).max(0)
+    }
+
+    fn fields(&mut self) -> [&mut i64; 10] {
+        [
+            &mut self.reads,
+            &mut self.writes,
+            &mut self.bytes_read,
+            &mut self.bytes_written,
+            &mut self.meta_calls,
+            &mut self.read_nanos,
+            &mut self.write_nanos,
+            &mut self.sync_nanos,
+            &mut self.meta_nanos,
+            &mut self.nested_nanos,
+        ]
+    }
+}

@@ -1,0 +1,38 @@
+//! Variable-length integers (LEB128), shared by the live trace and the log.
+
+/// The most bytes that one integer takes.
+pub const MAX_LEN: usize = 10;
+
+#[inline]
+pub fn put(mut value: u64, out: &mut impl FnMut(u8)) {
+    while value >= 0x80 {
+        out(value as u8 | 0x80);
+        value >>= 7;
+    }
+    out(value as u8);
+}
+
+/// Takes one integer off the front of `input`.
+#[inline]
+pub fn take(input: &mut &[u8]) -> Option<u64> {
+    let mut value = 0;
+    for (at, &byte) in input.iter().enumerate().take(MAX_LEN) {
+        value |= u64::from(byte & 0x7f) << (7 * at);
+        if byte < 0x80 {
+            *input = &input[at + 1..];
+            return Some(value);
+        }
+    }
+    None
+}
+
+/// Zigzag-encodes, so that small negative values stay short.
+#[inline]
+pub fn put_signed(value: i64, out: &mut impl FnMut(u8)) {
+    put(((value << 1) ^ (value >> 63)) as u64, out);
+}
+
+#[inline]
+pub fn take_signed(input: &mut &[u8]) -> Option<i64> {
+    take(input).map(|zigzag| (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64))
+}
