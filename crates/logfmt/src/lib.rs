@@ -1,1 +1,30 @@
-//! The .iotrace log: model, writer and reader.
+//! The `.iotrace` log: its model, writer and reader. `docs/log-format.md` specifies the bytes.
+//!
+//! A [`Log`] holds runs. A [`Run`] is one MPI launch, or one process without MPI. Records and events stay
+//! compressed in memory and are decoded as they are iterated.
+
+mod error;
+mod events;
+mod fact;
+mod log;
+mod payload;
+mod process;
+mod read;
+mod records;
+mod run;
+mod schema;
+mod section;
+
+pub use error::{Damage, ReadError};
+pub use events::Traced;
+pub use fact::{Fact, topic};
+pub use log::{Log, write_end, write_start};
+pub use process::{Ending, Process, Thread, Traffic};
+pub use records::{RecordDecoder, RecordEncoder};
+pub use run::{Mount, Run, RunInfo};
+pub use schema::Schema;
+
+/// The version of the container. New counters, layers, facts and kinds of section need no new one.
+pub const FORMAT_VERSION: u32 = 1;
+
+pub const EXTENSION: &str = "iotrace";

@@ -1,0 +1,34 @@
+//! Small things that are worth knowing about a run.
+
+use iotrace_counters::Text;
+use serde::{Deserialize, Serialize};
+
+/// Facts that several processes state are kept once.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Fact {
+    /// One of [`topic`], or one that a later version added.
+    pub topic: String,
+    pub subject: Text,
+    pub value: Text,
+}
+
+impl Fact {
+    pub fn new(topic: &str, subject: impl Into<Text>, value: impl Into<Text>) -> Self {
+        Self { topic: topic.to_owned(), subject: subject.into(), value: value.into() }
+    }
+}
+
+pub mod topic {
+    /// Subject: `iotrace`, `MPI`, `HDF5`, `PnetCDF` or `Darshan`. Value: its version.
+    pub const VERSION: &str = "version";
+    /// Subject: the path of a loaded library.
+    pub const LIBRARY: &str = "library";
+    /// Subject: a file. Value: `key=value`, a hint that the program gave MPI for it.
+    pub const HINT: &str = "hint";
+    /// Tracing degraded, but totals are whole. Subject: a stable code. Value: a sentence.
+    pub const DEGRADED: &str = "degraded";
+    /// Some I/O is missing from the log. Subject: a stable code. Value: a sentence.
+    pub const INCOMPLETE: &str = "incomplete";
+    /// The program used an interface that can't be seen into. Subject: a stable code. Value: a sentence.
+    pub const BLIND_SPOT: &str = "blind-spot";
+}

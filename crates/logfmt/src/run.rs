@@ -1,0 +1,178 @@
+//! One MPI launch, or one process without MPI.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+use std::mem::take;
+
+use iotrace_counters::{Counter, Record, Text};
+use serde::{Deserialize, Serialize};
+
+use crate::events::{EventDecoder, EventEncoder};
+use crate::section::{FULL_LEN, Section, kind};
+use crate::{Fact, Process, RecordDecoder, RecordEncoder, Schema, Traced, payload};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RunInfo {
+    /// The same on all ranks of one launch, and on no other.
+    pub id: u64,
+    /// The same for all runs of one process tree or scheduler job step.
+    pub job_id: Text,
+    pub uid: u32,
+    pub command: Vec<Text>,
+    /// The working directory in which the job's first traced process started.
+    pub directory: Text,
+    pub mpi: bool,
+    /// The size of `MPI_COMM_WORLD`; 1 without MPI.
+    pub ranks: u32,
+    pub mounts: Vec<Mount>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mount {
+    pub point: Text,
+    pub fs_type: Text,
+}
+
+impl RunInfo {
+    /// The mount that `path` lies under.
+    pub fn mount_of(&self, path: &[u8]) -> Option<&Mount> {
+        let holds = |mount: &&Mount| {
+            path.strip_prefix(&mount.point[..])
+                .is_some_and(|rest| mount.point.ends_with(b"/") || matches!(rest.first(), None | Some(b'/')))
+        };
+        self.mounts.iter().filter(holds).max_by_key(|mount| mount.point.len())
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    pub info: RunInfo,
+    pub schema: Schema,
+    pub facts: BTreeSet<Fact>,
+    pub processes: Vec<Process>,
+    /// Records, events, and sections of a later version, which are passed on as they are.
+    pub(crate) sections: Vec<Section>,
+    open_records: RecordEncoder,
+    open_events: EventEncoder,
+}
+
+impl Run {
+    pub fn new(info: RunInfo, schema: Schema) -> Self {
+        Self { info, schema, ..Self::default() }
+    }
+
+    /// Unix time in nanoseconds at which the first process started. Printed timestamps count from here.
+    pub fn start(&self) -> i64 {
+        self.processes.iter().map(|process| process.start).min().unwrap_or(0)
+    }
+
+    pub fn end(&self) -> i64 {
+        self.processes.iter().map(|process| process.end).max().unwrap_or(0)
+    }
+
+    pub fn facts_on<'a>(&'a self, topic: &'a str) -> impl Iterator<Item = &'a Fact> {
+        self.facts.iter().filter(move |fact| fact.topic == topic)
+    }
+
+    /// The value of a counter of one of this run's records; `None` if it was not measured.
+    pub fn measured(&self, record: &Record, counter: Counter) -> Option<i64> {
+        record.measured(counter).filter(|_| self.schema.measures(record.layer, counter))
+    }
+
+    /// Decodes the records, in no promised order. One name may have several in a layer, even on one rank.
+    pub fn records(&self) -> impl Iterator<Item = Record> {
+        self.payloads(kind::RECORDS, self.open_records.bytes()).flat_map(RecordDecoder::new)
+    }
+
+    /// Decodes the per-call trace, thread by thread.
+    pub fn events(&self) -> impl Iterator<Item = Traced> {
+        self.payloads(kind::EVENTS, &self.open_events.bytes).filter_map(EventDecoder::new).flatten()
+    }
+
+    fn payloads<'a>(&'a self, kind: u16, open: &'a [u8]) -> impl Iterator<Item = Cow<'a, [u8]>> {
+        // The reader keeps only sections that inflate and decode, so nothing is dropped here.
+        let closed =
+            self.sections.iter().filter(move |section| section.kind == kind).filter_map(Section::raw);
+        closed.chain([Cow::Borrowed(open)])
+    }
+
+    pub fn push_record(&mut self, record: &Record) {
+        self.open_records.push(record);
+        if self.open_records.bytes().len() >= FULL_LEN {
+            self.close_records();
+        }
+    }
+
+    /// Events pack best when those of one thread are pushed together.
+    pub fn push_event(&mut self, traced: &Traced) {
+        if !self.open_events.takes(traced) || self.open_events.bytes.len() >= FULL_LEN {
+            self.close_events();
+        }
+        self.open_events.push(traced);
+    }
+
+    /// Deflates the section that filled last. Called after each push, it keeps a large run small in memory.
+    pub fn compact(&mut self) {
+        if let Some(section) = self.sections.last_mut() {
+            section.deflate();
+        }
+    }
+
+    fn close_records(&mut self) {
+        let bytes = take(&mut self.open_records).into_bytes();
+        self.sections.extend((!bytes.is_empty()).then(|| Section::new(kind::RECORDS, bytes)));
+    }
+
+    fn close_events(&mut self) {
+        let bytes = take(&mut self.open_events).bytes;
+        self.sections.extend((!bytes.is_empty()).then(|| Section::new(kind::EVENTS, bytes)));
+    }
+
+    /// Adds other processes of the same run.
+    pub(crate) fn join(&mut self, mut other: Run) {
+        other.close_records();
+        other.close_events();
+        if self.info.ranks < other.info.ranks {
+            self.info = other.info;
+        }
+        self.schema.extend(&other.schema);
+        self.facts.extend(other.facts);
+        self.processes.append(&mut other.processes);
+        self.sections.append(&mut other.sections);
+    }
+
+    /// Writes the sections that one rank can write for all: the run's description and schema.
+    pub fn write_description(&self, out: &mut impl Write) -> io::Result<()> {
+        Section::new(kind::RUN, payload::encode(&self.info)).write(self.info.id, out)?;
+        Section::new(kind::SCHEMA, self.schema.encode()).write(self.info.id, out)
+    }
+
+    /// Writes the facts, processes, records and events. Those of several ranks may follow each other.
+    pub fn write_data(&self, out: &mut impl Write) -> io::Result<()> {
+        let id = self.info.id;
+        write_list(kind::FACTS, id, &self.facts, out)?;
+        write_list(kind::PROCESSES, id, &self.processes, out)?;
+        self.sections.iter().try_for_each(|section| section.write(id, out))?;
+        let open = [(kind::RECORDS, self.open_records.bytes()), (kind::EVENTS, &self.open_events.bytes)];
+        let mut open = open.into_iter().filter(|(_, bytes)| !bytes.is_empty());
+        open.try_for_each(|(kind, bytes)| Section::new(kind, bytes.to_vec()).write(id, out))
+    }
+}
+
+fn write_list<T: Serialize>(
+    kind: u16,
+    run: u64,
+    items: impl IntoIterator<Item = T>,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let mut items = items.into_iter().peekable();
+    let mut raw = Vec::new();
+    while let Some(item) = items.next() {
+        payload::append_item(&item, &mut raw);
+        if raw.len() >= FULL_LEN || items.peek().is_none() {
+            Section::new(kind, take(&mut raw)).write(run, out)?;
+        }
+    }
+    Ok(())
+}
