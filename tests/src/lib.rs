@@ -8,6 +8,7 @@
 //! Every run has a [`Sandbox`] and a time limit, so tests run side by side and leave nothing behind.
 //! Whatever goes wrong here is a failed test, so functions panic with the cause.
 
+mod counts;
 mod job;
 mod paths;
 mod process;
@@ -16,6 +17,7 @@ mod sandbox;
 mod stack;
 mod traced;
 
+pub use counts::Records;
 pub use job::{Job, Running};
 pub use paths::{cli_path, library_path, repository, venv_program};
 pub use process::{Outcome, wait_until};

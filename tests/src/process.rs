@@ -55,6 +55,18 @@ impl Outcome {
         self.exits(0)
     }
 
+    /// Fail the test unless the command ended and printed as it did in its `bare` run.
+    #[track_caller]
+    pub fn assert_same_as(&self, bare: &Self) {
+        assert!(self.status == bare.status, "bare, it ends with {}\n{self}", bare.status);
+        for (traced, bare) in [(&self.stdout, &bare.stdout), (&self.stderr, &bare.stderr)] {
+            for (number, (traced, bare)) in (1..).zip(traced.lines().zip(bare.lines())) {
+                assert_eq!(traced, bare, "line {number} differs between the traced run and the bare one");
+            }
+            assert_eq!(traced, bare, "the traced run and the bare one print different amounts");
+        }
+    }
+
     /// The standard output, read as JSON.
     #[track_caller]
     pub fn json(&self) -> serde_json::Value {
