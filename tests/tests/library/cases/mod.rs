@@ -1,0 +1,87 @@
+//! One test for each program in `tests/cases`, whose header says what must hold.
+
+mod case;
+
+use std::fs;
+
+use case::{Case, folder};
+
+macro_rules! cases {
+    ($($group:ident { $($name:ident)* })*) => {
+        $(mod $group {
+            $(#[test]
+            fn $name() {
+                super::Case::named(stringify!($name)).check();
+            })*
+        })*
+
+        const LISTED: &[&str] = &[$($(stringify!($name),)*)*];
+    };
+}
+
+cases! {
+    plain {
+        asynchronous_calls
+        cancel_blocked_read
+        cancel_pending
+        close_all_fds
+        constructors_destructors
+        counter_corners
+        cxx_exceptions
+        daemon
+        death_sigkill
+        death_underscore_exit
+        descriptors_closed_inside_libc
+        errno_preserved
+        exec_chain
+        exec_own_environment
+        exit_in_signal_handler
+        file_offsets
+        fork_in_signal_handler
+        fork_shared_offset
+        fork_under_threads
+        fork_without_handlers
+        fortified_calls
+        invalid_arguments
+        kernel_copy
+        longjmp_out_of_handler
+        many_files
+        odd_names
+        optional_arguments
+        own_malloc
+        process_untouched
+        rlimit_as
+        rlimit_fsize
+        rlimit_nofile
+        signal_handler_io
+        small_stacks
+        spawn_vfork_system
+        stdio_inlined
+        stdio_memory_streams
+        stdio_unlocked
+        threads_busy_at_exit
+        threads_exit_together
+        threads_one_fd
+        threads_reuse_descriptors
+        threads_short_lives
+    }
+    mpi {
+        hdf5_empty_ranks
+        mpi_abort
+        mpi_no_finalize
+        mpi_outside_init
+        mpi_pmpi_entry
+        mpiio_empty_view
+        mpiio_failed_calls
+        mpiio_over_2gib
+        mpiio_rank_subset
+    }
+}
+
+#[test]
+fn every_case_is_listed() {
+    for entry in fs::read_dir(folder()).unwrap() {
+        let name = entry.unwrap().path().file_stem().unwrap().to_string_lossy().replace('-', "_");
+        assert!(LISTED.contains(&name.as_str()), "add {name} to the list in {}", file!());
+    }
+}

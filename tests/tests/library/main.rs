@@ -1,0 +1,12 @@
+//! The library in real programs: it counts the truth, and does no harm.
+
+mod cases;
+mod endings;
+mod limits;
+mod mpitest;
+mod names;
+mod neighbours;
+mod real_programs;
+mod settings;
+mod sharing;
+mod writer;
