@@ -1,1 +1,5 @@
 //! Summaries, findings and comparisons of iotrace logs.
+
+mod fold;
+
+pub use fold::Folding;
