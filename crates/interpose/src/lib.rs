@@ -1,1 +1,2 @@
 //! The library that iotrace loads into a job.
+mod late;

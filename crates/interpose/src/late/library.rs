@@ -1,0 +1,66 @@
+//! A library whose functions we call, for as long as it stays loaded.
+
+use std::ffi::{CStr, c_int, c_void};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::cell::Chain;
+use super::elf::Object;
+use super::real;
+use super::scope::Objects;
+
+/// One loading of one library.
+pub(crate) struct Library {
+    object: Object,
+    /// Relaxed: a program that calls into a library while it closes it has a race of its own.
+    loaded: AtomicBool,
+}
+
+static LIBRARIES: Chain<Library> = Chain::new();
+
+impl Library {
+    pub(super) fn of(object: &Object) -> &'static Self {
+        let library = Self { object: *object, loaded: AtomicBool::new(true) };
+        LIBRARIES.find_or_push(|known| known.is_loaded() && known.object.is(object), library)
+    }
+
+    #[inline]
+    pub(super) fn is_loaded(&self) -> bool {
+        self.loaded.load(Relaxed)
+    }
+
+    /// The address of a symbol in this library or in one that it needs. It is never one of our wrappers.
+    pub(crate) fn symbol(&self, name: &CStr) -> Option<usize> {
+        let own = self.object.definition(name, None);
+        own.or_else(|| Objects::with(|objects| objects.in_scope_of(&self.object, name, None)))
+    }
+
+    /// Like [`Self::symbol`], as a function.
+    ///
+    /// # Safety
+    /// `F` must be the type of a pointer to that function.
+    pub(crate) unsafe fn function<F: Copy>(&self, name: &CStr) -> Option<F> {
+        const { assert!(size_of::<F>() == size_of::<usize>()) };
+        // SAFETY: the sizes match, and the caller vouches for the type.
+        self.symbol(name).map(|address| unsafe { std::mem::transmute_copy(&address) })
+    }
+
+    /// The address of a variable. Where the executable holds a copy of it, only that copy is in use.
+    pub(crate) fn variable(&self, name: &CStr) -> Option<usize> {
+        let own = self.symbol(name)?;
+        Objects::with(|objects| objects.executable()?.definition(name, None)).or(Some(own))
+    }
+}
+
+/// Notices the libraries that a `dlclose` has unloaded, so that no stale address is called.
+#[unsafe(no_mangle)]
+unsafe extern "C-unwind" fn dlclose(handle: *mut c_void) -> c_int {
+    let Some(real) = real!(dlclose: unsafe extern "C-unwind" fn(*mut c_void) -> c_int) else { return -1 };
+    // SAFETY: the program's own argument.
+    let result = unsafe { (real.function)(handle) };
+    for library in LIBRARIES.iter().filter(|library| library.is_loaded()) {
+        if !library.object.is_loaded() {
+            library.loaded.store(false, Relaxed);
+        }
+    }
+    result
+}

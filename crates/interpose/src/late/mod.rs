@@ -1,0 +1,60 @@
+//! Finds the real functions of libraries that we don't link: MPI, HDF5 and PnetCDF.
+//!
+//! They may be loaded late, privately (`RTLD_LOCAL`, as Python does), or several times over. Looking one up
+//! keeps `errno`, pins no library, and keeps the program's `dlerror` text unless several objects define the name.
+#![allow(unsafe_code)]
+
+mod cell;
+mod elf;
+mod library;
+mod scope;
+
+use std::ffi::CStr;
+
+pub(crate) use cell::WhileLoaded;
+pub(crate) use library::Library;
+use scope::Objects;
+
+/// `real!(NAME: TYPE)` is the function that the program would have called without us, as an `Option<Real<TYPE>>`.
+///
+/// Where it is `None`, the wrapper returns that library's error value. `TYPE` must be the function's own type.
+macro_rules! real {
+    ($name:ident: $type:ty) => {{
+        static CELL: $crate::late::WhileLoaded<usize> = $crate::late::WhileLoaded::new();
+        const NAME: &::std::ffi::CStr = $crate::late::c_name(concat!(stringify!($name), "\0"));
+        CELL.get(|| $crate::late::next(NAME)).map(|(library, &address)| $crate::late::Real {
+            // SAFETY: the address is that of the function of this name, whose type the caller states.
+            function: unsafe { ::std::mem::transmute::<usize, $type>(address) },
+            library,
+        })
+    }};
+}
+pub(crate) use real;
+
+/// A real function, and the library that it is in.
+#[derive(Clone, Copy)]
+pub(crate) struct Real<F> {
+    pub(crate) function: F,
+    pub(crate) library: &'static Library,
+}
+
+/// The next definition of `name` after ours: in the global scope, or else in a privately loaded library.
+#[cold]
+#[inline(never)]
+pub(crate) fn next(name: &CStr) -> Option<(&'static Library, usize)> {
+    let definitions: Vec<_> = Objects::with(|objects| Some(objects.after_ours(name).collect()))?;
+    let address = match definitions[..] {
+        // With nothing to choose from, the loader is not asked: it would forget the program's `dlerror` text.
+        [only] => only,
+        _ => scope::next_global(name, None).or(definitions.first().copied())?,
+    };
+    Objects::with(|objects| Some((Library::of(objects.holding(address)?), address)))
+}
+
+/// For macros, which can only spell a name as a `str` that ends in NUL.
+pub(crate) const fn c_name(name: &str) -> &CStr {
+    match CStr::from_bytes_with_nul(name.as_bytes()) {
+        Ok(name) => name,
+        Err(_) => panic!("a symbol's name must end in its only NUL"),
+    }
+}

@@ -1,0 +1,80 @@
+//! Which of the loaded objects a name resolves to.
+
+use std::ffi::CStr;
+use std::ops::ControlFlow;
+
+use super::elf::{self, Object};
+
+/// The objects that are loaded now, in the order of loading.
+pub(super) struct Objects(Vec<Object>);
+
+impl Objects {
+    /// No thread can unload one while `read` runs. It must not call `dlsym`, whose lock ranks above that one.
+    pub(super) fn with<T>(read: impl FnOnce(&Self) -> Option<T>) -> Option<T> {
+        let (mut read, mut result) = (Some(read), None);
+        elf::each_loaded(|_| {
+            result = read.take().and_then(|read| read(&Self::loaded()));
+            ControlFlow::Break(())
+        });
+        result
+    }
+
+    fn loaded() -> Self {
+        let mut objects = Vec::new();
+        elf::each_loaded(|info| {
+            objects.push(Object::new(info));
+            ControlFlow::Continue(())
+        });
+        Self(objects)
+    }
+
+    pub(super) fn executable(&self) -> Option<&Object> {
+        self.0.first()
+    }
+
+    pub(super) fn holding(&self, address: usize) -> Option<&Object> {
+        self.0.iter().find(|object| object.holds(address))
+    }
+
+    /// The definitions in objects that were loaded after us.
+    pub(super) fn after_ours(&self, name: &CStr) -> impl Iterator<Item = usize> {
+        let after_us = self.0.iter().skip_while(|object| !object.is_ours()).skip(1);
+        after_us.filter_map(|object| object.definition(name, None))
+    }
+
+    /// The first definition, other than ours, in `root` and all that it needs, breadth first.
+    pub(super) fn in_scope_of(&self, root: &Object, name: &CStr, version: Option<&CStr>) -> Option<usize> {
+        let (mut scope, mut place) = (vec![root], 0);
+        while let Some(&object) = scope.get(place) {
+            if let Some(address) = object.definition(name, version).filter(|_| !object.is_ours()) {
+                return Some(address);
+            }
+            for needed in object.needed() {
+                let found = self.0.iter().find(|candidate| candidate.is_named(needed));
+                let new = found.filter(|found| !scope.iter().any(|listed| listed.is(found)));
+                scope.extend(new);
+            }
+            place += 1;
+        }
+        None
+    }
+}
+
+/// The loader's answer for the global scope, of which only it knows the members.
+pub(super) fn next_global(name: &CStr, version: Option<&CStr>) -> Option<usize> {
+    // SAFETY: the strings end in NUL, and `errno` is this thread's own.
+    let address = unsafe {
+        let errno = *libc::__errno_location();
+        let address = match version {
+            Some(version) => libc::dlvsym(libc::RTLD_NEXT, name.as_ptr(), version.as_ptr()),
+            None => libc::dlsym(libc::RTLD_NEXT, name.as_ptr()),
+        };
+        if address.is_null() {
+            // The program must not find our failure in `dlerror`.
+            libc::dlerror();
+        }
+        *libc::__errno_location() = errno;
+        address as usize
+    };
+    (address != 0).then_some(address)
+}
