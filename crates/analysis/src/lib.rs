@@ -3,3 +3,9 @@
 mod fold;
 
 pub use fold::Folding;
+
+mod job;
+mod selection;
+
+pub use job::{Gap, Job, Share, Unseen, io_nanos};
+pub use selection::Selection;

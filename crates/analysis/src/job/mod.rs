@@ -1,0 +1,135 @@
+//! A job: the runs that share a job id, seen through a selection.
+
+mod gaps;
+mod shares;
+mod time;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
+
+use iotrace_counters::{Counter, Layer, Rank, Record, Text, Totals};
+use iotrace_logfmt::{Damage, Fact, Log, Process, Run, Traced};
+
+pub use gaps::{Gap, Unseen};
+pub use shares::Share;
+pub use time::io_nanos;
+
+use crate::Selection;
+
+/// Has at least one run. Records stay compressed, and each iteration decodes them anew.
+#[derive(Debug)]
+pub struct Job {
+    log: Log,
+    selection: Selection,
+    totals: OnceLock<Vec<Totals>>,
+}
+
+impl Job {
+    /// Sorts the runs of `logs` into jobs, oldest first. A log's damage goes to every job that it has a run of.
+    pub fn group(logs: impl IntoIterator<Item = Log>, selection: &Selection) -> Vec<Job> {
+        let mut parts = BTreeMap::<Text, Vec<Log>>::new();
+        for log in logs {
+            // A run whose description is lost most likely belongs with the others in its log.
+            let known = log.runs.iter().map(|run| &run.info.job_id).find(|id| !id.is_empty()).cloned();
+            let mut ids = BTreeSet::new();
+            for run in log.runs {
+                let own = Some(run.info.job_id.clone()).filter(|id| !id.is_empty());
+                let id = own.or_else(|| known.clone()).unwrap_or_default();
+                let damage = if ids.insert(id.clone()) { log.damage.clone() } else { Vec::new() };
+                parts.entry(id).or_default().push(Log { runs: vec![run], damage });
+            }
+        }
+        let job =
+            |parts| Job { log: Log::join(parts), selection: selection.clone(), totals: OnceLock::new() };
+        let mut jobs: Vec<_> = parts.into_values().map(job).collect();
+        jobs.sort_by_cached_key(Job::start);
+        jobs
+    }
+
+    pub fn id(&self) -> &Text {
+        &self.main_run().info.job_id
+    }
+
+    /// Oldest first, and not filtered.
+    pub fn runs(&self) -> &[Run] {
+        &self.log.runs
+    }
+
+    /// The run that stands for the job: the MPI launch with the most ranks, or else the longest process.
+    pub fn main_run(&self) -> &Run {
+        let weight = |run: &&Run| (run.info.mpi, run.info.ranks, run.end().saturating_sub(run.start()));
+        self.runs().iter().rev().max_by_key(weight).expect("a job has a run")
+    }
+
+    pub fn selection(&self) -> &Selection {
+        &self.selection
+    }
+
+    pub fn damage(&self) -> &[Damage] {
+        &self.log.damage
+    }
+
+    /// Unix time in nanoseconds.
+    pub fn start(&self) -> i64 {
+        self.runs().iter().map(Run::start).filter(|&start| start != 0).min().unwrap_or(0)
+    }
+
+    pub fn end(&self) -> i64 {
+        self.runs().iter().map(Run::end).max().unwrap_or(0)
+    }
+
+    /// From the start of the first process to the end of the last.
+    pub fn wall_nanos(&self) -> i64 {
+        self.end().saturating_sub(self.start()).max(0)
+    }
+
+    /// The selected records of all runs.
+    pub fn records(&self) -> impl Iterator<Item = Record> {
+        self.runs().iter().flat_map(|run| self.records_of(run))
+    }
+
+    pub fn records_of<'a>(&'a self, run: &'a Run) -> impl Iterator<Item = Record> {
+        run.records().filter(|record| self.selection.has(record))
+    }
+
+    /// The selected calls of a run's trace.
+    pub fn events_of<'a>(&'a self, run: &'a Run) -> impl Iterator<Item = Traced> {
+        let selection = &self.selection;
+        let hidden: BTreeSet<u64> =
+            run.records().filter(|record| !selection.has_name(record)).map(|record| record.id).collect();
+        run.events().filter(move |traced| {
+            selection.has_layer(traced.event.layer)
+                && selection.has_rank(Rank::One(traced.rank))
+                && !hidden.contains(&traced.event.record)
+        })
+    }
+
+    /// The processes of the selected ranks.
+    pub fn processes(&self) -> impl Iterator<Item = (&Run, &Process)> {
+        let all = self.runs().iter().flat_map(|run| run.processes.iter().map(move |process| (run, process)));
+        all.filter(|(_, process)| self.has_process(process))
+    }
+
+    fn has_process(&self, process: &Process) -> bool {
+        self.selection.has_rank(Rank::One(process.rank))
+    }
+
+    /// The distinct facts of all runs on one [topic](iotrace_logfmt::topic).
+    pub fn facts<'a>(&'a self, topic: &'a str) -> BTreeSet<&'a Fact> {
+        self.runs().iter().flat_map(|run| run.facts_on(topic)).collect()
+    }
+
+    /// Whether any run has this counter. Darshan's logs lack all that are our own.
+    pub fn measures(&self, layer: Layer, counter: Counter) -> bool {
+        self.runs().iter().any(|run| run.schema.measures(layer, counter))
+    }
+
+    /// The selected records, added up by layer. The first call decodes them all.
+    pub fn totals(&self) -> &[Totals] {
+        self.totals.get_or_init(|| {
+            let mut totals = Vec::new();
+            self.records().for_each(|record| Totals::of(&record).add_to(&mut totals));
+            totals
+        })
+    }
+}

@@ -1,0 +1,93 @@
+//! How a job's I/O divides among its hosts, ranks and threads.
+//!
+//! These come from the totals that each process keeps, so they follow a selection by layer and rank but not by path.
+
+use std::collections::BTreeMap;
+
+use iotrace_counters::{Text, Totals};
+use iotrace_logfmt::{Process, Run};
+use serde::Serialize;
+
+use super::Job;
+use super::time::{is_nesting_known, time_in};
+
+/// What one host, rank or thread did. The fields that are finer than that are `None`.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Share {
+    pub host: Text,
+    /// The id of the run, since two launches have ranks of the same number.
+    pub run: Option<u64>,
+    /// `None` also for a process without MPI.
+    pub rank: Option<u32>,
+    pub pid: Option<u32>,
+    pub thread: Option<u32>,
+    /// By layer.
+    pub totals: Vec<Totals>,
+    /// Time in I/O, with no nested call counted twice.
+    pub io_nanos: i64,
+    /// How long its processes lived, added up.
+    pub wall_nanos: i64,
+}
+
+impl Share {
+    /// Bytes that it read and wrote in the lowest layers.
+    pub fn bytes(&self) -> i64 {
+        let lowest = self.totals.iter().filter(|totals| totals.layer.is_lowest());
+        lowest.flat_map(|totals| [totals.bytes_read, totals.bytes_written]).fold(0, i64::saturating_add)
+    }
+
+    fn of_rank(run: &Run, process: &Process) -> Self {
+        Self {
+            host: process.host.clone(),
+            run: Some(run.info.id),
+            rank: run.info.mpi.then_some(process.rank),
+            pid: Some(process.pid),
+            ..Self::default()
+        }
+    }
+}
+
+impl Job {
+    pub fn by_host(&self) -> Vec<Share> {
+        let mut shares = BTreeMap::new();
+        for (run, process) in self.processes() {
+            let new = || Share { host: process.host.clone(), ..Share::default() };
+            self.add(shares.entry(&process.host).or_insert_with(new), run, process, &process.totals);
+        }
+        shares.into_values().collect()
+    }
+
+    /// One for each rank of each run, so also for each process without MPI. Oldest run first.
+    pub fn by_rank(&self) -> Vec<Share> {
+        let mut shares: Vec<Share> = Vec::new();
+        let mut last = None;
+        for (run, process) in self.processes() {
+            if last.replace((run.info.id, process.rank)) != Some((run.info.id, process.rank)) {
+                shares.push(Share::of_rank(run, process));
+            }
+            if let Some(share) = shares.last_mut() {
+                self.add(share, run, process, &process.totals);
+            }
+        }
+        shares
+    }
+
+    pub fn by_thread(&self) -> Vec<Share> {
+        let mut shares = Vec::new();
+        for (run, process) in self.processes() {
+            for thread in &process.threads {
+                let mut share = Share { thread: Some(thread.number), ..Share::of_rank(run, process) };
+                self.add(&mut share, run, process, &thread.totals);
+                shares.push(share);
+            }
+        }
+        shares
+    }
+
+    fn add(&self, share: &mut Share, run: &Run, process: &Process, totals: &[Totals]) {
+        let selected = totals.iter().filter(|totals| self.selection.has_layer(totals.layer));
+        selected.clone().for_each(|totals| totals.add_to(&mut share.totals));
+        share.io_nanos = share.io_nanos.saturating_add(time_in(selected, is_nesting_known(run)));
+        share.wall_nanos = share.wall_nanos.saturating_add(process.end.saturating_sub(process.start).max(0));
+    }
+}

@@ -1,0 +1,113 @@
+//! Which records of a job a command looks at.
+
+use std::ffi::OsStr;
+use std::ops::RangeInclusive;
+use std::os::unix::ffi::OsStrExt;
+
+use globset::{Candidate, Glob, GlobSet, GlobSetBuilder};
+use iotrace_counters::{Kind, Layer, Rank, Record};
+
+/// The default is everything but the MPI runtime's own files. An empty list selects all.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    paths: GlobSet,
+    layers: Vec<Layer>,
+    ranks: Vec<RangeInclusive<i64>>,
+    runtime_files: bool,
+}
+
+impl Selection {
+    /// Every record, the MPI runtime's files included.
+    pub fn everything() -> Self {
+        Self::default().with_runtime_files(true)
+    }
+
+    /// A pattern selects what it matches and all that lies within: a folder's files, a file's datasets.
+    /// A relative one may match from any folder on. Each also matches itself, for names with `[` or `{`.
+    pub fn with_paths(mut self, patterns: &[String]) -> Result<Self, globset::Error> {
+        let mut set = GlobSetBuilder::new();
+        for pattern in patterns {
+            let start = if pattern.starts_with('/') { "" } else { "**/" };
+            let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
+            Glob::new(pattern)?;
+            for form in [pattern, &globset::escape(pattern)] {
+                set.add(Glob::new(&format!("{start}{form}"))?);
+                set.add(Glob::new(&format!("{start}{form}/**"))?);
+            }
+        }
+        self.paths = set.build()?;
+        Ok(self)
+    }
+
+    pub fn with_layers(self, layers: Vec<Layer>) -> Self {
+        Self { layers, ..self }
+    }
+
+    /// By [`Rank::number`]: records that were reduced over all ranks are those of rank -1.
+    pub fn with_ranks(self, ranks: Vec<RangeInclusive<i64>>) -> Self {
+        Self { ranks, ..self }
+    }
+
+    pub fn with_runtime_files(self, runtime_files: bool) -> Self {
+        Self { runtime_files, ..self }
+    }
+
+    /// Whether it leaves out any of the program's own records.
+    pub fn is_narrowed(&self) -> bool {
+        self.is_by_path() || !self.layers.is_empty() || !self.ranks.is_empty()
+    }
+
+    /// Totals per process and heatmaps know no paths, so they can't follow such a selection.
+    pub fn is_by_path(&self) -> bool {
+        !self.paths.is_empty()
+    }
+
+    pub fn has(&self, record: &Record) -> bool {
+        self.has_layer(record.layer) && self.has_rank(record.rank) && self.has_name(record)
+    }
+
+    pub fn has_layer(&self, layer: Layer) -> bool {
+        self.layers.is_empty() || self.layers.contains(&layer)
+    }
+
+    pub fn has_rank(&self, rank: Rank) -> bool {
+        self.ranks.is_empty() || self.ranks.iter().any(|range| range.contains(&rank.number()))
+    }
+
+    /// Whether the record's name is selected, whatever its layer and rank.
+    pub fn has_name(&self, record: &Record) -> bool {
+        if record.kind == Kind::Runtime && !self.runtime_files {
+            return false;
+        }
+        let matches = |name| self.paths.is_match_candidate(&Candidate::new(OsStr::from_bytes(name)));
+        !self.is_by_path() || matches(&record.name) || (record.member_len > 0 && matches(record.file_name()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_selects_names_folders_and_the_datasets_of_a_file() {
+        let dataset = Record::of_member(Layer::H5d, Rank::All, b"/work/run[1]/out.h5", b"/fields/grid");
+        let selects =
+            |pattern: &str| Selection::default().with_paths(&[pattern.into()]).unwrap().has(&dataset);
+        for pattern in
+            ["*.h5", "out.h5", "./out.h5", "/work", "/work/", "/", "run[1]", "out.h5:/fields", "grid"]
+        {
+            assert!(selects(pattern), "{pattern}");
+        }
+        for pattern in ["*.nc", "ut.h5", "/wor", "/out.h5", "out.h5:/grid"] {
+            assert!(!selects(pattern), "{pattern}");
+        }
+    }
+
+    #[test]
+    fn runtime_files_are_hidden_unless_asked_for() {
+        let mut lock = Record::new(Layer::Posix, Rank::One(0), "/work/out.h5.lock");
+        lock.kind = Kind::Runtime;
+        assert!(!Selection::default().has(&lock));
+        assert!(Selection::everything().has(&lock));
+    }
+}

@@ -1,0 +1,72 @@
+//! Results go to stdout and all else to stderr, in colour only on a terminal that wants it.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::time::Duration;
+
+use anyhow::Context;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use iotrace_render::style::{BAD, WARNING, paint};
+use serde::Serialize;
+
+/// The exit status for trouble. 0 is yes, and 1, [`ExitCode::FAILURE`](std::process::ExitCode::FAILURE), is no.
+pub(crate) const TROUBLE: u8 = 2;
+
+const BUFFER_LEN: usize = 64 << 10;
+
+#[derive(clap::Args)]
+pub(crate) struct Format {
+    /// Print JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+/// Prints results that may carry styles. A closed pipe ends the printing, but is no error.
+pub(crate) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+    print_to(anstream::stdout().lock(), write)
+}
+
+/// Like [`print`], but faster, for bulk that carries no styles.
+pub(crate) fn print_plain(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+    print_to(io::stdout().lock(), write)
+}
+
+pub(crate) fn json(value: &impl Serialize) -> anyhow::Result<()> {
+    print_plain(|out| {
+        serde_json::to_writer_pretty(&mut *out, value)?;
+        writeln!(out)
+    })
+}
+
+fn print_to(stream: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+    let mut out = BufWriter::with_capacity(BUFFER_LEN, stream);
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("can't write the results"),
+    }
+}
+
+pub(crate) fn note(message: impl Display) {
+    // With stderr gone there is nobody left to tell.
+    let _ = writeln!(anstream::stderr(), "iotrace: {message}");
+}
+
+pub(crate) fn warn(message: impl Display) {
+    note(format_args!("{} {message}", paint(WARNING, "warning:")));
+}
+
+pub(crate) fn error(message: impl Display) {
+    note(format_args!("{} {message}", paint(BAD, "error:")));
+}
+
+/// A bar of `steps` on stderr, if that is a terminal. It goes away when it is dropped.
+pub(crate) fn progress(doing: &'static str, steps: u64) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{spinner} {msg} {bar:30} {percent}%").expect("the template is valid");
+    let bar =
+        ProgressBar::new(steps).with_style(style).with_message(doing).with_finish(ProgressFinish::AndClear);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(100));
+    }
+    bar
+}
