@@ -11,6 +11,7 @@ mod payload;
 mod process;
 mod read;
 mod records;
+pub mod reduce;
 mod run;
 mod schema;
 mod section;

@@ -1,0 +1,123 @@
+//! Finds what all ranks have in common, and leaves it with rank 0 alone.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use iotrace_counters::Record;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::tree::{Incoming, MAX_PIECE_LEN, broadcast, children, parent, send_pieces};
+use super::{Lost, Transport};
+use crate::{Fact, RecordDecoder, RecordEncoder, Run, payload};
+
+/// Stands for a record or a fact, the same on every rank.
+type Key = [u8; 8];
+
+fn record_key(record: &Record) -> Key {
+    // The id is a hash already.
+    record.id.wrapping_add(record.layer as u64).to_le_bytes()
+}
+
+fn fact_key(fact: &Fact) -> Key {
+    xxh3_64(&payload::encode(fact)).to_le_bytes()
+}
+
+/// Makes `run`, which holds no records yet, this rank's part of the log.
+///
+/// `records` visits this rank's records, and is called twice. Those that every rank has are merged into records
+/// of rank -1 on rank 0, which also keeps the one copy of facts that all state. The run gets the id of rank 0's.
+pub async fn combine(
+    ranks: &impl Transport,
+    mut run: Run,
+    records: impl Fn(&mut dyn FnMut(Record)),
+) -> Result<Run, Lost> {
+    let mut keys: Vec<Key> = run.facts.iter().map(fact_key).collect();
+    records(&mut |record| keys.push(record_key(&record)));
+    keys.sort_unstable();
+    keys.dedup();
+    let mut agreed = intersect(ranks, keys).await?;
+    agreed.push(run.info.id.to_le_bytes());
+    let agreed = broadcast(ranks, agreed.into_flattened()).await?;
+    let (id, common) = agreed.as_chunks().0.split_last().ok_or(Lost(0))?;
+    run.info.id = u64::from_le_bytes(*id);
+
+    let mut shared = Shared::default();
+    records(&mut |record| {
+        if common.binary_search(&record_key(&record)).is_ok() {
+            shared.absorb(record);
+        } else {
+            keep(&mut run, &record);
+        }
+    });
+    shared.records = shared.records.into_iter().map(Record::into_shared).collect();
+    for child in children(ranks) {
+        let mut stream = Incoming::new(ranks, child);
+        while let Some(piece) = stream.next_piece().await? {
+            RecordDecoder::new(piece).for_each(|record| shared.absorb(record));
+        }
+    }
+    match parent(ranks) {
+        Some(parent) => {
+            run.facts.retain(|fact| common.binary_search(&fact_key(fact)).is_err());
+            send_pieces(ranks, parent, shared.into_pieces()).await?;
+        }
+        None => shared.records.into_iter().for_each(|record| keep(&mut run, &record)),
+    }
+    Ok(run)
+}
+
+fn keep(run: &mut Run, record: &Record) {
+    run.push_record(record);
+    run.compact();
+}
+
+/// Those of the sorted `keys` that all ranks below this one have too.
+async fn intersect(ranks: &impl Transport, mut keys: Vec<Key>) -> Result<Vec<Key>, Lost> {
+    for child in children(ranks) {
+        let mut both = Vec::new();
+        let mut stream = Incoming::new(ranks, child);
+        while let Some(piece) = stream.next_piece().await? {
+            both.extend(piece.as_chunks().0.iter().filter(|key| keys.binary_search(key).is_ok()));
+        }
+        keys = both;
+    }
+    if let Some(parent) = parent(ranks) {
+        let pieces = keys.chunks(MAX_PIECE_LEN / size_of::<Key>());
+        send_pieces(ranks, parent, pieces.map(|piece| piece.as_flattened().to_vec())).await?;
+    }
+    Ok(keys)
+}
+
+/// One record for each key, in the order of their arrival: neighbours in time have similar names, which pack well.
+#[derive(Default)]
+struct Shared {
+    records: Vec<Record>,
+    places: BTreeMap<u64, usize>,
+}
+
+impl Shared {
+    fn absorb(&mut self, record: Record) {
+        match self.places.entry(u64::from_le_bytes(record_key(&record))) {
+            Entry::Occupied(place) => self.records[*place.get()].merge(&record),
+            Entry::Vacant(place) => {
+                place.insert(self.records.len());
+                self.records.push(record);
+            }
+        }
+    }
+
+    fn into_pieces(self) -> impl Iterator<Item = Vec<u8>> {
+        let mut records = self.records.into_iter();
+        std::iter::from_fn(move || {
+            let mut piece = RecordEncoder::default();
+            piece.push(&records.next()?);
+            // The other half is room for the largest record there can be.
+            while piece.bytes().len() < MAX_PIECE_LEN / 2
+                && let Some(record) = records.next()
+            {
+                piece.push(&record);
+            }
+            Some(piece.into_bytes())
+        })
+    }
+}
