@@ -1,0 +1,71 @@
+//! The frame around a chart, and the colours inside it.
+
+use std::fmt;
+
+use askama::Template;
+
+use super::Html;
+
+/// A colour of the style sheet. The hues are Okabe and Ito's, which colour-blind readers can tell apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Colour(&'static str);
+
+impl Colour {
+    pub const READ: Self = Self("blue");
+    pub const WRITE: Self = Self("orange");
+    pub const SYNC: Self = Self("purple");
+    pub const METADATA: Self = Self("green");
+    /// For what is only there to compare with.
+    pub const MUTED: Self = Self("grey");
+
+    /// The colour of one of several series. They repeat after six.
+    pub fn nth(index: usize) -> Self {
+        let all = [Self::READ, Self::WRITE, Self::METADATA, Self::SYNC, Self("sky"), Self("red")];
+        all[index % all.len()]
+    }
+}
+
+impl fmt::Display for Colour {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.0)
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Key {
+    pub(super) label: String,
+    pub(super) colour: Colour,
+    pub(super) opacity: f64,
+}
+
+impl Key {
+    pub(super) fn solid(label: &str, colour: Colour) -> Self {
+        Self { label: label.to_owned(), colour, opacity: 1.0 }
+    }
+}
+
+#[derive(Debug, Template)]
+#[template(path = "figure.html")]
+pub struct Figure {
+    title: String,
+    note: String,
+    legend: Vec<Key>,
+    chart: Html,
+}
+
+impl Figure {
+    pub(super) fn new(title: &str, legend: Vec<Key>, chart: Html) -> Self {
+        Self { title: title.to_owned(), note: String::new(), legend, chart }
+    }
+
+    /// A sentence under the chart.
+    pub fn note(self, note: impl Into<String>) -> Self {
+        Self { note: note.into(), ..self }
+    }
+}
+
+impl From<Figure> for Html {
+    fn from(figure: Figure) -> Self {
+        Self::of(&figure)
+    }
+}
