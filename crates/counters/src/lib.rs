@@ -4,6 +4,7 @@ mod heatmap;
 mod merge;
 mod record;
 mod schema;
+pub mod state;
 mod text;
 mod totals;
 pub mod trace;

@@ -35,14 +35,16 @@ impl Record {
         other.values().iter().for_each(|&(counter, value)| self.absorb(counter, value));
     }
 
-    /// Merges one value into a counter that stands on its own. A sum with an unmeasured part is unmeasured.
+    /// Merges one value into a counter that stands on its own. A sum with an unmeasured part is unmeasured;
+    /// under the other rules any measured value will do.
     #[inline]
     pub(crate) fn absorb(&mut self, counter: Counter, theirs: i64) {
         let Some(rule) = counter.definition().map(|definition| definition.merge) else { return };
         let merged = match (rule, self.measured(counter)) {
-            (Merge::Slowest | Merge::Top | Merge::Ranks, _) | (_, None) => return,
-            _ if theirs == NOT_MEASURED => NOT_MEASURED,
-            (_, Some(ours)) => rule.apply(ours, theirs),
+            (Merge::Slowest | Merge::Top | Merge::Ranks, _) | (Merge::Sum, None) => return,
+            (Merge::Sum, _) | (_, Some(0) | None) if theirs == NOT_MEASURED => NOT_MEASURED,
+            _ if theirs == NOT_MEASURED || theirs == 0 => return,
+            (_, ours) => rule.apply(ours.unwrap_or(0), theirs),
         };
         self.set(counter, merged);
     }

@@ -41,6 +41,12 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Whether the program chose to use this file. A process that used no such file leaves no log.
+    #[inline]
+    pub fn is_programs(self) -> bool {
+        matches!(self, Self::File | Self::Condensed)
+    }
+
     pub fn from_number(number: u8) -> Option<Self> {
         [Self::File, Self::Runtime, Self::Standard, Self::Condensed].get(usize::from(number)).copied()
     }

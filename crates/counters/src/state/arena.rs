@@ -1,0 +1,310 @@
+//! Memory that only grows, in segments, addressed by offsets that mean the same in any process.
+//!
+//! A fresh arena is all zeroes. Each allocation starts with a tag word that states its type and length and is
+//! written before anything else, so a reader can walk a segment at any moment, skipping zeroes.
+#![allow(unsafe_code)]
+
+use std::marker::PhantomData;
+use std::ptr::null_mut;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicI64, AtomicPtr, AtomicU8, AtomicU32, AtomicU64};
+
+/// Where a state's memory comes from. All of it is zeroed, and is never taken away while in use.
+pub trait Memory: Sync {
+    /// `bytes` bytes at `offset` of the state's file, or of anonymous memory in its place.
+    fn segment(&self, offset: u64, bytes: usize) -> Option<&'static [AtomicU64]>;
+    /// Memory that no other process needs to see.
+    fn scratch(&self, words: usize) -> Option<&'static [AtomicU64]>;
+}
+
+/// A type that may be laid over any words of the arena.
+///
+/// # Safety
+/// It is `repr(C)`, consists only of atomics, and is aligned to at most 8 bytes.
+pub(super) unsafe trait Plain: Sized {
+    const TAG: u8;
+    /// With the tag.
+    const WORDS: usize = 1 + size_of::<Self>().div_ceil(8);
+}
+
+/// Declares a [`Plain`] struct.
+macro_rules! plain {
+    ($(#[$doc:meta])* $tag:literal => $vis:vis struct $name:ident { $($(#[$about:meta])* $field_vis:vis $field:ident: $type:ty,)* }) => {
+        $(#[$doc])* #[repr(C)] $vis struct $name { $($(#[$about])* $field_vis $field: $type,)* }
+        #[allow(unsafe_code)]
+        // SAFETY: the struct is `repr(C)`, and the assertion below admits only fields that are atomics.
+        unsafe impl $crate::state::arena::Plain for $name { const TAG: u8 = $tag; }
+        impl $crate::state::arena::Atomic for $name {}
+        const _: () = { $($crate::state::arena::assert_atomic::<$type>();)* };
+    };
+}
+pub(super) use plain;
+
+/// Holds nothing but atomics of at most 8 bytes.
+pub(super) trait Atomic {}
+impl Atomic for Word {}
+impl Atomic for AtomicU8 {}
+impl Atomic for AtomicU32 {}
+impl Atomic for AtomicU64 {}
+impl<T> Atomic for LinkCell<T> {}
+impl<T: Atomic, const N: usize> Atomic for [T; N] {}
+pub(super) const fn assert_atomic<T: Atomic>() {}
+
+/// A counter with one writer. Relaxed: readers want a recent value, and no order among values.
+#[repr(transparent)]
+pub(super) struct Word(AtomicI64);
+
+impl Word {
+    #[inline]
+    pub(super) fn get(&self) -> i64 {
+        self.0.load(Relaxed)
+    }
+
+    #[inline]
+    pub(super) fn set(&self, value: i64) {
+        self.0.store(value, Relaxed);
+    }
+
+    #[inline]
+    pub(super) fn add(&self, amount: i64) {
+        self.set(self.get().wrapping_add(amount));
+    }
+
+    #[inline]
+    pub(super) fn raise_to(&self, value: i64) {
+        self.set(self.get().max(value));
+    }
+
+    #[inline]
+    pub(super) fn set_once(&self, value: i64) {
+        if self.get() == 0 {
+            self.set(value);
+        }
+    }
+
+    /// For the few words that have many writers. Returns the previous value.
+    pub(super) fn add_shared(&self, amount: i64) -> i64 {
+        self.0.fetch_add(amount, Relaxed)
+    }
+}
+
+/// The offset of an allocation's tag: a segment in the top 8 bits, a word of it in the rest.
+pub(super) struct Link<T>(u32, PhantomData<fn() -> T>);
+
+impl<T> Clone for Link<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+impl<T> Copy for Link<T> {}
+
+impl<T> Link<T> {
+    #[inline]
+    pub(super) fn at(offset: u32) -> Self {
+        Self(offset, PhantomData)
+    }
+
+    #[inline]
+    pub(super) fn offset(self) -> u32 {
+        self.0
+    }
+}
+
+/// A link, or none: offset 0 is the header's, to which nothing links.
+/// Release and acquire make the target's content visible before the link.
+#[repr(transparent)]
+pub(super) struct LinkCell<T>(AtomicU32, PhantomData<fn() -> T>);
+
+impl<T> LinkCell<T> {
+    #[inline]
+    pub(super) fn get(&self) -> Option<Link<T>> {
+        Some(self.0.load(Acquire)).filter(|&offset| offset != 0).map(Link::at)
+    }
+
+    pub(super) fn set(&self, link: Link<T>) {
+        self.0.store(link.0, Release);
+    }
+
+    /// False if another thread linked first.
+    pub(super) fn set_if_empty(&self, link: Link<T>) -> bool {
+        self.0.compare_exchange(0, link.0, AcqRel, Acquire).is_ok()
+    }
+}
+
+const SEGMENTS: usize = 256;
+const WORD_BITS: u32 = 24;
+const SMALLEST_SEGMENT: usize = 16 << 10;
+/// Reservations are whole cache lines, so that two writers never share one.
+const LINE_WORDS: usize = 8;
+
+#[inline]
+fn split(offset: u32) -> (usize, usize) {
+    ((offset >> WORD_BITS) as usize, (offset & ((1 << WORD_BITS) - 1)) as usize)
+}
+
+pub(super) struct Arena<'a> {
+    /// Null, or the start of `lengths[i]` words that live for `'a`. The length is stored first.
+    bases: [AtomicPtr<AtomicU64>; SEGMENTS],
+    lengths: [AtomicU32; SEGMENTS],
+    /// The offset of the first free word.
+    top: AtomicU32,
+    page_size: usize,
+    memory: PhantomData<&'a [AtomicU64]>,
+}
+
+impl<'a> Arena<'a> {
+    pub(super) fn empty(page_size: usize) -> Self {
+        let (bases, lengths) = ([const { AtomicPtr::new(null_mut()) }; _], [const { AtomicU32::new(0) }; _]);
+        Self { bases, lengths, top: AtomicU32::new(0), page_size, memory: PhantomData }
+    }
+
+    /// An arena over a copy of a state file.
+    pub(super) fn over(mut words: &'a [AtomicU64], page_size: usize) -> Self {
+        let mut arena = Self::empty(page_size);
+        for index in 0..SEGMENTS {
+            let segment;
+            (segment, words) = words.split_at(words.len().min(arena.segment_bytes(index) / 8));
+            *arena.lengths[index].get_mut() = segment.len() as u32;
+            *arena.bases[index].get_mut() = segment.as_ptr().cast_mut();
+        }
+        arena
+    }
+
+    pub(super) fn page_size(&self) -> usize {
+        self.page_size
+    }
+
+    /// Small at first, since most processes do little, and never much more than a sixteenth of all before it.
+    fn segment_bytes(&self, index: usize) -> usize {
+        let bytes = match index {
+            0..4 => SMALLEST_SEGMENT << index.saturating_sub(1),
+            _ => (128 << 10) << ((index - 4) / 16).min(9),
+        };
+        bytes.max(self.page_size)
+    }
+
+    fn segment_offset(&self, index: usize) -> usize {
+        (0..index).map(|earlier| self.segment_bytes(earlier)).sum()
+    }
+
+    #[inline]
+    fn segment(&self, index: usize) -> &'a [AtomicU64] {
+        let base = self.bases[index].load(Acquire);
+        if base.is_null() {
+            return &[];
+        }
+        // SAFETY: by the invariant of `bases`; the acquire above makes the length visible.
+        unsafe { std::slice::from_raw_parts(base, self.lengths[index].load(Relaxed) as usize) }
+    }
+
+    /// Reserves words for one writer, unless the arena would then hold more than `limit` bytes.
+    pub(super) fn reserve(&self, words: usize, limit: usize, memory: &dyn Memory) -> Option<u32> {
+        let words = words.next_multiple_of(LINE_WORDS);
+        // Relaxed: the top only shares out room; content is published by links and tags.
+        let mut top = self.top.load(Relaxed);
+        loop {
+            let (mut index, mut word) = split(top);
+            while (word + words) * 8 > self.segment_bytes(index) {
+                (index, word) = (Some(index + 1).filter(|&next| next < SEGMENTS)?, 0);
+            }
+            let offset = self.segment_offset(index);
+            if offset + (word + words) * 8 > limit {
+                return None;
+            }
+            if self.segment(index).is_empty() {
+                self.map(index, offset, memory)?;
+            }
+            let start = (index as u32) << WORD_BITS | word as u32;
+            match self.top.compare_exchange(top, start + words as u32, Relaxed, Relaxed) {
+                Ok(_) => return Some(start),
+                Err(moved) => top = moved,
+            }
+        }
+    }
+
+    #[cold]
+    fn map(&self, index: usize, offset: usize, memory: &dyn Memory) -> Option<()> {
+        let words = self.segment_bytes(index) / 8;
+        let segment = memory.segment(offset as u64, words * 8)?.get(..words)?;
+        self.lengths[index].store(words as u32, Relaxed);
+        // A thread that loses this race leaves an untouched mapping behind, which costs no memory.
+        let _ = self.bases[index].compare_exchange(null_mut(), segment.as_ptr().cast_mut(), AcqRel, Acquire);
+        Some(())
+    }
+
+    /// Tags reserved room as a `T` of `words` words in all.
+    pub(super) fn claim<T: Plain>(&self, room: u32, words: usize) -> Option<(Link<T>, &'a T)> {
+        let (index, word) = split(room);
+        self.segment(index).get(word)?.store((words as u64) << 8 | u64::from(T::TAG), Relaxed);
+        // The tag must be in place before any of the body, which a walk would otherwise take for a tag.
+        std::sync::atomic::fence(Release);
+        Some((Link::at(room), self.get(Link::at(room))?))
+    }
+
+    #[inline]
+    pub(super) fn get<T: Plain>(&self, link: Link<T>) -> Option<&'a T> {
+        let (index, word) = split(link.0);
+        let body = self.segment(index).get(word + 1..word + T::WORDS)?;
+        // SAFETY: `body` is large enough and aligned to 8, and any bits are a valid `Plain`.
+        Some(unsafe { &*body.as_ptr().cast::<T>() })
+    }
+
+    /// Follows a link that may be corrupt, or lead to a segment that never reached the file.
+    pub(super) fn follow<T: Plain>(&self, link: &LinkCell<T>) -> Option<&'a T> {
+        let link = link.get()?;
+        let (index, word) = split(link.0);
+        (self.segment(index).get(word)?.load(Relaxed) as u8 == T::TAG).then(|| self.get(link))?
+    }
+
+    /// The `len` bytes that follow the `T` in its allocation.
+    #[inline]
+    pub(super) fn tail<T: Plain>(&self, link: Link<T>, len: usize) -> Option<&'a [AtomicU8]> {
+        let (index, word) = split(link.0);
+        let words = self.segment(index).get(word + T::WORDS..)?.get(..len.div_ceil(8))?;
+        // SAFETY: the words cover `len` bytes, and a tail is only ever accessed as bytes.
+        Some(unsafe { std::slice::from_raw_parts(words.as_ptr().cast(), len) })
+    }
+
+    /// Fills the tail of an allocation that nobody else knows of yet.
+    pub(super) fn fill_tail<T: Plain>(&self, link: Link<T>, bytes: &[u8]) -> Option<&'a [u8]> {
+        let tail = self.tail(link, bytes.len())?;
+        // SAFETY: atomics may be written through a shared reference; the length that tells readers of these
+        // bytes is published only afterwards.
+        unsafe { tail.as_ptr().cast::<u8>().cast_mut().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        self.settled_tail(link, bytes.len())
+    }
+
+    /// Bytes of a tail that were published, and so never change again.
+    pub(super) fn settled_tail<T: Plain>(&self, link: Link<T>, len: usize) -> Option<&'a [u8]> {
+        // SAFETY: `AtomicU8` has the layout of `u8`, and tails are only appended to.
+        self.tail(link, len).map(|tail| unsafe { std::slice::from_raw_parts(tail.as_ptr().cast(), len) })
+    }
+
+    /// Every `T` with the size of its tail, oldest first for any one writer.
+    pub(super) fn all<T: Plain + 'a>(&self) -> impl Iterator<Item = (Link<T>, &'a T, usize)> {
+        (0..SEGMENTS).flat_map(move |index| {
+            let (segment, mut word) = (self.segment(index), 0_usize);
+            std::iter::from_fn(move || {
+                loop {
+                    let tag = segment.get(word)?.load(Acquire);
+                    let (link, words) = (Link::at((index as u32) << WORD_BITS | word as u32), (tag >> 8) as usize);
+                    word = word.saturating_add(words.max(1));
+                    if tag as u8 == T::TAG && words >= T::WORDS {
+                        return Some((link, self.get(link)?, (words - T::WORDS) * 8));
+                    }
+                }
+            })
+        })
+    }
+}
+
+/// The `len` bytes that follow `owner`, for a caller that has no arena at hand.
+///
+/// # Safety
+/// `owner` lies in a live arena, and `len` bytes of its tail were published.
+#[inline]
+pub(super) unsafe fn tail_of<T: Plain>(owner: &T, len: usize) -> &[u8] {
+    let start = std::ptr::from_ref(owner).addr() + (T::WORDS - 1) * 8;
+    // SAFETY: as the caller promises; the mapping's provenance was exposed when it was made.
+    unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(start), len) }
+}

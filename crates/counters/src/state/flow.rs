@@ -1,0 +1,167 @@
+//! The counters of one direction of a sheet, and what one read or write does to them.
+
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+use super::arena::{LinkCell, Plain, Word, plain};
+use super::tally::{Recent, Tally};
+use super::{Need, Span, Writer};
+use crate::{Direction, LATENCY_EDGES};
+
+/// Buffers are expected at multiples of this.
+pub(super) const MEMORY_ALIGNMENT: usize = 8;
+
+/// One successful read or write.
+#[derive(Clone, Copy, Debug)]
+pub struct Access {
+    pub direction: Direction,
+    pub bytes: i64,
+    /// `None` for a call that a stream's buffer served, which is not timed.
+    pub span: Option<Span>,
+    /// `None` in the layers that have no byte offsets.
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    pub offset: i64,
+    /// The address of the buffer; for several, their bitwise or.
+    pub buffer: usize,
+}
+
+plain! {
+    14 => pub(super) struct Flow {
+        pub(super) calls: Word,
+        pub(super) bytes: Word,
+        /// 1 more than the offset at which the previous access ended; 0 if there is none.
+        pub(super) expected: Word,
+        pub(super) max_end: Word,
+        pub(super) consecutive: Word,
+        pub(super) strided: Word,
+        pub(super) memory_unaligned: Word,
+        pub(super) file_unaligned: Word,
+        pub(super) sizes: Recent,
+        pub(super) timed_calls: Word,
+        /// How many of `bytes` are in the heatmap. Buffered bytes get there with the next timed call.
+        pub(super) heated: Word,
+        pub(super) ticks: Word,
+        pub(super) max_ticks: Word,
+        pub(super) max_ticks_size: Word,
+        pub(super) start: Word,
+        pub(super) end: Word,
+        /// The latency bin of the first call. It holds all timed calls that `latencies` does not.
+        pub(super) first_latency: AtomicU8,
+        /// 1 in `<condensed>`, whose histograms may draw on the memory that is held back.
+        pub(super) essential: AtomicU8,
+        pub(super) latencies: LinkCell<Latencies>,
+        pub(super) size_tally: LinkCell<Tally>,
+        pub(super) stride_tally: LinkCell<Tally>,
+        pub(super) strides: Recent,
+    }
+}
+
+plain! {
+    15 => pub(super) struct Latencies {
+        pub(super) bins: [Word; LATENCY_EDGES.len() + 1],
+    }
+}
+
+impl Flow {
+    #[inline(always)]
+    fn part<T: Plain>(&self, writer: &Writer, link: &LinkCell<T>) -> Option<&'static T> {
+        writer.part_for(link, if self.essential.load(Relaxed) == 0 { Need::Detail } else { Need::Essential })
+    }
+
+    #[inline(always)]
+    pub(super) fn count_size(&self, bytes: i64, writer: &Writer) {
+        self.calls.add(1);
+        self.bytes.add(bytes);
+        if !self.sizes.count(bytes) {
+            self.count_new_size(bytes, writer);
+        }
+    }
+
+    #[inline(never)]
+    fn count_new_size(&self, bytes: i64, writer: &Writer) {
+        let (size, count) = self.sizes.admit(bytes);
+        if count != 0
+            && let Some(tally) = self.part(writer, &self.size_tally)
+        {
+            tally.add_size(size, count);
+        }
+    }
+
+    /// `unaligned` has the bits that are clear in an aligned offset.
+    #[inline(always)]
+    pub(super) fn count_place(&self, Place { offset, buffer }: Place, bytes: i64, unaligned: i64, writer: &Writer) {
+        self.memory_unaligned.add((buffer % MEMORY_ALIGNMENT != 0).into());
+        self.file_unaligned.add((offset & unaligned != 0).into());
+        let (expected, end) = (self.expected.get(), offset.wrapping_add(bytes));
+        self.expected.set(end.wrapping_add(1));
+        if bytes != 0 {
+            self.max_end.raise_to(end);
+        }
+        let gap = offset.wrapping_add(1).wrapping_sub(expected);
+        if gap == 0 {
+            self.consecutive.add(1);
+        } else if gap > 0 && expected != 0 {
+            self.count_stride(gap, writer);
+        }
+    }
+
+    #[inline(never)]
+    fn count_stride(&self, gap: i64, writer: &Writer) {
+        self.strided.add(1);
+        if self.strides.count(gap) {
+            return;
+        }
+        let (stride, count) = self.strides.admit(gap);
+        if count != 0
+            && let Some(tally) = self.part(writer, &self.stride_tally)
+        {
+            tally.add(stride, count);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn count_time(&self, span: Span, bytes: i64, writer: &Writer) {
+        let ticks = span.ticks();
+        let edges = &writer.state.latency_edges;
+        let bin = edges.iter().position(|&edge| ticks < edge).unwrap_or(edges.len());
+        if self.timed_calls.get() == 0 {
+            self.first_latency.store(bin as u8, Relaxed);
+            self.start.set_once(span.start);
+            self.max_ticks_size.set(bytes);
+        } else if bin as u8 != self.first_latency.load(Relaxed)
+            && let Some(latencies) = self.part(writer, &self.latencies)
+        {
+            latencies.bins[bin].add(1);
+        }
+        self.timed_calls.add(1);
+        self.ticks.add(ticks);
+        self.end.set(span.end);
+        if ticks > self.max_ticks.get() {
+            self.max_ticks.set(ticks);
+            self.max_ticks_size.set(bytes);
+        }
+    }
+
+    /// Counts `calls` more accesses of one byte, following the one that was just counted at `offset`.
+    pub(super) fn repeat_byte(&self, offset: i64, calls: i64, unaligned: i64) {
+        let (last, block) = (offset.wrapping_add(calls), unaligned + 1);
+        self.calls.add(calls);
+        self.bytes.add(calls);
+        self.consecutive.add(calls);
+        self.sizes.count_many(1, calls);
+        self.file_unaligned.add(calls - (last / block - offset / block));
+        self.expected.set(last.wrapping_add(2));
+        self.max_end.raise_to(last.wrapping_add(1));
+    }
+
+    /// The bytes that are not in the heatmap yet, which the caller must now put there.
+    #[inline(always)]
+    pub(super) fn take_unheated(&self) -> i64 {
+        let (bytes, heated) = (self.bytes.get(), self.heated.get());
+        self.heated.set(bytes);
+        bytes.wrapping_sub(heated)
+    }
+}

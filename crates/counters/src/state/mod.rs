@@ -1,0 +1,174 @@
+//! The live state: the only copy of a process's counters, in memory that may be a mapped file.
+//!
+//! It holds offsets rather than pointers and is valid at every instant, so another process can read it while
+//! the job runs or after it was killed. Counting takes no lock, never allocates from a heap and never prints:
+//! each thread has a [`Writer`], and nothing that one writer counts into is written by another.
+
+mod arena;
+mod decode;
+mod entry;
+mod flow;
+mod heat;
+mod index;
+mod layout;
+mod tally;
+mod view;
+mod writer;
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+pub use arena::Memory;
+pub use entry::Entry;
+pub use flow::{Access, Place};
+pub use layout::{Activity, File, Untracked};
+pub use view::{Image, InProgress, LaneView, StateError, View};
+pub use writer::Writer;
+
+use self::arena::{Arena, Link};
+use self::index::Index;
+use self::layout::{Blob, Header};
+use crate::{Kind, LATENCY_EDGES, Record};
+
+/// When a call started and ended, in clock ticks.
+#[derive(Clone, Copy, Debug)]
+pub struct Span {
+    pub start: i64,
+    pub end: i64,
+}
+
+impl Span {
+    /// Never negative, even if the thread moved between cores whose clocks disagree.
+    #[inline]
+    pub fn ticks(self) -> i64 {
+        self.end.wrapping_sub(self.start).max(0)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    /// Unique among all states, and not 0.
+    pub id: u64,
+    /// The cap on the state's size in bytes, within [`State::MEMORY`].
+    pub memory: usize,
+    pub page_size: usize,
+    pub trace: bool,
+    /// One moment, as clock ticks and as Unix time in nanoseconds.
+    pub origin: (i64, i64),
+    /// The clock's rate as best known at the time of the call.
+    pub nanos_per_tick: fn() -> f64,
+}
+
+/// What memory is wanted for. The less it matters, the earlier it is refused.
+#[derive(Clone, Copy, PartialEq)]
+enum Need {
+    Trace,
+    NewFile,
+    /// More counters for a file that has a record.
+    Detail,
+    /// What keeps totals exact.
+    Essential,
+}
+
+pub struct State {
+    arena: Arena<'static>,
+    memory: &'static dyn Memory,
+    header: &'static Header,
+    condensed: &'static File,
+    index: Index,
+    options: Options,
+    latency_edges: [i64; LATENCY_EDGES.len()],
+    heat_bin_ticks: i64,
+    trace_bytes: AtomicU64,
+}
+
+impl State {
+    pub const MEMORY: std::ops::RangeInclusive<usize> = 256 << 10..=4 << 30;
+
+    /// `None` if `memory` has no first segment to give.
+    pub fn new(memory: &'static dyn Memory, options: Options) -> Option<Self> {
+        let arena = Arena::empty(options.page_size);
+        let header: &Header = arena.get(Link::at(arena.reserve(Header::WORDS, options.memory, memory)?))?;
+        let room = arena.reserve(File::words(CONDENSED.len()), options.memory, memory)?;
+        let (_, condensed) = File::create(&arena, room, options.id, CONDENSED, 0, Kind::Condensed)?;
+        let rate = (options.nanos_per_tick)();
+        header.start(&arena, options.origin, rate);
+        Some(Self {
+            arena,
+            memory,
+            header,
+            condensed,
+            index: Index::default(),
+            options,
+            latency_edges: LATENCY_EDGES.map(|nanos| (nanos as f64 / rate) as i64),
+            heat_bin_ticks: ((heat::FINEST_BIN_NANOS as f64 / rate) as i64).max(1),
+            trace_bytes: AtomicU64::new(0),
+        })
+    }
+
+    /// Keeps a piece of description for the log. False if there is no room.
+    pub fn keep(&self, label: u8, bytes: &[u8]) -> bool {
+        let room = self.reserve(Blob::words(bytes.len()), Need::Essential);
+        room.and_then(|room| Blob::create(&self.arena, room, label, bytes)).is_some()
+    }
+
+    /// Notes that the process did something that is worth a log.
+    #[inline]
+    pub fn mark_active(&self) {
+        if self.header.active.get() == 0 {
+            self.header.active.set(1);
+        }
+    }
+
+    /// Notes a lookup that is worth a log only in numbers, such as a shell's search of its `PATH`.
+    pub fn mark_lookup(&self) {
+        const WORTH_A_LOG: i64 = 200;
+        if self.header.active.get() == 0 && self.header.lookups.add_shared(1) >= WORTH_A_LOG {
+            self.mark_active();
+        }
+    }
+
+    /// Notes that calls went uncounted.
+    pub fn mark_calls_lost(&self) {
+        self.header.calls_lost.set(1);
+    }
+
+    pub fn view(&self) -> View<'_> {
+        self.calibrate();
+        View::new(&self.arena, self.header)
+    }
+
+    fn calibrate(&self) {
+        self.header.nanos_per_tick.set((self.options.nanos_per_tick)().to_bits() as i64);
+    }
+
+    /// The most that the state may hold for `need` still to be met.
+    fn limit(&self, need: Need) -> usize {
+        let cap = self.options.memory;
+        let detail = cap - (cap / 8).min(4 << 20);
+        match need {
+            Need::Trace | Need::NewFile => detail - cap / 16,
+            Need::Detail => detail,
+            Need::Essential => cap,
+        }
+    }
+
+    fn reserve(&self, words: usize, need: Need) -> Option<u32> {
+        // The trace may take half, so that it can't crowd the counters out.
+        let bytes = words as u64 * 8;
+        if need == Need::Trace && self.trace_bytes.fetch_add(bytes, Relaxed) >= self.options.memory as u64 / 2 {
+            return None;
+        }
+        self.arena.reserve(words, self.limit(need), self.memory)
+    }
+
+    /// The file of that name, which `create` makes if it is new.
+    #[inline]
+    fn intern(&self, name: &[u8], create: impl FnOnce() -> Option<Link<File>>) -> Option<&'static File> {
+        let id = Record::id_of(name);
+        let file = |at| self.arena.get(Link::<File>::at(at));
+        let is_it = |at| file(at).is_some_and(|file| file.id() == id);
+        file(self.index.find_or_add(id, is_it, || create().map(Link::offset), |words| self.memory.scratch(words))?)
+    }
+}
+
+const CONDENSED: &[u8] = b"<condensed>";

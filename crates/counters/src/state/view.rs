@@ -1,0 +1,175 @@
+//! Reading a state, live or from a copy of its file. Nothing in it is trusted.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+
+use super::arena::{Arena, Link, Word};
+use super::layout::{Activity, Blob, Events, File, Header, Lane, MAGIC, VERSION};
+use crate::trace::{Codec, Event};
+use crate::{Layer, Text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StateError {
+    /// The process has not finished setting it up, or died doing so.
+    Unfinished,
+    Foreign,
+    /// Another version of the library wrote it.
+    Version(u32),
+}
+
+/// A copy of a state file.
+pub struct Image {
+    words: Vec<AtomicU64>,
+}
+
+impl Image {
+    pub fn new(bytes: &[u8]) -> Self {
+        Self { words: bytes.as_chunks().0.iter().map(|&word| u64::from_ne_bytes(word).into()).collect() }
+    }
+
+    pub fn with_view<T>(&self, read: impl FnOnce(View) -> T) -> Result<T, StateError> {
+        let header: &Header = Arena::over(&self.words, 0).get(Link::at(0)).ok_or(StateError::Unfinished)?;
+        let page_size = header.page_size.load(Relaxed) as usize;
+        match (header.magic.load(Relaxed), header.version.load(Relaxed)) {
+            (0, _) => Err(StateError::Unfinished),
+            (MAGIC, VERSION) if page_size <= 1 << 20 => Ok(read(View::new(&Arena::over(&self.words, page_size), header))),
+            (MAGIC, version) if version != VERSION => Err(StateError::Version(version)),
+            _ => Err(StateError::Foreign),
+        }
+    }
+}
+
+/// What one writer did besides counting into records.
+#[derive(Clone, Debug)]
+pub struct LaneView {
+    /// The thread's number. The writers that its signal handlers used have the same.
+    pub number: u32,
+    pub tid: u32,
+    pub threads: u32,
+    /// For each kind of [`Untracked`](super::Untracked): opens, reads, writes, bytes read and bytes written.
+    pub untracked: [[i64; 5]; 2],
+    pub dropped_events: i64,
+}
+
+/// A call that has started and not ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InProgress {
+    pub tid: u32,
+    pub layer: Layer,
+    pub activity: Activity,
+    /// Unix time in nanoseconds.
+    pub start: i64,
+    pub file: Option<Text>,
+    /// For [`Activity::Path`]: where the path lies in the process's memory.
+    pub path_address: Option<u64>,
+}
+
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub(super) arena: &'a Arena<'a>,
+    pub(super) header: &'a Header,
+    nanos_per_tick: f64,
+}
+
+impl<'a> View<'a> {
+    pub(super) fn new(arena: &'a Arena<'a>, header: &'a Header) -> Self {
+        Self { arena, header, nanos_per_tick: f64::from_bits(header.nanos_per_tick.get() as u64) }
+    }
+
+    /// Unix time in nanoseconds at which the state was made.
+    pub fn start(self) -> i64 {
+        self.header.origin_unix.get()
+    }
+
+    /// Whether the process did anything that is worth a log.
+    pub fn is_active(self) -> bool {
+        self.header.active.get() != 0
+    }
+
+    /// Whether memory ran out, so that files were condensed or histograms lack calls.
+    pub fn is_full(self) -> bool {
+        self.header.full.get() != 0
+    }
+
+    pub fn lost_calls(self) -> bool {
+        self.header.calls_lost.get() != 0
+    }
+
+    #[inline]
+    pub(super) fn nanos(self, ticks: i64) -> i64 {
+        (ticks as f64 * self.nanos_per_tick) as i64
+    }
+
+    /// Unix time in nanoseconds; 0 stays 0, for never.
+    #[inline]
+    pub(super) fn timestamp(self, ticks: i64) -> i64 {
+        let since_start = self.nanos(ticks.saturating_sub(self.header.origin_ticks.get())).max(1);
+        if ticks == 0 { 0 } else { self.start().saturating_add(since_start) }
+    }
+
+    /// What [`State::keep`](super::State::keep) was given under `label`, oldest first.
+    pub fn kept(self, label: u8) -> impl Iterator<Item = &'a [u8]> {
+        self.arena.all::<Blob>().filter_map(move |(link, blob, room)| {
+            let len = blob.len.load(Acquire) as usize;
+            (blob.label.load(Relaxed) == label && (1..=room).contains(&len)).then(|| self.arena.settled_tail(link, len))?
+        })
+    }
+
+    pub(super) fn files(self) -> impl Iterator<Item = (&'a File, &'a [u8])> {
+        let all = self.arena.all::<File>();
+        all.filter_map(move |(link, file, room)| Some((file, file.checked_name(self.arena, link, room)?)))
+    }
+
+    pub(super) fn own_lanes(self) -> impl Iterator<Item = &'a Lane> {
+        self.arena.all::<Lane>().map(|(_, lane, _)| lane)
+    }
+
+    pub(super) fn lane_number(self, offset: u32) -> u32 {
+        self.arena.get(Link::<Lane>::at(offset)).map_or(0, |lane| lane.number.load(Relaxed))
+    }
+
+    pub fn lanes(self) -> impl Iterator<Item = LaneView> {
+        let spare = Some(&self.header.spare_lane).filter(|lane| lane.threads.get() != 0);
+        self.own_lanes().chain(spare).map(|lane| LaneView {
+            number: lane.number.load(Relaxed),
+            tid: lane.tid.load(Relaxed),
+            threads: lane.threads.get() as u32,
+            untracked: lane.untracked.each_ref().map(|counts| counts.each_ref().map(Word::get)),
+            dropped_events: lane.dropped_events.get(),
+        })
+    }
+
+    pub fn in_progress(self) -> Vec<InProgress> {
+        let mut calls = Vec::new();
+        let mut waiting_for_names = std::collections::BTreeMap::<u64, Vec<usize>>::new();
+        for (lane, current) in self.own_lanes().flat_map(|lane| lane.current.iter().map(move |call| (lane, call))) {
+            let (what, subject) = (current.what.get(), current.subject.get() as u64);
+            let start = self.timestamp(current.start.get());
+            if let (Some(layer), Some(&activity), 1..) =
+                (Layer::from_number(what as u8), Activity::ALL.get((what >> 8) as usize), start)
+            {
+                let path_address = (activity == Activity::Path).then_some(subject);
+                waiting_for_names.entry(subject).or_default().push(calls.len());
+                calls.push(InProgress { tid: lane.tid.load(Relaxed), layer, activity, start, file: None, path_address });
+            }
+        }
+        for (file, name) in self.files() {
+            for at in waiting_for_names.remove(&file.id()).unwrap_or_default() {
+                calls[at].file = Some(name.into());
+            }
+        }
+        calls
+    }
+
+    /// Each event, with the number of its thread.
+    pub fn events(self) -> impl Iterator<Item = (u32, Event)> {
+        self.arena.all::<Events>().flat_map(move |(link, events, room)| {
+            let len = room.min(events.len.load(Acquire) as usize);
+            let (mut bytes, mut codec) = (self.arena.settled_tail(link, len).unwrap_or_default(), Codec::default());
+            let thread = self.lane_number(events.lane.load(Relaxed));
+            std::iter::from_fn(move || codec.take(&mut bytes)).map(move |event| {
+                (thread, Event { start: self.timestamp(event.start), end: self.timestamp(event.end), ..event })
+            })
+        })
+    }
+}
