@@ -31,4 +31,8 @@ pub mod topic {
     pub const INCOMPLETE: &str = "incomplete";
     /// The program used an interface that can't be seen into. Subject: a stable code. Value: a sentence.
     pub const BLIND_SPOT: &str = "blind-spot";
+    /// The run was read from a log of Darshan. Subject: `darshan log version` or `compression method`.
+    pub const DARSHAN: &str = "darshan";
+    /// Subject and value: one pair from the metadata of such a log.
+    pub const DARSHAN_METADATA: &str = "darshan-metadata";
 }

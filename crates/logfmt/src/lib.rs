@@ -15,6 +15,7 @@ pub mod reduce;
 mod run;
 mod schema;
 mod section;
+mod striping;
 
 pub use error::{Damage, ReadError};
 pub use events::Traced;
@@ -24,6 +25,7 @@ pub use process::{Ending, Process, Thread, Traffic};
 pub use records::{RecordDecoder, RecordEncoder};
 pub use run::{Mount, Run, RunInfo};
 pub use schema::Schema;
+pub use striping::{Component, Striping};
 
 /// The version of the container. New counters, layers, facts and kinds of section need no new one.
 pub const FORMAT_VERSION: u32 = 1;

@@ -41,7 +41,7 @@ pub enum Ending {
     Exited(i32),
     /// It became another program.
     Replaced,
-    /// It reached `MPI_Finalize`.
+    /// It reached `MPI_Finalize`, or Darshan wrote its log.
     Finalized,
     /// It is alive: this is a snapshot.
     Running,

@@ -105,6 +105,7 @@ impl Reader<'_> {
             kind::SCHEMA => run.schema.extend(&Schema::decode(&raw)?),
             kind::FACTS => run.facts.extend(payload::decode_list(&raw)?),
             kind::PROCESSES => run.processes.extend(payload::decode_list(&raw)?),
+            kind::STRIPING => run.striping.extend(payload::decode_list(&raw)?),
             _ => {
                 is_sound(section.kind, &raw).then_some(())?;
                 run.sections.push(section);

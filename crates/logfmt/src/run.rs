@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::events::{EventDecoder, EventEncoder};
 use crate::section::{FULL_LEN, Section, kind};
-use crate::{Fact, Process, RecordDecoder, RecordEncoder, Schema, Traced, payload};
+use crate::{Fact, Process, RecordDecoder, RecordEncoder, Schema, Striping, Traced, payload, topic};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RunInfo {
@@ -51,6 +51,7 @@ pub struct Run {
     pub schema: Schema,
     pub facts: BTreeSet<Fact>,
     pub processes: Vec<Process>,
+    pub striping: Vec<Striping>,
     /// Records, events, and sections of a later version, which are passed on as they are.
     pub(crate) sections: Vec<Section>,
     open_records: RecordEncoder,
@@ -73,6 +74,11 @@ impl Run {
 
     pub fn facts_on<'a>(&'a self, topic: &'a str) -> impl Iterator<Item = &'a Fact> {
         self.facts.iter().filter(move |fact| fact.topic == topic)
+    }
+
+    /// Whether the run was read from a log in Darshan's format.
+    pub fn is_from_darshan(&self) -> bool {
+        self.facts_on(topic::DARSHAN).next().is_some()
     }
 
     /// The value of a counter of one of this run's records; `None` if it was not measured.
@@ -139,6 +145,7 @@ impl Run {
         self.schema.extend(&other.schema);
         self.facts.extend(other.facts);
         self.processes.append(&mut other.processes);
+        self.striping.append(&mut other.striping);
         self.sections.append(&mut other.sections);
     }
 
@@ -153,6 +160,7 @@ impl Run {
         let id = self.info.id;
         write_list(kind::FACTS, id, &self.facts, out)?;
         write_list(kind::PROCESSES, id, &self.processes, out)?;
+        write_list(kind::STRIPING, id, &self.striping, out)?;
         self.sections.iter().try_for_each(|section| section.write(id, out))?;
         let open = [(kind::RECORDS, self.open_records.bytes()), (kind::EVENTS, &self.open_events.bytes)];
         let mut open = open.into_iter().filter(|(_, bytes)| !bytes.is_empty());

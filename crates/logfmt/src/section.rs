@@ -28,6 +28,7 @@ pub(crate) mod kind {
     pub(crate) const PROCESSES: u16 = 4;
     pub(crate) const RECORDS: u16 = 5;
     pub(crate) const EVENTS: u16 = 6;
+    pub(crate) const STRIPING: u16 = 7;
 
     pub(crate) fn describe(kind: u16) -> &'static str {
         match kind {
@@ -38,6 +39,7 @@ pub(crate) mod kind {
             PROCESSES => "totals per process",
             RECORDS => "records",
             EVENTS => "trace events",
+            STRIPING => "Lustre striping",
             _ => "of unknown content",
         }
     }

@@ -1,0 +1,151 @@
+//! Puts the parts of runs into Darshan's modules: one record per name and rank, under Darshan's ids.
+
+use std::collections::{BTreeMap, HashMap};
+
+use iotrace_counters::trace::{Codec, Event};
+use iotrace_counters::{Counter, Heatmap, Layer, Rank, Record};
+use iotrace_logfmt::Run;
+
+use super::describe::ranks_of;
+use crate::hash::id_of;
+use crate::job::Job;
+use crate::layout::{self, Layout};
+use crate::module::Module;
+use crate::names::Names;
+use crate::region::RegionWriter;
+use crate::seconds::Origin;
+use crate::{dxt, heatmap, lustre};
+
+pub(super) struct Contents<'a> {
+    pub(super) names: Names,
+    origin: Origin,
+    /// Darshan's id for each of ours.
+    ids: HashMap<u64, u64>,
+    /// By layer, rank in the log and id.
+    records: BTreeMap<(Layer, i64, u64), (Record, &'a Run)>,
+    /// Events stay packed until their record is written.
+    traces: BTreeMap<(Layer, u32, u64), (Codec, Vec<u8>)>,
+    hosts: HashMap<u32, &'a [u8]>,
+    heatmaps: BTreeMap<(u32, Layer), Heatmap>,
+    striping: Vec<u8>,
+}
+
+impl<'a> Contents<'a> {
+    pub(super) fn of(runs: &[&'a Run], job: &Job) -> Self {
+        let (names, ids, records, traces, hosts, heatmaps, striping) = Default::default();
+        let origin = Origin(job.start);
+        let mut contents = Self { names, origin, ids, records, traces, hosts, heatmaps, striping };
+        let (mut first_rank, mut striping) = (0u32, RegionWriter::default());
+        for run in runs {
+            // Darshan's reader aborts on a rank that the job does not have.
+            let place = move |rank: u32| first_rank.saturating_add(rank).min(job.ranks - 1);
+            contents.add_records(run, place);
+            contents.add_processes(run, place, job.end.unwrap_or(job.start));
+            contents.add_events(run, place);
+            for file in &run.striping {
+                contents.names.insert(file.id, &file.name);
+                let rank = u32::try_from(file.rank).map_or(-1, |rank| place(rank).into());
+                lustre::encode(file, rank, &mut striping);
+            }
+            first_rank = first_rank.saturating_add(ranks_of(run));
+        }
+        Self { striping: striping.finish(), ..contents }
+    }
+
+    pub(super) fn files(&self) -> impl Iterator<Item = &[u8]> {
+        self.records.values().map(|(record, _)| record.file_name())
+    }
+
+    /// Enters a name, and returns its id in the log. An id that is not our hash is Darshan's already.
+    fn name(&mut self, id: u64, name: &[u8]) -> u64 {
+        let theirs = if id == Record::id_of(name) { id_of(name) } else { id };
+        self.ids.insert(id, theirs);
+        self.names.insert(theirs, name);
+        theirs
+    }
+
+    fn add_records(&mut self, run: &'a Run, place: impl Fn(u32) -> u32) {
+        for record in run.records() {
+            let id = self.name(record.id, &record.name);
+            let file = record.get(Counter::FILE_REC_ID) as u64;
+            if record.member_len > 0 && file != 0 {
+                self.name(file, record.file_name());
+            }
+            let rank = match record.rank {
+                Rank::All => -1,
+                Rank::One(rank) => place(rank).into(),
+            };
+            let entry = self.records.entry((record.layer, rank, id));
+            entry.and_modify(|(earlier, _)| earlier.merge(&record)).or_insert((record, run));
+        }
+    }
+
+    fn add_processes(&mut self, run: &'a Run, place: impl Fn(u32) -> u32, end: i64) {
+        for process in &run.processes {
+            let rank = place(process.rank);
+            self.hosts.insert(rank, &process.host);
+            let wanted = |map: &&Heatmap| {
+                heatmap::LAYERS.contains(&map.layer)
+                    && map.read.iter().chain(&map.written).any(|&bytes| bytes != 0)
+            };
+            for map in process.heatmaps.iter().filter(wanted) {
+                let (id, name) = heatmap::identity(map.layer);
+                self.names.insert(id, name.as_bytes());
+                let grid = self.heatmaps.entry((rank, map.layer));
+                grid.or_insert_with(|| heatmap::grid(map.layer, self.origin, end)).add(map);
+            }
+        }
+    }
+
+    fn add_events(&mut self, run: &Run, place: impl Fn(u32) -> u32) {
+        for traced in run.events().filter(|traced| matches!(traced.event.layer, Layer::Posix | Layer::MpiIo))
+        {
+            // Darshan's tools drop or misprint a record without a name.
+            let Some(&record) = self.ids.get(&traced.event.record) else { continue };
+            let (codec, packed) =
+                self.traces.entry((traced.event.layer, place(traced.rank), record)).or_default();
+            codec.put(&traced.event, &mut |byte| packed.push(byte));
+        }
+    }
+
+    /// The version and the region of a module.
+    pub(super) fn encode(&self, module: Module) -> (u32, Vec<u8>) {
+        let mut region = RegionWriter::default();
+        let version = match module {
+            Module::Counters(layer) => self.encode_records(layer, &mut region),
+            Module::Dxt(layer) => self.encode_traces(layer, &mut region),
+            Module::Heatmap => {
+                self.heatmaps.iter().for_each(|(&(rank, _), map)| heatmap::encode(map, rank, &mut region));
+                heatmap::VERSION
+            }
+            Module::Lustre => return (lustre::VERSION, self.striping.clone()),
+            Module::Context(_) | Module::Storage(_) | Module::Unknown(_) => 0,
+        };
+        (version, region.finish())
+    }
+
+    fn encode_records(&self, layer: Layer, region: &mut RegionWriter) -> u32 {
+        let version = layout::current_version(layer);
+        let layout = Layout::of(layer, version);
+        for (&(_, rank, id), (record, run)) in self.records.iter().filter(|(key, _)| key.0 == layer) {
+            region.words([id as i64, rank]);
+            region.words(layout.encode(self.origin, |counter| {
+                let value = run.measured(record, counter)?;
+                let is_id = matches!(counter, Counter::FILE_REC_ID | Counter::RENAMED_FROM);
+                Some(is_id.then(|| self.ids.get(&(value as u64))).flatten().map_or(value, |&id| id as i64))
+            }));
+            region.end_record();
+        }
+        version
+    }
+
+    fn encode_traces(&self, layer: Layer, region: &mut RegionWriter) -> u32 {
+        for (&(_, rank, id), (_, packed)) in self.traces.iter().filter(|(key, _)| key.0 == layer) {
+            let (mut codec, mut packed) = (Codec::default(), &packed[..]);
+            let mut events: Vec<Event> = std::iter::from_fn(|| codec.take(&mut packed)).collect();
+            let host = self.hosts.get(&rank).copied().unwrap_or_default();
+            dxt::encode((id, rank), host, &mut events, self.origin, region);
+        }
+        dxt::version(layer)
+    }
+}
