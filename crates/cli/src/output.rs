@@ -1,13 +1,17 @@
 //! Results go to stdout and all else to stderr, in colour only on a terminal that wants it.
 
 use std::fmt::Display;
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use iotrace_render::style::{BAD, WARNING, paint};
 use serde::Serialize;
+
+use crate::input::shown;
 
 /// The exit status for trouble. 0 is yes, and 1, [`ExitCode::FAILURE`](std::process::ExitCode::FAILURE), is no.
 pub(crate) const TROUBLE: u8 = 2;
@@ -43,6 +47,32 @@ fn print_to(stream: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result
     match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result.context("can't write the results"),
+    }
+}
+
+/// Writes a file that appears whole or not at all. A pipe or a device, such as `/dev/stdout`, is written to directly.
+pub(crate) fn write_file(
+    path: &Path,
+    write: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
+) -> anyhow::Result<()> {
+    let fill = |file: &File| {
+        let mut out = BufWriter::with_capacity(BUFFER_LEN, file);
+        write(&mut out).and_then(|()| out.flush())
+    };
+    let replace = || {
+        if path.metadata().is_ok_and(|found| !found.is_file()) || path.is_symlink() {
+            return fill(&File::create(path)?);
+        }
+        let mut draft = tempfile::Builder::new();
+        let draft = draft
+            .prefix(".iotrace-")
+            .make_in(path.parent().unwrap_or(path), |path| File::create_new(path))?;
+        fill(draft.as_file())?;
+        draft.persist(path).map(drop).map_err(io::Error::from)
+    };
+    match replace() {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.with_context(|| format!("can't write {}", shown(path))),
     }
 }
 

@@ -33,11 +33,6 @@ pub(crate) struct Slot {
     pub(crate) partial: bool,
 }
 
-/// Whether a file that begins with these bytes is a log of Darshan, of whatever version. Give it 4 KiB.
-pub fn recognizes(start: &[u8]) -> bool {
-    !matches!(identify(start), Err(ReadError::Foreign))
-}
-
 /// The version and byte order of a log that we can read.
 pub(crate) fn identify(start: &[u8]) -> Result<(u16, ByteOrder), ReadError> {
     let Some(version) = version_of(start) else { return Err(why_packed(start)) };

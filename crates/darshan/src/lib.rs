@@ -21,7 +21,6 @@ mod seconds;
 mod write;
 
 pub use error::ReadError;
-pub use header::recognizes;
 pub use heatmap::identity as heatmap_identity;
 pub use read::{from_bytes, open};
 pub use write::{split, write};

@@ -6,10 +6,10 @@ mod find;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, anyhow, bail};
 use iotrace_analysis::{Job, Selection};
 use iotrace_counters::Text;
-use iotrace_logfmt::{Damage, Log};
+use iotrace_logfmt::{Damage, Log, ReadError};
 
 pub(crate) use filters::Filters;
 pub(crate) use find::{files_of, logs_under};
@@ -57,7 +57,14 @@ pub(crate) fn one_job(paths: &[PathBuf], selection: &Selection) -> anyhow::Resul
 
 /// Reads one file, of either format, and prints nothing. The error starts with the path.
 pub(crate) fn read(path: &Path) -> anyhow::Result<Log> {
-    Log::open(path).with_context(|| shown(path))
+    let log: anyhow::Result<Log> = match Log::open(path) {
+        Err(ReadError::Foreign) => match iotrace_darshan::open(path) {
+            Err(iotrace_darshan::ReadError::Foreign) => Err(anyhow!("not an iotrace or Darshan log")),
+            log => log.map_err(Into::into),
+        },
+        log => log.map_err(Into::into),
+    };
+    log.with_context(|| shown(path))
 }
 
 /// A path as it can safely be printed.

@@ -2,7 +2,6 @@
 
 mod facts;
 mod modules;
-mod nesting;
 mod ranks;
 
 use std::fs::File;
@@ -58,9 +57,7 @@ pub fn from_bytes(file: &[u8]) -> Result<Log, ReadError> {
     let mut names = Names::default();
     salvage("names of files".into(), names.decode(&mut region(header.names), header.version))?;
     let mut reader = Reader::new(&job, describe(&job, file), &names, &budget);
-    let mut slots: Vec<_> = header.slots.iter().filter(|slot| slot.span.len > 0).collect();
-    slots.sort_by_key(|slot| nesting::depth(slot.module));
-    for slot in slots {
+    for slot in header.slots.iter().filter(|slot| slot.span.len > 0) {
         salvage(format!("{} records", slot.module), reader.module(slot, &mut region(slot.span)))?;
     }
     if let Some(first) = damage.first().filter(|_| reader.is_empty()) {

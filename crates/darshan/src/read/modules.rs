@@ -3,7 +3,6 @@
 use iotrace_counters::{Counter, Kind, Layer, Rank, Record, Unit};
 use iotrace_logfmt::{Run, RunInfo, Schema, Striping, Traced};
 
-use super::nesting::Nesting;
 use super::ranks::Ranks;
 use crate::dxt::{self, Trace};
 use crate::error::Fault;
@@ -30,7 +29,6 @@ pub(super) fn is_readable(slot: &Slot) -> bool {
 pub(super) struct Reader<'a> {
     run: Run,
     ranks: Ranks<'a>,
-    nesting: Nesting,
     names: &'a Names,
     budget: &'a Budget,
     origin: Origin,
@@ -40,15 +38,7 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub(super) fn new(job: &'a Job, info: RunInfo, names: &'a Names, budget: &'a Budget) -> Self {
         let (run, ranks) = (Run::new(info, Schema::default()), Ranks::new(job, budget));
-        Self {
-            run,
-            ranks,
-            nesting: Nesting::default(),
-            names,
-            budget,
-            origin: Origin(job.start),
-            empty: true,
-        }
+        Self { run, ranks, names, budget, origin: Origin(job.start), empty: true }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -129,7 +119,7 @@ impl<'a> Reader<'a> {
         self.run.info.mpi |= record.rank == Rank::All || record.layer == Layer::MpiIo;
         let timestamps = record.values().iter().filter(|entry| entry.0.unit() == Some(Unit::Timestamp));
         self.ranks.saw_call_at(timestamps.map(|entry| entry.1).max().unwrap_or(0));
-        self.ranks.add(&record, self.nesting.totals_of(&record))?;
+        self.ranks.add(&record)?;
         self.run.push_record(&record);
         Ok(())
     }

@@ -64,10 +64,10 @@ impl<'a> Ranks<'a> {
         self.last_call = self.last_call.max(time);
     }
 
-    pub(super) fn add(&mut self, record: &Record, totals: Totals) -> Result<(), Fault> {
+    pub(super) fn add(&mut self, record: &Record) -> Result<(), Fault> {
         // Darshan does not count closes or most other such calls, so this is the least that there were.
         let meta_calls = record.sum([Counter::OPENS, Counter::CREATES, Counter::SEEKS, Counter::STATS]);
-        let totals = Totals { meta_calls, ..totals };
+        let totals = Totals { meta_calls, ..Totals::of(record) };
         match record.rank {
             Rank::One(rank) => self.give(rank, totals),
             Rank::All => self.share_out(record, totals),
