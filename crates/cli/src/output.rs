@@ -42,6 +42,14 @@ pub(crate) fn json(value: &impl Serialize) -> anyhow::Result<()> {
     })
 }
 
+/// One job's result as it is, and those of several as a list.
+pub(crate) fn json_each(results: &[impl Serialize]) -> anyhow::Result<()> {
+    match results {
+        [only] => json(only),
+        several => json(&several),
+    }
+}
+
 fn print_to(stream: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
     let mut out = BufWriter::with_capacity(BUFFER_LEN, stream);
     match write(&mut out).and_then(|()| out.flush()) {

@@ -1,6 +1,9 @@
 //! The output formats of iotrace.
 
 pub mod html;
+pub mod parse;
 pub mod style;
+pub mod summary;
 pub mod table;
 pub mod units;
+pub mod value;

@@ -13,6 +13,7 @@ use iotrace_logfmt::{Damage, Fact, Log, Process, Run, Traced};
 pub use gaps::{Gap, Unseen};
 pub use shares::Share;
 pub use time::io_nanos;
+pub(crate) use time::level;
 
 use crate::Selection;
 
@@ -131,5 +132,10 @@ impl Job {
             self.records().for_each(|record| Totals::of(&record).add_to(&mut totals));
             totals
         })
+    }
+
+    /// Spares [`totals`](Self::totals) its pass, for a caller that has just made one.
+    pub(crate) fn remember_totals(&self, totals: Vec<Totals>) {
+        self.totals.get_or_init(|| totals);
     }
 }

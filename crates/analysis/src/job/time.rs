@@ -22,15 +22,20 @@ pub(super) fn is_nesting_known(run: &Run) -> bool {
 pub(super) fn time_in<'a>(totals: impl Iterator<Item = &'a Totals>, nesting_known: bool) -> i64 {
     let (mut levels, mut outermost) = ([0_i64; 3], 0_i64);
     for totals in totals {
-        let level = match totals.layer {
-            Layer::Posix | Layer::Stdio => 0,
-            Layer::MpiIo => 1,
-            Layer::H5f | Layer::H5d | Layer::PnetcdfFile | Layer::PnetcdfVar => 2,
-        };
+        let level = level(totals.layer);
         levels[level] = levels[level].saturating_add(totals.nanos());
         outermost = outermost.saturating_add(totals.outermost_nanos());
     }
     levels.into_iter().fold(if nesting_known { outermost } else { 0 }, i64::max)
+}
+
+/// How far a layer is from the kernel. Layers of one level never call each other.
+pub(crate) fn level(layer: Layer) -> usize {
+    match layer {
+        Layer::Posix | Layer::Stdio => 0,
+        Layer::MpiIo => 1,
+        Layer::H5f | Layer::H5d | Layer::PnetcdfFile | Layer::PnetcdfVar => 2,
+    }
 }
 
 impl Job {

@@ -1,5 +1,6 @@
 //! The commands. Each is a module with its `Args` and a `run`, and one line in the list below.
 
+mod parse;
 mod summary;
 
 use std::process::ExitCode;
@@ -24,4 +25,5 @@ macro_rules! commands {
 // In the order of `iotrace --help`.
 commands! {
     Summary => summary,
+    Parse => parse,
 }

@@ -1,9 +1,17 @@
 //! `iotrace summary`: a job on one screen.
 
+use std::io::{self, Write};
 use std::process::ExitCode;
+
+use iotrace_analysis::Job;
+use iotrace_analysis::summary::Summary;
+use serde::Serialize;
 
 use crate::input::{Filters, Logs};
 use crate::output::{self, Format};
+
+/// As many files, and as many datasets, as leave room for the rest on one screen.
+pub(super) const DEFAULT_TOP: usize = 5;
 
 /// Show a job on one screen: time, bytes and rates by layer, top files and findings
 #[derive(clap::Args)]
@@ -11,19 +19,46 @@ use crate::output::{self, Format};
 pub(crate) struct Args {
     #[command(flatten)]
     logs: Logs,
+    /// How many files and datasets to list
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_TOP)]
+    top: usize,
     #[command(flatten)]
     format: Format,
     #[command(flatten)]
     filters: Filters,
 }
 
+/// All that is shown of one job.
+#[derive(Serialize)]
+pub(super) struct Screen {
+    #[serde(flatten)]
+    summary: Summary,
+}
+
+impl Screen {
+    pub(super) fn of(job: &Job, top: usize) -> Self {
+        Self { summary: Summary::of(job, top) }
+    }
+
+    pub(super) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        iotrace_render::summary::text(&self.summary, out)
+    }
+}
+
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    for job in args.logs.jobs(&args.filters)? {
-        if args.format.json {
-            output::json(&job.totals())?;
-        } else {
-            output::print(|out| writeln!(out, "{:#?}", job.totals()))?;
-        }
+    let jobs = args.logs.jobs(&args.filters)?;
+    let bar = output::progress("adding up", jobs.len() as u64);
+    let screens: Vec<_> = bar.wrap_iter(jobs.iter()).map(|job| Screen::of(job, args.top)).collect();
+    drop(bar);
+    if args.format.json {
+        output::json_each(&screens)?;
+    } else {
+        output::print(|out| {
+            screens.iter().enumerate().try_for_each(|(index, screen)| {
+                write!(out, "{}", if index > 0 { "\n\n" } else { "" })?;
+                screen.write(out)
+            })
+        })?;
     }
     Ok(ExitCode::SUCCESS)
 }

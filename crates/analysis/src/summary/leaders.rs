@@ -1,0 +1,117 @@
+//! The second pass: names and exact figures of the few files and datasets that lead the census.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap, HashMap};
+
+use iotrace_counters::{Counter, Direction, Record, Text, Totals};
+use serde::Serialize;
+
+use super::census::{Census, Weight, file_key, is_dataset};
+use super::{lowest_bytes, lowest_totals};
+use crate::{Job, io_nanos, seconds};
+
+/// A file or dataset. Calls and bytes are those of the lowest layers that moved its data.
+#[derive(Debug, Serialize)]
+pub struct Leader {
+    pub name: Text,
+    /// Darshan's names of the layers that it was used through.
+    pub layers: Vec<&'static str>,
+    pub reads: i64,
+    pub writes: i64,
+    pub bytes_read: i64,
+    pub bytes_written: i64,
+    /// Added up over ranks and threads, with no nested call counted twice.
+    #[serde(rename = "seconds", with = "seconds")]
+    pub nanos: i64,
+    /// Of a dataset's bytes in an MPI job, the share that really moved collectively.
+    pub collective_share: Option<f64>,
+}
+
+#[derive(Default)]
+struct Tally {
+    name: Text,
+    totals: Vec<Totals>,
+    collective_bytes: Option<i64>,
+}
+
+/// The files and the datasets, each with the most time first.
+pub(super) fn of(job: &Job, census: &Census, top: usize) -> (Vec<Leader>, Vec<Leader>) {
+    let (mut files, mut datasets) = (choose(&census.files, top), choose(&census.datasets, top));
+    for run in job.runs() {
+        for record in job.records_of(run) {
+            if let Some(file) = files.get_mut(&file_key(&record)) {
+                file.add(record.file_name(), &record);
+            }
+            if let Some(dataset) = datasets.get_mut(&record.id).filter(|_| is_dataset(&record)) {
+                dataset.add(&record.name, &record);
+                if run.info.mpi && run.measured(&record, Counter::COLL_BYTES_WRITTEN).is_some() {
+                    let bytes = record.sum(Direction::BOTH.map(Direction::collective_bytes));
+                    dataset.collective_bytes =
+                        Some(bytes.saturating_add(dataset.collective_bytes.unwrap_or(0)));
+                }
+            }
+        }
+    }
+    let ranked = |tallies: BTreeMap<u64, Tally>| {
+        let mut leaders: Vec<_> = tallies.into_values().map(|tally| tally.finish(job)).collect();
+        leaders.sort_by(|a, b| (Reverse(a.nanos), &a.name).cmp(&(Reverse(b.nanos), &b.name)));
+        leaders
+    };
+    (ranked(files), ranked(datasets))
+}
+
+/// Half of the places go by bytes, so that a large file is named even where small ones took longer.
+fn choose(weights: &HashMap<u64, Weight>, top: usize) -> BTreeMap<u64, Tally> {
+    let by_bytes = greatest(weights, top / 2, |weight| weight.bytes).filter(|key| weights[key].bytes > 0.0);
+    let mut chosen = BTreeMap::new();
+    for key in by_bytes.chain(greatest(weights, top, |weight| weight.nanos)) {
+        if chosen.len() < top {
+            chosen.insert(key, Tally::default());
+        }
+    }
+    chosen
+}
+
+fn greatest(
+    weights: &HashMap<u64, Weight>,
+    count: usize,
+    by: fn(&Weight) -> f32,
+) -> impl Iterator<Item = u64> {
+    let mut kept = BinaryHeap::new();
+    for (&key, weight) in weights {
+        // The bits of floats that are not negative sort as the floats do.
+        kept.push(Reverse((by(weight).max(0.0).to_bits(), key)));
+        if kept.len() > count {
+            kept.pop();
+        }
+    }
+    kept.into_sorted_vec().into_iter().map(|Reverse((_, key))| key)
+}
+
+impl Tally {
+    fn add(&mut self, name: &[u8], record: &Record) {
+        if self.totals.is_empty() {
+            self.name = name.into();
+        }
+        Totals::of(record).add_to(&mut self.totals);
+    }
+
+    fn finish(self, job: &Job) -> Leader {
+        let (bytes_read, bytes_written) = lowest_bytes(&self.totals);
+        let calls = |of: fn(&Totals) -> i64| lowest_totals(&self.totals).map(of).fold(0, i64::saturating_add);
+        let bytes = bytes_read.saturating_add(bytes_written);
+        Leader {
+            layers: self.totals.iter().map(|totals| totals.layer.module()).collect(),
+            reads: calls(|totals| totals.reads),
+            writes: calls(|totals| totals.writes),
+            bytes_read,
+            bytes_written,
+            nanos: io_nanos(job, &self.totals),
+            collective_share: self
+                .collective_bytes
+                .filter(|_| bytes > 0)
+                .map(|part| part as f64 / bytes as f64),
+            name: self.name,
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! A job in brief: who ran what, the totals of each layer, and the files and datasets that matter most.
+
+mod census;
+mod leaders;
+
+use std::collections::BTreeSet;
+
+use iotrace_counters::{Layer, Text, Totals};
+use iotrace_logfmt::{Traffic, topic};
+use serde::Serialize;
+
+use census::Census;
+pub use leaders::Leader;
+
+use crate::{Gap, Job, Unseen, seconds};
+
+#[derive(Debug, Serialize)]
+pub struct Summary {
+    pub job_id: Text,
+    pub command: Vec<Text>,
+    pub directory: Text,
+    /// Unix time.
+    #[serde(rename = "start_time", with = "seconds")]
+    pub start: i64,
+    #[serde(rename = "run_seconds", with = "seconds")]
+    pub wall_nanos: i64,
+    /// The number of ranks of each MPI launch.
+    pub launches: Vec<u32>,
+    /// Processes outside those launches.
+    pub other_processes: usize,
+    pub hosts: BTreeSet<Text>,
+    /// An estimate of how much of the run time went on I/O.
+    #[serde(rename = "io_seconds", with = "seconds")]
+    pub io_nanos: i64,
+    /// Of the lowest layers that moved any.
+    pub bytes_read: i64,
+    pub bytes_written: i64,
+    pub layers: Vec<LayerSummary>,
+    pub file_count: usize,
+    pub top_files: Vec<Leader>,
+    /// HDF5 datasets and PnetCDF variables.
+    pub dataset_count: usize,
+    pub top_datasets: Vec<Leader>,
+    /// Why the log is incomplete.
+    pub incomplete: Vec<Gap>,
+    pub degraded: Vec<Text>,
+    pub blind_spots: Vec<Text>,
+    /// The length of all mappings of files into memory.
+    pub mapped_bytes: i64,
+    pub unseen: Option<Unseen>,
+    /// I/O on excluded files, which is in none of the figures above.
+    pub excluded: Traffic,
+    pub dropped_events: i64,
+    /// Whether filters left out some of the program's records.
+    pub filtered: bool,
+}
+
+/// Times are added up over ranks and threads, and include the layers below.
+#[derive(Debug, Serialize)]
+pub struct LayerSummary {
+    #[serde(serialize_with = "module")]
+    pub layer: Layer,
+    /// Distinct files or datasets.
+    pub names: usize,
+    pub reads: i64,
+    pub writes: i64,
+    pub bytes_read: i64,
+    pub bytes_written: i64,
+    pub meta_calls: i64,
+    pub failed_calls: i64,
+    #[serde(rename = "seconds", with = "seconds")]
+    pub nanos: i64,
+    #[serde(rename = "read_seconds", with = "seconds")]
+    pub read_nanos: i64,
+    #[serde(rename = "write_seconds", with = "seconds")]
+    pub write_nanos: i64,
+    #[serde(rename = "sync_seconds", with = "seconds")]
+    pub sync_nanos: i64,
+    #[serde(rename = "meta_seconds", with = "seconds")]
+    pub meta_nanos: i64,
+    /// Of the whole job, while it was in this layer.
+    pub bytes_per_second: Option<f64>,
+}
+
+impl Summary {
+    /// Lists up to `top` files and as many datasets.
+    pub fn of(job: &Job, top: usize) -> Self {
+        let census = Census::of(job);
+        let concurrency = job.concurrency();
+        let (top_files, top_datasets) = leaders::of(job, &census, top);
+        let (bytes_read, bytes_written) = lowest_bytes(job.totals());
+        let sentences = |topic| job.facts(topic).into_iter().map(|fact| fact.value.clone()).collect();
+        let (launches, others): (Vec<_>, Vec<_>) = job.runs().iter().partition(|run| run.info.mpi);
+        let mut excluded = Traffic::default();
+        job.processes().for_each(|(_, process)| excluded += process.excluded);
+        Self {
+            job_id: job.id().clone(),
+            command: job.main_run().info.command.clone(),
+            directory: job.main_run().info.directory.clone(),
+            start: job.start(),
+            wall_nanos: job.wall_nanos(),
+            launches: launches.iter().map(|run| run.info.ranks).collect(),
+            other_processes: others.len(),
+            hosts: job
+                .processes()
+                .map(|(_, process)| process.host.clone())
+                .filter(|host| !host.is_empty())
+                .collect(),
+            io_nanos: job.elapsed_io_nanos(),
+            bytes_read,
+            bytes_written,
+            layers: job
+                .totals()
+                .iter()
+                .map(|totals| LayerSummary::of(totals, &census, concurrency))
+                .collect(),
+            file_count: census.files.len(),
+            top_files,
+            dataset_count: census.datasets.len(),
+            top_datasets,
+            incomplete: job.gaps(),
+            degraded: sentences(topic::DEGRADED),
+            blind_spots: sentences(topic::BLIND_SPOT),
+            mapped_bytes: census.mapped_bytes,
+            unseen: job.unseen(),
+            excluded,
+            dropped_events: job
+                .processes()
+                .fold(0, |sum, (_, process)| sum.saturating_add(process.dropped_events)),
+            filtered: job.selection().is_narrowed(),
+        }
+    }
+}
+
+impl LayerSummary {
+    fn of(totals: &Totals, census: &Census, concurrency: f64) -> Self {
+        let bytes = totals.bytes_read.saturating_add(totals.bytes_written);
+        let elapsed = seconds::of(totals.nanos()) / concurrency;
+        Self {
+            layer: totals.layer,
+            names: census.names_in(totals.layer),
+            reads: totals.reads,
+            writes: totals.writes,
+            bytes_read: totals.bytes_read,
+            bytes_written: totals.bytes_written,
+            meta_calls: totals.meta_calls,
+            failed_calls: census.failed_calls[totals.layer as usize],
+            nanos: totals.nanos(),
+            read_nanos: totals.read_nanos,
+            write_nanos: totals.write_nanos,
+            sync_nanos: totals.sync_nanos,
+            meta_nanos: totals.meta_nanos,
+            bytes_per_second: (bytes > 0 && elapsed > 0.0).then(|| bytes as f64 / elapsed),
+        }
+    }
+}
+
+/// What came closest to the file system: the totals of the lowest layers that moved any data.
+fn lowest_totals(totals: &[Totals]) -> impl Iterator<Item = &Totals> + Clone {
+    let moved = |totals: &&Totals| totals.reads > 0 || totals.writes > 0;
+    let lowest = totals.iter().filter(moved).map(|totals| crate::job::level(totals.layer)).min();
+    totals.iter().filter(moved).filter(move |totals| Some(crate::job::level(totals.layer)) == lowest)
+}
+
+fn lowest_bytes(totals: &[Totals]) -> (i64, i64) {
+    lowest_totals(totals).fold((0, 0), |(read, written), totals| {
+        (totals.bytes_read.saturating_add(read), totals.bytes_written.saturating_add(written))
+    })
+}
+
+fn module<S: serde::Serializer>(layer: &Layer, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_str(layer.module())
+}

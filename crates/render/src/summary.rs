@@ -1,0 +1,183 @@
+//! A job's summary on one screen.
+
+use std::io::{self, Write};
+
+use iotrace_analysis::summary::{Leader, Summary};
+use iotrace_counters::Layer;
+
+use crate::style::{BAD, FAINT, HEADING, WARNING, paint};
+use crate::table::Table;
+use crate::units::{self, bytes, count, counted, duration, percent};
+
+const COMMAND_WIDTH: usize = 100;
+const NAME_WIDTH: usize = 44;
+/// More sentences of one kind than this would push the rest off the screen.
+const MAX_SENTENCES: usize = 3;
+/// Reading a little from system folders is what every program does.
+const NOTABLE_EXCLUDED_BYTES: i64 = 1 << 20;
+
+pub fn text(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{}", paint(HEADING, units::shorten(&units::command(&summary.command), COMMAND_WIDTH)))?;
+    writeln!(
+        out,
+        "Job {}: {}, started {}",
+        summary.job_id,
+        makeup(summary),
+        units::date_time(summary.start)
+    )?;
+    writeln!(out, "{}", headline(summary))?;
+    if !summary.layers.is_empty() {
+        write!(out, "\n{}", layers(summary))?;
+    }
+    write_leaders(summary, "File", &summary.top_files, summary.file_count, out)?;
+    write_leaders(summary, "Dataset", &summary.top_datasets, summary.dataset_count, out)?;
+    let caveats = caveats(summary);
+    if !caveats.is_empty() {
+        writeln!(out, "\n{}", caveats.join("\n"))?;
+    }
+    Ok(())
+}
+
+/// `4 ranks and 2 other processes on 2 hosts`.
+fn makeup(summary: &Summary) -> String {
+    let launches = match summary.launches[..] {
+        [] => None,
+        [ranks] => Some(counted(ranks.into(), "rank")),
+        ref launches => Some(format!("{} MPI launches", count(launches.len() as i64))),
+    };
+    let noun = if launches.is_some() { "other process" } else { "process" };
+    let others = (summary.other_processes > 0).then(|| counted(summary.other_processes as i64, noun));
+    let who = launches.into_iter().chain(others).collect::<Vec<_>>().join(" and ");
+    match Vec::from_iter(&summary.hosts)[..] {
+        [] => who,
+        [host] => format!("{who} on {host}"),
+        ref hosts => format!("{who} on {}", counted(hosts.len() as i64, "host")),
+    }
+}
+
+fn headline(summary: &Summary) -> String {
+    let ran = duration(summary.wall_nanos);
+    match (summary.layers.is_empty(), summary.filtered) {
+        (true, true) => format!(
+            "Ran {ran}. No record matches the filters. Files that all ranks shared are those of rank -1."
+        ),
+        (true, false) => format!("Ran {ran}. It used no tracked file."),
+        (false, filtered) => format!(
+            "Ran {ran}, about {} ({}) of it in {}I/O. Read {} and wrote {} in {}.",
+            duration(summary.io_nanos),
+            percent(summary.io_nanos as f64 / summary.wall_nanos.max(1) as f64),
+            if filtered { "the selected " } else { "" },
+            bytes(summary.bytes_read),
+            bytes(summary.bytes_written),
+            counted(summary.file_count as i64, "file"),
+        ),
+    }
+}
+
+fn layers(summary: &Summary) -> Table {
+    let mut table =
+        Table::new(["Layer", ">Names", ">Reads", ">Read", ">Writes", ">Written", ">Other", ">Time", ">Rate"]);
+    let from_the_top =
+        [Layer::PnetcdfFile, Layer::PnetcdfVar, Layer::H5f, Layer::H5d, Layer::MpiIo, Layer::Posix];
+    let mut layers: Vec<_> = summary.layers.iter().collect();
+    layers.sort_by_key(|layer| {
+        from_the_top.iter().position(|&upper| upper == layer.layer).unwrap_or(usize::MAX)
+    });
+    for layer in layers {
+        table.row([
+            units::layer(layer.layer).to_owned(),
+            count(layer.names as i64),
+            or_dash(layer.reads, count),
+            or_dash(layer.bytes_read, bytes),
+            or_dash(layer.writes, count),
+            or_dash(layer.bytes_written, bytes),
+            or_dash(layer.meta_calls.saturating_add(layer.failed_calls), count),
+            or_dash(layer.nanos, duration),
+            layer.bytes_per_second.map_or("-".to_owned(), units::rate),
+        ]);
+    }
+    table
+}
+
+fn write_leaders(
+    summary: &Summary,
+    kind: &str,
+    leaders: &[Leader],
+    all: usize,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    if leaders.is_empty() {
+        return Ok(());
+    }
+    let collective = leaders.iter().any(|leader| leader.collective_share.is_some());
+    let headings = [kind, ">Reads", ">Read", ">Writes", ">Written", ">Time"];
+    let mut table = Table::new(headings.into_iter().chain(collective.then_some(">Collective")));
+    for leader in leaders {
+        let cells = [
+            units::shorten(&units::path(&leader.name, &summary.directory), NAME_WIDTH),
+            or_dash(leader.reads, count),
+            or_dash(leader.bytes_read, bytes),
+            or_dash(leader.writes, count),
+            or_dash(leader.bytes_written, bytes),
+            or_dash(leader.nanos, duration),
+        ];
+        table.row(
+            cells
+                .into_iter()
+                .chain(collective.then(|| leader.collective_share.map_or("-".to_owned(), percent))),
+        );
+    }
+    write!(out, "\n{table}")?;
+    if all > leaders.len() {
+        writeln!(out, "{}", paint(FAINT, format!("and {} more", count((all - leaders.len()) as i64))))?;
+    }
+    Ok(())
+}
+
+/// What the figures leave out.
+fn caveats(summary: &Summary) -> Vec<String> {
+    let mut blind_spots: Vec<_> = summary.blind_spots.iter().map(ToString::to_string).collect();
+    if summary.mapped_bytes > 0 {
+        let mapped = bytes(summary.mapped_bytes);
+        blind_spots.insert(0, format!("{mapped} of files were mapped into memory, where I/O can't be seen"));
+    }
+    let unseen = summary.unseen.filter(|unseen| unseen.notable).map(|unseen| {
+        format!(
+            "the kernel counted {} more read and {} more written; `iotrace doctor PROGRAM` may tell why",
+            bytes(unseen.bytes_read),
+            bytes(unseen.bytes_written)
+        )
+    });
+    let mut degraded: Vec<_> = summary.degraded.iter().map(ToString::to_string).collect();
+    if summary.dropped_events > 0 {
+        let dropped = counted(summary.dropped_events, "event");
+        degraded.push(format!("the per-call trace dropped {dropped}; a larger IOTRACE_MEMORY keeps more"));
+    }
+    let (read, written) = (summary.excluded.bytes_read, summary.excluded.bytes_written);
+    let excluded = (read.saturating_add(written) >= NOTABLE_EXCLUDED_BYTES
+        || summary.layers.is_empty() && read | written != 0)
+        .then(|| {
+            format!("{} read and {} written; IOTRACE_INCLUDE tracks such files", bytes(read), bytes(written))
+        });
+
+    let kinds = [
+        (BAD, "Incomplete:", summary.incomplete.iter().map(ToString::to_string).collect()),
+        (WARNING, "Unseen I/O:", Vec::from_iter(unseen)),
+        (WARNING, "Blind spot:", blind_spots),
+        (WARNING, "Degraded:", degraded),
+        (FAINT, "Excluded:", Vec::from_iter(excluded)),
+    ];
+    let mut lines = Vec::new();
+    for (style, label, sentences) in kinds {
+        let label = paint(style, label);
+        lines.extend(sentences.iter().take(MAX_SENTENCES).map(|sentence| format!("{label} {sentence}")));
+        if sentences.len() > MAX_SENTENCES {
+            lines.push(format!("{label} and {} more, which --json lists", sentences.len() - MAX_SENTENCES));
+        }
+    }
+    lines
+}
+
+fn or_dash(value: i64, unit: fn(i64) -> String) -> String {
+    if value == 0 { "-".to_owned() } else { unit(value) }
+}
