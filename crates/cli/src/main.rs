@@ -29,3 +29,17 @@ fn main() -> ExitCode {
         ExitCode::from(output::TROUBLE)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn every_command_is_well_formed_and_has_an_example() {
+        super::Cli::command().debug_assert();
+        for command in super::Cli::command().get_subcommands().filter(|command| !command.is_hide_set()) {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            assert!(help.contains(&format!("iotrace {}", command.get_name())), "{}", command.get_name());
+        }
+    }
+}

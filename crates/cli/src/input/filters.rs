@@ -11,7 +11,7 @@ use iotrace_counters::Layer;
 pub(crate) struct Filters {
     /// Only these files, folders or datasets, such as '*.h5', /scratch or out.h5:/grid
     #[arg(long = "path", value_name = "GLOB")]
-    paths: Vec<String>,
+    globs: Vec<String>,
     /// Only these layers
     #[arg(long = "layer", value_name = "LAYER", value_delimiter = ',', ignore_case = true)]
     layers: Vec<LayerName>,
@@ -29,7 +29,7 @@ impl Filters {
             .with_layers(self.layers.iter().flat_map(|name| name.layers()).copied().collect())
             .with_ranks(self.ranks.clone())
             .with_runtime_files(self.runtime_files)
-            .with_paths(&self.paths)
+            .with_paths(&self.globs)
             .context("--path")
     }
 }
