@@ -12,7 +12,10 @@ const OWN_FILES: u32 = 10;
 
 fn main() {
     println!("Each simulated rank has {SHARED_FILES} shared files and {OWN_FILES} of its own.");
-    println!("{:>8}{:>8}{:>24}{:>10}", "ranks", "steps", "largest heap of a rank", "log");
+    println!(
+        "{:>8}{:>8}{:>24}{:>10}{:>14}",
+        "ranks", "steps", "largest heap of a rank", "log", "in messages"
+    );
     for ranks in [10, 100, 1_000, 10_000, 100_000] {
         let job = Job { ranks, shared_files: SHARED_FILES, own_files: |_| OWN_FILES, silent: None };
         // Made beforehand, so that the log is not taken for memory of the rank that writes it.
@@ -26,6 +29,7 @@ fn main() {
 
         let steps = outcomes.iter().map(|outcome| outcome.steps).max().unwrap_or(0);
         let heap = outcomes.iter().map(|outcome| outcome.peak_heap).max().unwrap_or(0);
-        println!("{ranks:>8}{steps:>8}{:>21} KB{:>7} KB", heap / 1000, bytes.len() / 1000);
+        let messages = outcomes[0].log_messages;
+        println!("{ranks:>8}{steps:>8}{:>21} KB{:>7} KB{messages:>14}", heap / 1000, bytes.len() / 1000);
     }
 }

@@ -50,8 +50,9 @@ fn streams_may_be_longer_than_a_message() {
 #[test]
 fn steps_grow_as_the_logarithm_of_ranks() {
     for doublings in [1, 4, 10] {
-        let steps = job(1 << doublings).run(&mut io::sink()).iter().map(|outcome| outcome.steps).max();
-        assert!(steps.is_some_and(|steps| (doublings..=5 * doublings).contains(&steps)), "{steps:?}");
+        let outcomes = job(1 << doublings).run(&mut io::sink());
+        assert_eq!(outcomes.iter().map(|outcome| outcome.steps).max(), Some(3 * doublings));
+        assert_eq!(outcomes[0].log_messages, doublings);
     }
 }
 

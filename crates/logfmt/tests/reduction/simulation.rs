@@ -23,9 +23,10 @@ pub(crate) struct Job {
 pub(crate) struct Outcome {
     /// What the rank was told: whether the log is in place.
     pub(crate) logged: Result<bool, Lost>,
-    /// The longest chain of transfers, each of which waited for the one before, that ends at this rank.
-    /// Messages that follow each other from one rank to another are one transfer.
+    /// The longest chain of messages, each waiting for the one before, until this rank's part was combined.
     pub(crate) steps: u32,
+    /// The messages that it received after that. On rank 0 they hold the rest of the log.
+    pub(crate) log_messages: u32,
     pub(crate) peak_heap: i64,
 }
 
@@ -37,11 +38,11 @@ impl Job {
         let mut tasks: Vec<_> = (0..self.ranks)
             .map(|rank| {
                 let budget = self.silent.filter(|&(silent, _)| silent == rank).map_or(u32::MAX, |(_, n)| n);
-                let link = Link { network: &network, rank, budget: budget.into(), latest: None.into() };
+                let link = Link { network: &network, rank, budget: budget.into() };
                 Box::pin(self.finalize(link, out.take()))
             })
             .collect();
-        let unfinished = Outcome { logged: Err(Lost(u32::MAX)), steps: 0, peak_heap: 0 };
+        let unfinished = Outcome { logged: Err(Lost(u32::MAX)), steps: 0, log_messages: 0, peak_heap: 0 };
         let (mut outcomes, mut heaps) = (vec![unfinished; tasks.len()], vec![0; tasks.len()]);
         let mut running = vec![true; tasks.len()];
         while let Some(rank) = network.next_to_run(&running) {
@@ -52,7 +53,9 @@ impl Job {
             outcome.peak_heap = outcome.peak_heap.max(heaps[rank] + heap.bytes_max as i64);
             heaps[rank] += heap.bytes_current;
             if let Poll::Ready(logged) = poll {
-                (outcome.logged, outcome.steps) = (logged, network.ports[rank].steps.get());
+                let port = &network.ports[rank];
+                (outcome.steps, outcome.log_messages) = (port.steps.get(), port.log_messages.get());
+                outcome.logged = logged;
                 running[rank] = false;
             }
         }
@@ -69,6 +72,7 @@ impl Job {
         run.facts.extend((rank == 1).then(|| Fact::new(topic::HINT, "/job/own-1-0", "key=value")));
 
         let part = combine(&link, run, |visit| self.records(rank).for_each(visit)).await?;
+        link.port(rank).combined.set(true);
         let written = match out {
             Some(mut out) => gather(&link, part, &mut out).await?,
             None => gather(&link, part, &mut io::sink()).await?,
@@ -96,7 +100,9 @@ struct Port {
     /// A message that waits here until the rank named has copied it.
     offer: RefCell<Option<(u32, Vec<u8>)>>,
     taken: Cell<bool>,
+    combined: Cell<bool>,
     steps: Cell<u32>,
+    log_messages: Cell<u32>,
     queued: Cell<bool>,
 }
 
@@ -135,8 +141,6 @@ struct Link<'a> {
     network: &'a Network,
     rank: u32,
     budget: Cell<u32>,
-    /// The sender and receiver of this rank's latest message.
-    latest: Cell<Option<(u32, u32)>>,
 }
 
 impl Link<'_> {
@@ -176,7 +180,6 @@ impl Transport for Link<'_> {
         let sent = sent.await;
         // Each rank frees what it allocated, so that heaps can be told apart.
         port.offer.take();
-        self.latest.set(Some((self.rank, to)));
         sent
     }
 
@@ -189,11 +192,13 @@ impl Transport for Link<'_> {
         let message = self.wait(from, copy).await?;
         theirs.taken.set(true);
         self.network.wake(from);
-        let transfer = Some((from, self.rank));
-        let starts = self.latest.replace(transfer) != transfer;
-        let steps = ours.steps.get().max(theirs.steps.get()) + u32::from(starts);
-        ours.steps.set(steps);
-        theirs.steps.set(steps);
+        if ours.combined.get() {
+            ours.log_messages.update(|count| count + 1);
+        } else {
+            let steps = ours.steps.get().max(theirs.steps.get()) + 1;
+            ours.steps.set(steps);
+            theirs.steps.set(steps);
+        }
         Ok(message)
     }
 }
