@@ -5,6 +5,8 @@ use std::{env, fmt};
 
 use crate::program::Language;
 
+const ABI_SUFFIX: &str = "+abi";
+
 /// Which implementation a [`Stack`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
@@ -18,24 +20,29 @@ pub enum Family {
 pub struct Stack {
     family: Family,
     prefix: Option<PathBuf>,
+    standard_abi: bool,
 }
 
 impl Stack {
     /// Debian's Open MPI.
     pub fn open_mpi() -> Self {
-        Self { family: Family::OpenMpi, prefix: None }
+        Self { family: Family::OpenMpi, prefix: None, standard_abi: false }
     }
 
     /// Debian's MPICH.
     pub fn mpich() -> Self {
-        Self { family: Family::Mpich, prefix: None }
+        Self { family: Family::Mpich, prefix: None, standard_abi: false }
     }
 
     /// `openmpi` or `mpich` for Debian's, or else the prefix of an installation.
+    /// `+abi` after a prefix links its library of the standard ABI.
     pub fn named(name: &str) -> Self {
         match name {
             "openmpi" => Self::open_mpi(),
             "mpich" => Self::mpich(),
+            _ if name.ends_with(ABI_SUFFIX) => {
+                Self { standard_abi: true, ..Self::named(name.trim_end_matches(ABI_SUFFIX)) }
+            }
             _ => {
                 let prefix = Path::new(name).canonicalize().unwrap_or_else(|error| panic!("{name}: {error}"));
                 let family = if prefix.join("bin/ompi_info").exists() {
@@ -45,7 +52,7 @@ impl Stack {
                 } else {
                     Family::Mpich
                 };
-                Self { family, prefix: Some(prefix) }
+                Self { family, prefix: Some(prefix), standard_abi: false }
             }
         }
     }
@@ -67,7 +74,22 @@ impl Stack {
 
     /// Whether a parallel HDF5 comes with it.
     pub fn has_hdf5(&self) -> bool {
-        self.prefix().is_none_or(|prefix| prefix.join("include/hdf5.h").exists())
+        !self.standard_abi && self.prefix().is_none_or(|prefix| prefix.join("include/hdf5.h").exists())
+    }
+
+    pub fn is_standard_abi(&self) -> bool {
+        self.standard_abi
+    }
+
+    /// Those of `mpif.h`, `mpi` and `mpi_f08` that the system's gfortran can compile against.
+    pub fn fortran_bindings(&self) -> &'static [&'static str] {
+        match (self.prefix(), self.family) {
+            _ if self.standard_abi => &[],
+            // conda's modules are in the format of a later gfortran.
+            (Some(_), Family::Mpich) => &["mpif.h"],
+            (_, Family::Intel) => &["mpif.h", "mpi"],
+            _ => &["mpif.h", "mpi", "mpi_f08"],
+        }
     }
 
     /// The words that go before a program to start `ranks` of it. They need [`Stack::environment`].
@@ -125,10 +147,16 @@ impl Stack {
                 flags.push(format!("-I{prefix}/lib"));
                 flags.extend(["-lmpi_usempif08", "-lmpi_usempi_ignore_tkr", "-lmpi_mpifh"].map(String::from));
             }
+            (Language::Fortran, Family::Intel) => {
+                // Before the folder with the modules for Intel's own compiler.
+                flags.insert(0, format!("-I{prefix}/include/mpi/gfortran/11.1.0"));
+                flags.push("-lmpifort".into());
+            }
             (Language::Fortran, _) => flags.push("-lmpifort".into()),
             _ => {}
         }
-        flags.push("-lmpi".into());
+        let library: &[&str] = if self.standard_abi { &["-DMPI_ABI", "-lmpi_abi"] } else { &["-lmpi"] };
+        flags.extend(library.iter().map(ToString::to_string));
         (language.compiler().into(), flags)
     }
 }
@@ -137,6 +165,7 @@ impl Stack {
 impl fmt::Display for Stack {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.prefix(), self.family) {
+            (Some(prefix), _) if self.standard_abi => write!(f, "{}{ABI_SUFFIX}", prefix.display()),
             (Some(prefix), _) => prefix.display().fmt(f),
             (None, Family::OpenMpi) => f.write_str("openmpi"),
             (None, _) => f.write_str("mpich"),
