@@ -1,5 +1,6 @@
 //! The output formats of iotrace.
 
+pub mod export;
 pub mod html;
 pub mod parse;
 pub mod style;

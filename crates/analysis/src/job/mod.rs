@@ -1,6 +1,7 @@
 //! A job: the runs that share a job id, seen through a selection.
 
 mod gaps;
+mod narrowed;
 mod shares;
 mod time;
 

@@ -1,5 +1,6 @@
 //! The commands. Each is a module with its `Args` and a `run`, and one line in the list below.
 
+mod export;
 mod parse;
 mod summary;
 
@@ -26,4 +27,5 @@ macro_rules! commands {
 commands! {
     Summary => summary,
     Parse => parse,
+    Export => export,
 }

@@ -10,7 +10,7 @@ use iotrace_counters::Layer;
 #[command(next_help_heading = "Filters")]
 pub(crate) struct Filters {
     /// Only these files, folders or datasets, such as '*.h5', /scratch or out.h5:/grid
-    #[arg(long = "path", value_name = "GLOB")]
+    #[arg(id = "globs", long = "path", value_name = "GLOB")]
     globs: Vec<String>,
     /// Only these layers
     #[arg(long = "layer", value_name = "LAYER", value_delimiter = ',', ignore_case = true)]

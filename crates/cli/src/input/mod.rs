@@ -102,7 +102,7 @@ fn read_all(paths: &[PathBuf]) -> anyhow::Result<Vec<Log>> {
     Ok(logs)
 }
 
-fn report_damage(file: &Path, log: &Log) {
+pub(crate) fn report_damage(file: &Path, log: &Log) {
     for damage in &log.damage {
         output::warn(format_args!("{}: {damage}", shown(file)));
     }

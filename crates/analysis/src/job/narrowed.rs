@@ -1,0 +1,28 @@
+//! A copy of a run with only what a selection leaves of it, for writers that take whole runs.
+
+use iotrace_counters::{Layer, Rank, Record};
+use iotrace_logfmt::{Run, Striping};
+
+use super::Job;
+
+impl Job {
+    /// All processes stay, since they give the run its ranks and times.
+    pub fn narrowed(&self, run: &Run) -> Run {
+        let selection = self.selection();
+        let mut copy = Run::new(run.info.clone(), run.schema.clone());
+        self.records_of(run).for_each(|record| copy.push_record(&record));
+        self.events_of(run).for_each(|traced| copy.push_event(&traced));
+        copy.facts = run.facts.clone();
+        copy.processes = run.processes.clone();
+        for process in &mut copy.processes {
+            let selected = !selection.is_by_path() && selection.has_rank(Rank::One(process.rank));
+            process.heatmaps.retain(|heatmap| selected && selection.has_layer(heatmap.layer));
+        }
+        let is_selected = |file: &&Striping| {
+            let rank = u32::try_from(file.rank).map_or(Rank::All, Rank::One);
+            selection.has(&Record::new(Layer::Posix, rank, file.name.clone()))
+        };
+        copy.striping = run.striping.iter().filter(is_selected).cloned().collect();
+        copy
+    }
+}

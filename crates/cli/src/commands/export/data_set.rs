@@ -1,0 +1,95 @@
+//! A Parquet data set: a folder for each table, which several threads fill with a part each at a time.
+
+use std::fs::{self, File};
+use std::num::NonZero;
+use std::path::Path;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::{io, thread};
+
+use anyhow::Context;
+use iotrace_render::export::{Parquet, Source, Table};
+
+use super::make_folder;
+use super::sources::Sources;
+use crate::input::shown;
+
+/// Each thread holds a row group of each table, and a login node may have hundreds of cores.
+const MAX_THREADS: usize = 16;
+const PART_PREFIX: &str = "part-";
+const PART_SUFFIX: &str = ".parquet";
+
+/// The parts of an earlier export to `folder` are replaced, once all new ones are written.
+pub(super) fn write(sources: &Sources, folder: &Path) -> anyhow::Result<()> {
+    let cannot = || format!("can't write {}", shown(folder));
+    make_folder(folder)?;
+    let draft = tempfile::Builder::new().prefix(".iotrace-").tempdir_in(folder).with_context(cannot)?;
+    let parts = Parts { folder: draft.path(), counts: Default::default() };
+    parts.fill(sources).with_context(cannot)?;
+    sources.tally.check()?;
+    for table in Table::ALL {
+        replace_parts(&draft.path().join(table.name()), &folder.join(table.name())).with_context(cannot)?;
+    }
+    sources.tally.report();
+    Ok(())
+}
+
+struct Parts<'a> {
+    folder: &'a Path,
+    counts: [AtomicUsize; Table::ALL.len()],
+}
+
+impl Parts<'_> {
+    fn fill(&self, sources: &Sources) -> io::Result<()> {
+        Table::ALL.iter().try_for_each(|table| fs::create_dir(self.folder.join(table.name())))?;
+        let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
+        thread::scope(|scope| {
+            // Where the number of threads is limited, fewer will do.
+            let spawn = |_| thread::Builder::new().spawn_scoped(scope, || self.work(sources)).ok();
+            let others: Vec<_> = (1..threads).filter_map(spawn).collect();
+            self.work(sources)?;
+            others
+                .into_iter()
+                .try_for_each(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
+    }
+
+    fn work(&self, sources: &Sources) -> io::Result<()> {
+        let mut open = Table::ALL.map(|table| (table, None));
+        sources
+            .each(|source| open.iter_mut().try_for_each(|(table, part)| self.add(source, *table, part)))?;
+        open.into_iter().filter_map(|(_, part)| part).try_for_each(Parquet::finish)
+    }
+
+    fn add(&self, source: &Source, table: Table, open: &mut Option<Parquet<File>>) -> io::Result<()> {
+        let mut part = open.take().map_or_else(|| self.create(table), Ok)?;
+        part.add(source)?;
+        if part.is_full() {
+            return part.finish();
+        }
+        *open = Some(part);
+        Ok(())
+    }
+
+    fn create(&self, table: Table) -> io::Result<Parquet<File>> {
+        let name =
+            format!("{PART_PREFIX}{:05}{PART_SUFFIX}", self.counts[table as usize].fetch_add(1, Relaxed));
+        Parquet::new(table, File::create_new(self.folder.join(table.name()).join(name))?)
+    }
+}
+
+fn replace_parts(fresh: &Path, target: &Path) -> io::Result<()> {
+    fs::create_dir_all(target)?;
+    for entry in fs::read_dir(target)? {
+        let name = entry?.file_name();
+        let number = name.to_str().and_then(|name| name.strip_prefix(PART_PREFIX)?.strip_suffix(PART_SUFFIX));
+        if number.is_some_and(|number| number.parse::<usize>().is_ok()) {
+            fs::remove_file(target.join(name))?;
+        }
+    }
+    for entry in fs::read_dir(fresh)? {
+        let entry = entry?;
+        fs::rename(entry.path(), target.join(entry.file_name()))?;
+    }
+    Ok(())
+}

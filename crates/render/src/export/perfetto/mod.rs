@@ -1,0 +1,121 @@
+//! The per-call trace in the JSON Trace Event format, which Perfetto opens: a process for each rank, a row for
+//! each thread, and calls of lower layers inside those that made them.
+
+mod lanes;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::io::{self, Write};
+
+use iotrace_analysis::Job;
+use iotrace_counters::trace::Event;
+use iotrace_counters::{Layer, Record};
+use iotrace_logfmt::{Process, Run, Traced};
+use serde_json::json;
+
+use self::lanes::Lanes;
+
+pub fn perfetto(job: &Job, out: &mut dyn Write) -> io::Result<()> {
+    out.write_all(b"{\"displayTimeUnit\":\"ns\",\"traceEvents\":[")?;
+    let mut timeline = Timeline { out, separator: "\n", start: job.start(), last_id: 0 };
+    for run in job.runs() {
+        let quoted = |record: Record| (record.id, json!(record.name).to_string());
+        let names = run.records().map(quoted).collect();
+        let processes: HashMap<_, _> = run.processes.iter().map(|process| (process.rank, process)).collect();
+        let mut calls: Vec<_> = job.events_of(run).collect();
+        calls.sort_unstable_by_key(|call| (call.rank, call.thread, lanes::order(&call.event)));
+        for calls in calls.chunk_by(|a, b| a.rank == b.rank) {
+            let rank = calls[0].rank;
+            let pid = timeline.process(&title(run, rank, processes.get(&rank).copied()))?;
+            for calls in calls.chunk_by(|a, b| a.thread == b.thread) {
+                timeline.thread(pid, calls, &names)?;
+            }
+        }
+    }
+    out.write_all(b"\n]}\n")
+}
+
+fn title(run: &Run, rank: u32, process: Option<&Process>) -> String {
+    let program = run.info.command.first().map(ToString::to_string).unwrap_or_default();
+    let mut title = program.rsplit('/').next().unwrap_or_default().to_owned();
+    match process {
+        Some(process) if !run.info.mpi && process.pid != 0 => title += &format!(" pid {}", process.pid),
+        _ => title += &format!(" rank {rank}"),
+    }
+    match process.filter(|process| !process.host.is_empty()) {
+        Some(process) => format!("{title} on {}", process.host),
+        None => title,
+    }
+}
+
+struct Timeline<'a> {
+    out: &'a mut dyn Write,
+    separator: &'static str,
+    start: i64,
+    /// Real pids repeat from host to host, so processes and rows are numbered as they come.
+    last_id: u64,
+}
+
+impl Timeline<'_> {
+    fn entry(&mut self, entry: impl fmt::Display) -> io::Result<()> {
+        write!(self.out, "{}{entry}", std::mem::replace(&mut self.separator, ",\n"))
+    }
+
+    fn process(&mut self, name: &str) -> io::Result<u64> {
+        self.last_id += 1;
+        self.entry(json!({"ph": "M", "name": "process_name", "pid": self.last_id, "args": {"name": name}}))?;
+        Ok(self.last_id)
+    }
+
+    fn row(&mut self, pid: u64, name: &str) -> io::Result<u64> {
+        self.last_id += 1;
+        let tid = self.last_id;
+        self.entry(
+            json!({"ph": "M", "name": "thread_name", "pid": pid, "tid": tid, "args": {"name": name}}),
+        )?;
+        Ok(tid)
+    }
+
+    fn thread(&mut self, pid: u64, calls: &[Traced], names: &HashMap<u64, String>) -> io::Result<()> {
+        let (mut lanes, mut rows) = (Lanes::default(), Vec::new());
+        for Traced { thread, event, .. } in calls {
+            let lane = lanes.place(event);
+            if lane == rows.len() {
+                let suffix = if lane == 0 { "" } else { " (overlapping)" };
+                rows.push(self.row(pid, &format!("thread {thread}{suffix}"))?);
+            }
+            self.call((pid, rows[lane]), event, names.get(&event.record).map_or("null", String::as_str))?;
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, (pid, tid): (u64, u64), event: &Event, quoted_name: &str) -> io::Result<()> {
+        let layer = match event.layer {
+            Layer::H5f | Layer::H5d => "HDF5",
+            Layer::PnetcdfFile | Layer::PnetcdfVar => "PnetCDF",
+            other => other.module(),
+        };
+        let operation = event.direction.pick("read", "write");
+        let start = Micros(event.start.saturating_sub(self.start));
+        let duration = Micros(event.end.saturating_sub(event.start));
+        let offset = event.offset.map(|offset| format!(r#","offset":{offset}"#)).unwrap_or_default();
+        self.entry(format_args!(
+            r#"{{"ph":"X","name":"{layer} {operation}","cat":"{layer}","pid":{pid},"tid":{tid},"ts":{start},"#
+        ))?;
+        write!(
+            self.out,
+            r#""dur":{duration},"args":{{"file":{quoted_name}{offset},"length":{}}}}}"#,
+            event.length
+        )
+    }
+}
+
+/// Nanoseconds, printed as the format's microseconds without rounding. Perfetto drops what is negative.
+struct Micros(i64);
+
+impl fmt::Display for Micros {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let nanos = self.0.max(0);
+        write!(out, "{}.{:03}", nanos / 1000, nanos % 1000)
+    }
+}
