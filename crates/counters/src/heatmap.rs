@@ -21,6 +21,19 @@ impl Heatmap {
         Self { layer, start, bin_nanos: bin_nanos.max(1), read: vec![0; bins], written: vec![0; bins] }
     }
 
+    /// The grid that Darshan gives a run: at most 200 bins, of 0.1 s times a power of two.
+    pub fn darshan_grid(layer: Layer, start: i64, end: i64) -> Self {
+        const NARROWEST_BIN: u64 = 100_000_000;
+        let nanos = end.saturating_sub(start).max(1) as u64;
+        let width = nanos.div_ceil(200 * NARROWEST_BIN).next_power_of_two() * NARROWEST_BIN;
+        Self::grid(layer, start, width as i64, nanos.div_ceil(width) as usize)
+    }
+
+    /// Whether it holds no bytes.
+    pub fn is_idle(&self) -> bool {
+        self.read.iter().chain(&self.written).all(|&bytes| bytes == 0)
+    }
+
     /// Spreads the bytes of `other` over this grid in proportion to time.
     /// Totals are kept exactly: what lies outside the grid goes to its first or last bin.
     pub fn add(&mut self, other: &Heatmap) {
@@ -63,6 +76,20 @@ pub(crate) fn spread(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::NANOS_PER_SECOND;
+
+    #[test]
+    fn darshans_bins_double_in_width_when_200_are_too_few() {
+        let grid = |nanos| {
+            let grid = Heatmap::darshan_grid(Layer::Posix, 0, nanos);
+            (grid.bin_nanos / (NANOS_PER_SECOND / 10), grid.read.len())
+        };
+        assert_eq!(grid(0), (1, 1));
+        assert_eq!(grid(20 * NANOS_PER_SECOND), (1, 200));
+        assert_eq!(grid(20 * NANOS_PER_SECOND + 1), (2, 101));
+        assert_eq!(grid(3600 * NANOS_PER_SECOND), (256, 141));
+        assert!(grid(i64::MAX).1 <= 200);
+    }
 
     #[test]
     fn regridding_follows_time_and_keeps_totals() {

@@ -30,13 +30,6 @@ pub(crate) fn decode(region: &mut Region, id: u64, origin: Origin) -> Result<Opt
     Ok(layer.map(|layer| Heatmap { layer, start: origin.0, bin_nanos, read, written }))
 }
 
-/// The empty grid that all heatmaps of a run must share: at most 200 bins of 0.1 s times a power of two.
-pub(crate) fn grid(layer: Layer, origin: Origin, end: i64) -> Heatmap {
-    let nanos = end.saturating_sub(origin.0).max(1) as u64;
-    let width = 100_000_000 * nanos.div_ceil(200 * 100_000_000).next_power_of_two();
-    Heatmap::grid(layer, origin.0, width as i64, nanos.div_ceil(width) as usize)
-}
-
 pub(crate) fn encode(heatmap: &Heatmap, rank: u32, region: &mut RegionWriter) {
     let (id, width) = (identity(heatmap.layer).0, seconds::from_nanos(heatmap.bin_nanos));
     region.words([id as i64, rank.into(), float_word(width), heatmap.written.len() as i64, 0, 0]);

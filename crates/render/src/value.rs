@@ -52,6 +52,8 @@ impl Value {
             Self::Missing(Unit::Nanos | Unit::Timestamp | Unit::Float) => {
                 Self::Nanos(-NANOS_PER_SECOND).push_to(out)
             }
+            // Ids are unsigned, and 0 is none.
+            Self::Missing(Unit::Id) => out.push(b'0'),
             Self::Missing(_) => Self::Integer(-1).push_to(out),
         }
     }

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use iotrace_counters::{Counter, Layer, Rank, Record, Text, Totals};
-use iotrace_logfmt::{Damage, Fact, Log, Process, Run, Traced};
+use iotrace_logfmt::{Damage, Fact, Log, Process, Run, Striping, Traced};
 
 pub use gaps::{Gap, Unseen};
 pub use shares::Share;
@@ -103,6 +103,14 @@ impl Job {
             selection.has_layer(traced.event.layer)
                 && selection.has_rank(Rank::One(traced.rank))
                 && !hidden.contains(&traced.event.record)
+        })
+    }
+
+    /// The Lustre layouts of a run's selected files. They go with the POSIX layer.
+    pub fn striping_of<'a>(&'a self, run: &'a Run) -> impl Iterator<Item = &'a Striping> {
+        run.striping.iter().filter(|file| {
+            let rank = u32::try_from(file.rank).map_or(Rank::All, Rank::One);
+            self.selection.has(&Record::new(Layer::Posix, rank, file.name.clone()))
         })
     }
 

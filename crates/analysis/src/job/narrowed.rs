@@ -1,7 +1,7 @@
 //! A copy of a run with only what a selection leaves of it, for writers that take whole runs.
 
-use iotrace_counters::{Layer, Rank, Record};
-use iotrace_logfmt::{Run, Striping};
+use iotrace_counters::Rank;
+use iotrace_logfmt::Run;
 
 use super::Job;
 
@@ -18,11 +18,7 @@ impl Job {
             let selected = !selection.is_by_path() && selection.has_rank(Rank::One(process.rank));
             process.heatmaps.retain(|heatmap| selected && selection.has_layer(heatmap.layer));
         }
-        let is_selected = |file: &&Striping| {
-            let rank = u32::try_from(file.rank).map_or(Rank::All, Rank::One);
-            selection.has(&Record::new(Layer::Posix, rank, file.name.clone()))
-        };
-        copy.striping = run.striping.iter().filter(is_selected).cloned().collect();
+        copy.striping = self.striping_of(run).cloned().collect();
         copy
     }
 }

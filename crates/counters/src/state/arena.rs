@@ -270,7 +270,9 @@ impl<'a> Arena<'a> {
         let tail = self.tail(link, bytes.len())?;
         // SAFETY: atomics may be written through a shared reference; the length that tells readers of these
         // bytes is published only afterwards.
-        unsafe { tail.as_ptr().cast::<u8>().cast_mut().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        unsafe {
+            tail.as_ptr().cast::<u8>().cast_mut().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len())
+        };
         self.settled_tail(link, bytes.len())
     }
 
@@ -287,7 +289,8 @@ impl<'a> Arena<'a> {
             std::iter::from_fn(move || {
                 loop {
                     let tag = segment.get(word)?.load(Acquire);
-                    let (link, words) = (Link::at((index as u32) << WORD_BITS | word as u32), (tag >> 8) as usize);
+                    let (link, words) =
+                        (Link::at((index as u32) << WORD_BITS | word as u32), (tag >> 8) as usize);
                     word = word.saturating_add(words.max(1));
                     if tag as u8 == T::TAG && words >= T::WORDS {
                         return Some((link, self.get(link)?, (words - T::WORDS) * 8));

@@ -42,7 +42,8 @@ impl View<'_> {
                 gather(&mut gathered, record);
             }
             if name == CONDENSED {
-                self.overflow(|layer| named(file, name, layer, rank)).for_each(|record| gather(&mut gathered, record));
+                self.overflow(|layer| named(file, name, layer, rank))
+                    .for_each(|record| gather(&mut gathered, record));
             }
             gathered.drain(..).for_each(|gathered| whole(gathered.finish(&mut seen)));
         }
@@ -50,17 +51,21 @@ impl View<'_> {
 
     fn overflow(self, named: impl Fn(Layer) -> Record) -> impl Iterator<Item = Record> {
         let layers = Layer::ALL.into_iter().zip(&self.header.overflow);
-        layers.filter(|(_, counts)| counts.iter().any(|count| count.get() != 0)).map(move |(layer, counts)| {
-            let mut record = named(layer);
-            VITAL.into_iter().zip(counts).for_each(|(counter, count)| record.set(counter, count.get()));
-            record
-        })
+        layers.filter(|(_, counts)| counts.iter().any(|count| count.get() != 0)).map(
+            move |(layer, counts)| {
+                let mut record = named(layer);
+                VITAL.into_iter().zip(counts).for_each(|(counter, count)| record.set(counter, count.get()));
+                record
+            },
+        )
     }
 
     fn sheet_record(self, mut record: Record, file: &File, sheet: &Sheet, seen: &mut Seen) -> Record {
         let layer = record.layer;
         let flows = sheet.flows.each_ref().map(|flow| self.arena.follow(flow));
-        let both = |word: fn(&Flow) -> &Word| flows.iter().flatten().map(|flow| word(flow).get()).fold(0, i64::wrapping_add);
+        let both = |word: fn(&Flow) -> &Word| {
+            flows.iter().flatten().map(|flow| word(flow).get()).fold(0, i64::wrapping_add)
+        };
         record.reserve(48);
         record.set(Counter::OPENS, sheet.opens.get());
         record.set(Counter::CLOSES, sheet.closes.get());
@@ -138,9 +143,14 @@ impl View<'_> {
 
     fn add_cells(self, record: &mut Record, sheet: &Sheet) {
         let blocks = successors(self.arena.follow(&sheet.cells), |cells| self.arena.follow(&cells.next));
-        for (number, value) in blocks.take(MAX_CELL_BLOCKS).flat_map(|cells| cells.counters.iter().zip(&cells.values)) {
+        for (number, value) in
+            blocks.take(MAX_CELL_BLOCKS).flat_map(|cells| cells.counters.iter().zip(&cells.values))
+        {
             let counter = Counter(number.load(Relaxed) as u16);
-            let Some(definition) = counter.definition().filter(|row| row.layers.contains(record.layer)) else { continue };
+            let Some(definition) = counter.definition().filter(|row| row.layers.contains(record.layer))
+            else {
+                continue;
+            };
             let value = match definition.unit {
                 Unit::Nanos => self.nanos(value.get()),
                 Unit::Timestamp => self.timestamp(value.get()),
@@ -160,7 +170,9 @@ impl View<'_> {
             add_heat(&mut parts, Heatmap { layer, start: self.start(), bin_nanos, read, written });
         }
         // Bytes that a buffer served after the last timed call belong to that call's time.
-        for (_, sheet, _) in self.arena.all::<Sheet>().filter(|(_, s, _)| s.layer.load(Relaxed) == Layer::Stdio as u8) {
+        for (_, sheet, _) in
+            self.arena.all::<Sheet>().filter(|(_, s, _)| s.layer.load(Relaxed) == Layer::Stdio as u8)
+        {
             for (direction, flow) in Direction::BOTH.into_iter().zip(&sheet.flows) {
                 let Some(flow) = self.arena.follow(flow) else { continue };
                 let bytes = flow.bytes.get().saturating_sub(flow.heated.get());
@@ -236,7 +248,10 @@ impl Gathered {
             for direction in Direction::BOTH {
                 let syncs = direction.pick(0, record.get(Counter::F_SYNC_TIME));
                 let span = record.get(direction.end()).saturating_sub(record.get(direction.start()));
-                record.set(direction.time(), record.get(direction.time()).min(span.max(0).saturating_add(syncs)));
+                record.set(
+                    direction.time(),
+                    record.get(direction.time()).min(span.max(0).saturating_add(syncs)),
+                );
             }
         }
         record

@@ -25,7 +25,9 @@ impl Entry<'_> {
     pub fn open(self, span: Span) {
         self.duplicate(span);
         let flows = self.cached.sheet.get().into_iter().flat_map(|sheet| &sheet.flows);
-        flows.filter_map(|flow| self.writer.state.arena.get(flow.get()?)).for_each(|flow| flow.expected.set(0));
+        flows
+            .filter_map(|flow| self.writer.state.arena.get(flow.get()?))
+            .for_each(|flow| flow.expected.set(0));
     }
 
     /// An open that continues where the file's other descriptors are.
@@ -226,7 +228,15 @@ impl Entry<'_> {
     #[inline(always)]
     fn trace(self, Access { direction, bytes, place, .. }: Access, Span { start, end }: Span) {
         let (layer, record, offset) = (self.layer, self.cached.id.get(), place.map(|place| place.offset));
-        self.writer.trace(&Event { layer, direction, record, offset, length: bytes, start, end: end.max(start) });
+        self.writer.trace(&Event {
+            layer,
+            direction,
+            record,
+            offset,
+            length: bytes,
+            start,
+            end: end.max(start),
+        });
     }
 
     #[inline(never)]

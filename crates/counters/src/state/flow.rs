@@ -92,7 +92,13 @@ impl Flow {
 
     /// `unaligned` has the bits that are clear in an aligned offset.
     #[inline(always)]
-    pub(super) fn count_place(&self, Place { offset, buffer }: Place, bytes: i64, unaligned: i64, writer: &Writer) {
+    pub(super) fn count_place(
+        &self,
+        Place { offset, buffer }: Place,
+        bytes: i64,
+        unaligned: i64,
+        writer: &Writer,
+    ) {
         self.memory_unaligned.add((buffer % MEMORY_ALIGNMENT != 0).into());
         self.file_unaligned.add((offset & unaligned != 0).into());
         let (expected, end) = (self.expected.get(), offset.wrapping_add(bytes));

@@ -36,7 +36,14 @@ impl Cursor {
 
 impl Heat {
     /// Spreads `bytes` over the span. The first bin starts at tick `origin` and was `finest` ticks wide at first.
-    pub(super) fn add(&'static self, direction: Direction, bytes: i64, span: Span, origin: i64, finest: i64) -> Cursor {
+    pub(super) fn add(
+        &'static self,
+        direction: Direction,
+        bytes: i64,
+        span: Span,
+        origin: i64,
+        finest: i64,
+    ) -> Cursor {
         let (from, to) = (span.start.saturating_sub(origin), span.end.saturating_sub(origin).max(0));
         while (to / finest) >> self.doublings.get() >= BINS as i64 {
             self.double();

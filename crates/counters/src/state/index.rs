@@ -53,7 +53,8 @@ impl Index {
         allocate: impl Fn(usize) -> Option<&'static [std_atomic::AtomicU64]>,
     ) -> Option<u32> {
         let lines = self.tables.iter().zip(TABLE_SLOTS).map_while(|(table, slots)| {
-            let first = table.get_or_try_init(|| allocate(slots).and_then(|all| all.get(..slots)?.first()).ok_or(()));
+            let first =
+                table.get_or_try_init(|| allocate(slots).and_then(|all| all.get(..slots)?.first()).ok_or(()));
             let start = std::ptr::from_ref(first.ok()?).addr() + (id as usize % (slots / LINE)) * LINE * 8;
             // SAFETY: `first` begins a table of `slots` words that lives for ever, and the line lies within it.
             Some(unsafe { &*std::ptr::with_exposed_provenance::<[std_atomic::AtomicU64; LINE]>(start) })

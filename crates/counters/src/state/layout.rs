@@ -76,7 +76,8 @@ pub enum Activity {
 }
 
 impl Activity {
-    pub(super) const ALL: [Self; 6] = [Self::Read, Self::Write, Self::Sync, Self::Metadata, Self::Path, Self::Library];
+    pub(super) const ALL: [Self; 6] =
+        [Self::Read, Self::Write, Self::Sync, Self::Metadata, Self::Path, Self::Library];
 }
 
 plain! {
@@ -158,7 +159,12 @@ impl File {
         unsafe { arena::tail_of(self, self.name_len.load(Relaxed) as usize) }
     }
 
-    pub(super) fn checked_name<'a>(&self, arena: &Arena<'a>, link: Link<Self>, room: usize) -> Option<&'a [u8]> {
+    pub(super) fn checked_name<'a>(
+        &self,
+        arena: &Arena<'a>,
+        link: Link<Self>,
+        room: usize,
+    ) -> Option<&'a [u8]> {
         let finished = self.id() != 0;
         let len = self.name_len.load(Relaxed) as usize;
         (finished && len <= room).then(|| arena.settled_tail(link, len))?

@@ -155,7 +155,8 @@ impl State {
     fn reserve(&self, words: usize, need: Need) -> Option<u32> {
         // The trace may take half, so that it can't crowd the counters out.
         let bytes = words as u64 * 8;
-        if need == Need::Trace && self.trace_bytes.fetch_add(bytes, Relaxed) >= self.options.memory as u64 / 2 {
+        if need == Need::Trace && self.trace_bytes.fetch_add(bytes, Relaxed) >= self.options.memory as u64 / 2
+        {
             return None;
         }
         self.arena.reserve(words, self.limit(need), self.memory)
@@ -167,7 +168,12 @@ impl State {
         let id = Record::id_of(name);
         let file = |at| self.arena.get(Link::<File>::at(at));
         let is_it = |at| file(at).is_some_and(|file| file.id() == id);
-        file(self.index.find_or_add(id, is_it, || create().map(Link::offset), |words| self.memory.scratch(words))?)
+        file(self.index.find_or_add(
+            id,
+            is_it,
+            || create().map(Link::offset),
+            |words| self.memory.scratch(words),
+        )?)
     }
 }
 

@@ -136,7 +136,8 @@ impl Shape {
     /// Counts an access; false if it has another shape.
     #[inline]
     pub(super) fn count(&self, bytes: i64, extents: &[i64; Tallied::SHAPE_LEN]) -> bool {
-        let same = self.pair.value.get() == bytes && self.extents.iter().map(Word::get).eq(extents.iter().copied());
+        let same =
+            self.pair.value.get() == bytes && self.extents.iter().map(Word::get).eq(extents.iter().copied());
         same.then(|| self.pair.count.add(1)).is_some()
     }
 

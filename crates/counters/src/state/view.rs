@@ -32,7 +32,9 @@ impl Image {
         let page_size = header.page_size.load(Relaxed) as usize;
         match (header.magic.load(Relaxed), header.version.load(Relaxed)) {
             (0, _) => Err(StateError::Unfinished),
-            (MAGIC, VERSION) if page_size <= 1 << 20 => Ok(read(View::new(&Arena::over(&self.words, page_size), header))),
+            (MAGIC, VERSION) if page_size <= 1 << 20 => {
+                Ok(read(View::new(&Arena::over(&self.words, page_size), header)))
+            }
             (MAGIC, version) if version != VERSION => Err(StateError::Version(version)),
             _ => Err(StateError::Foreign),
         }
@@ -111,7 +113,8 @@ impl<'a> View<'a> {
     pub fn kept(self, label: u8) -> impl Iterator<Item = &'a [u8]> {
         self.arena.all::<Blob>().filter_map(move |(link, blob, room)| {
             let len = blob.len.load(Acquire) as usize;
-            (blob.label.load(Relaxed) == label && (1..=room).contains(&len)).then(|| self.arena.settled_tail(link, len))?
+            (blob.label.load(Relaxed) == label && (1..=room).contains(&len))
+                .then(|| self.arena.settled_tail(link, len))?
         })
     }
 
@@ -142,7 +145,9 @@ impl<'a> View<'a> {
     pub fn in_progress(self) -> Vec<InProgress> {
         let mut calls = Vec::new();
         let mut waiting_for_names = std::collections::BTreeMap::<u64, Vec<usize>>::new();
-        for (lane, current) in self.own_lanes().flat_map(|lane| lane.current.iter().map(move |call| (lane, call))) {
+        for (lane, current) in
+            self.own_lanes().flat_map(|lane| lane.current.iter().map(move |call| (lane, call)))
+        {
             let (what, subject) = (current.what.get(), current.subject.get() as u64);
             let start = self.timestamp(current.start.get());
             if let (Some(layer), Some(&activity), 1..) =
@@ -150,7 +155,14 @@ impl<'a> View<'a> {
             {
                 let path_address = (activity == Activity::Path).then_some(subject);
                 waiting_for_names.entry(subject).or_default().push(calls.len());
-                calls.push(InProgress { tid: lane.tid.load(Relaxed), layer, activity, start, file: None, path_address });
+                calls.push(InProgress {
+                    tid: lane.tid.load(Relaxed),
+                    layer,
+                    activity,
+                    start,
+                    file: None,
+                    path_address,
+                });
             }
         }
         for (file, name) in self.files() {
@@ -165,10 +177,14 @@ impl<'a> View<'a> {
     pub fn events(self) -> impl Iterator<Item = (u32, Event)> {
         self.arena.all::<Events>().flat_map(move |(link, events, room)| {
             let len = room.min(events.len.load(Acquire) as usize);
-            let (mut bytes, mut codec) = (self.arena.settled_tail(link, len).unwrap_or_default(), Codec::default());
+            let (mut bytes, mut codec) =
+                (self.arena.settled_tail(link, len).unwrap_or_default(), Codec::default());
             let thread = self.lane_number(events.lane.load(Relaxed));
             std::iter::from_fn(move || codec.take(&mut bytes)).map(move |event| {
-                (thread, Event { start: self.timestamp(event.start), end: self.timestamp(event.end), ..event })
+                (
+                    thread,
+                    Event { start: self.timestamp(event.start), end: self.timestamp(event.end), ..event },
+                )
             })
         })
     }

@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 use std::ptr;
-use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use super::arena::{Link, LinkCell, Plain};
 use super::entry::Entry;
@@ -48,7 +48,8 @@ pub struct Writer {
 
 impl Writer {
     pub fn new(state: &'static State, tid: u32) -> Self {
-        let own = state.reserve(Lane::WORDS, Need::Essential).and_then(|room| state.arena.claim(room, Lane::WORDS));
+        let own =
+            state.reserve(Lane::WORDS, Need::Essential).and_then(|room| state.arena.claim(room, Lane::WORDS));
         let writer = Self {
             state,
             lane: own.map_or(&state.header.spare_lane, |(_, lane)| lane),
@@ -92,7 +93,12 @@ impl Writer {
     /// The file or dataset of that name, or `<condensed>` if there is no room for it. The last `member_len`
     /// bytes of a dataset's name are not its file's. `kind` is asked only if the name is new, and may decline.
     #[inline]
-    pub fn file(&self, name: &[u8], member_len: u32, kind: impl FnOnce() -> Option<Kind>) -> Option<&'static File> {
+    pub fn file(
+        &self,
+        name: &[u8],
+        member_len: u32,
+        kind: impl FnOnce() -> Option<Kind>,
+    ) -> Option<&'static File> {
         let (state, mut declined) = (self.state, false);
         let create = || {
             let kind = kind();
@@ -121,7 +127,9 @@ impl Writer {
         cached.key.set(0);
         let mut file = given;
         if given.state.load(Relaxed) != self.state.options.id {
-            file = self.file(given.name(), given.member_len.load(Relaxed), || Some(given.kind())).unwrap_or(given);
+            file = self
+                .file(given.name(), given.member_len.load(Relaxed), || Some(given.kind()))
+                .unwrap_or(given);
             given.alignment().inspect(|&bytes| file.set_alignment(bytes));
         }
         cached.unaligned.set(given.alignment().map_or(0, |bytes| bytes - 1));
@@ -158,7 +166,10 @@ impl Writer {
     /// Forgets what was cached of `file`, after its alignment has become known.
     pub fn refresh(&self, file: &'static File) {
         let keys = ptr::from_ref(file).addr()..ptr::from_ref(file).addr() + Layer::ALL.len();
-        self.cache.iter().filter(|cached| keys.contains(&cached.key.get())).for_each(|cached| cached.key.set(0));
+        self.cache
+            .iter()
+            .filter(|cached| keys.contains(&cached.key.get()))
+            .for_each(|cached| cached.key.set(0));
     }
 
     fn sheet(&self, file: &File, layer: Layer, need: Need) -> Option<&'static Sheet> {
@@ -220,7 +231,8 @@ impl Writer {
         let state = self.state;
         // Being rare and regular, this is also the moment to refine the clock's rate for a reader after a kill.
         state.calibrate();
-        let heat = self.lane_link.and_then(|_| self.part_for(&self.lane.heat[layer as usize], Need::Essential));
+        let heat =
+            self.lane_link.and_then(|_| self.part_for(&self.lane.heat[layer as usize], Need::Essential));
         if let Some(heat) = heat {
             let cursor = heat.add(direction, bytes, span, state.options.origin.0, state.heat_bin_ticks);
             self.heat[layer as usize].set(cursor);
@@ -236,7 +248,8 @@ impl Writer {
             events.len.load(Relaxed) as usize + Codec::MAX_LEN <= bytes.len()
         };
         // Taken for the time being, so that after a jump out of here the next event starts a new run.
-        let Some((events, bytes)) = self.events.take().filter(has_room).or_else(|| self.new_events(codec)) else {
+        let Some((events, bytes)) = self.events.take().filter(has_room).or_else(|| self.new_events(codec))
+        else {
             return self.lane.dropped_events.add(1);
         };
         let mut len = events.len.load(Relaxed) as usize;

@@ -84,15 +84,12 @@ impl<'a> Contents<'a> {
         for process in &run.processes {
             let rank = place(process.rank);
             self.hosts.insert(rank, &process.host);
-            let wanted = |map: &&Heatmap| {
-                heatmap::LAYERS.contains(&map.layer)
-                    && map.read.iter().chain(&map.written).any(|&bytes| bytes != 0)
-            };
+            let wanted = |map: &&Heatmap| heatmap::LAYERS.contains(&map.layer) && !map.is_idle();
             for map in process.heatmaps.iter().filter(wanted) {
                 let (id, name) = heatmap::identity(map.layer);
                 self.names.insert(id, name.as_bytes());
                 let grid = self.heatmaps.entry((rank, map.layer));
-                grid.or_insert_with(|| heatmap::grid(map.layer, self.origin, end)).add(map);
+                grid.or_insert_with(|| Heatmap::darshan_grid(map.layer, self.origin.0, end)).add(map);
             }
         }
     }

@@ -18,19 +18,18 @@ pub(super) fn write(job: &Job, run: Option<&Run>, out: &mut dyn Write) -> io::Re
     let (start, end) = run.map_or((job.start(), job.end()), |run| (run.start(), run.end()));
     let run = run.unwrap_or_else(|| job.main_run());
 
-    writeln!(out, "# darshan log version: {DARSHAN_LAYOUT}")?;
-    writeln!(out, "# compression method: ZLIB")?;
+    for (key, ours) in [("darshan log version", DARSHAN_LAYOUT), ("compression method", "ZLIB")] {
+        let stated = run.facts_on(topic::DARSHAN).find(|fact| *fact.subject == *key.as_bytes());
+        writeln!(out, "# {key}: {}", stated.map_or_else(|| ours.into(), |fact| fact.value.clone()))?;
+    }
     write_owner(&run.info, out)?;
     writeln!(out, "# jobid: {}", run.info.job_id)?;
     write_span(start, end, out)?;
     writeln!(out, "# nprocs: {}", runs.iter().map(|run| u64::from(run.info.ranks)).sum::<u64>())?;
     writeln!(out, "# run time: {:.4}", end.saturating_sub(start) as f64 / NANOS_PER_SECOND as f64)?;
-    for fact in run.facts_on(topic::VERSION) {
-        let key = if matches!(&fact.subject[..], b"iotrace" | b"Darshan") {
-            "lib_ver".into()
-        } else {
-            fact.subject.clone()
-        };
+    let metadata = if run.is_from_darshan() { topic::DARSHAN_METADATA } else { topic::VERSION };
+    for fact in run.facts_on(metadata) {
+        let key = if *fact.subject == *b"iotrace" { "lib_ver".into() } else { fact.subject.clone() };
         writeln!(out, "# metadata: {key} = {}", fact.value)?;
     }
     for fact in run.facts_on(topic::HINT) {

@@ -3,7 +3,7 @@
 use iotrace_analysis::Job;
 use iotrace_analysis::overview::{Module, classic_records};
 use iotrace_counters::{Layer, Record};
-use iotrace_logfmt::Run;
+use iotrace_logfmt::{Run, Striping};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::json;
@@ -76,6 +76,8 @@ impl Serialize for RunJson<'_> {
                 })
             };
             map.serialize_entry("heatmaps", &List(heatmaps))?;
+            let striping = |file: &Striping| json!({"rank": file.rank, "id": Value::Id(file.id), "name": file.name, "components": file.components});
+            map.serialize_entry("lustre", &List(|| job.striping_of(run).map(striping)))?;
         }
         if parts.classic {
             let records = || {

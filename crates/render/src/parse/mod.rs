@@ -4,6 +4,7 @@ mod classic;
 mod derived;
 mod header;
 mod json;
+mod lustre;
 mod rows;
 mod trace;
 
@@ -60,8 +61,10 @@ pub fn text(job: &Job, parts: Parts, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// Darshan's counters, measured or not, then those of ours that the run measured. None if it lacks the layer.
+/// A log of Darshan's gets darshan-parser's rows and no others.
 fn columns(run: &Run, layer: Layer) -> Vec<&'static Column> {
     let measured = |column: &Column| run.schema.measures(layer, column.counter);
     let has_layer = layer.columns().iter().any(measured);
-    layer.columns().iter().filter(|column| has_layer && (column.in_darshan || measured(column))).collect()
+    let shown = |column: &&Column| column.in_darshan || (measured(column) && !run.is_from_darshan());
+    layer.columns().iter().filter(|column| has_layer && shown(column)).collect()
 }

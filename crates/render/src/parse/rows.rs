@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use iotrace_analysis::{Job, overview};
 use iotrace_counters::{Heatmap, Layer, Rank, Text};
-use iotrace_logfmt::{Run, RunInfo};
+use iotrace_logfmt::{Mount, Run};
 
-use super::header;
+use super::{header, lustre};
 use crate::value::Value;
 
 const HEATMAP: &str = "HEATMAP";
@@ -20,9 +20,9 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    pub(super) fn begin(&mut self, module: &str, rank: Rank, id: u64, name: &Text, info: &RunInfo) {
-        self.before = format!("{module}\t{}\t{id}\t", rank.number()).into_bytes();
-        self.after = match info.mount_of(name) {
+    fn begin(&mut self, module: &str, rank: i64, id: u64, name: &Text, run: &Run) {
+        self.before = format!("{module}\t{rank}\t{id}\t").into_bytes();
+        self.after = match mount_of(run, name) {
             Some(mount) => format!("\t{name}\t{}\t{}\n", mount.point, mount.fs_type).into_bytes(),
             None => format!("\t{name}\tUNKNOWN\tUNKNOWN\n").into_bytes(),
         };
@@ -30,17 +30,48 @@ impl Rows {
     }
 
     pub(super) fn push(&mut self, counter: &str, value: Value) {
+        self.row([counter, ""], |text| value.push_to(text));
+    }
+
+    pub(super) fn push_word(&mut self, counter: &str, word: &str) {
+        self.row([counter, ""], |text| text.extend_from_slice(word.as_bytes()));
+    }
+
+    /// A row for each value, whose counter is `prefix` and its index.
+    pub(super) fn push_list(&mut self, prefix: &str, values: &[i64]) {
+        for (index, &value) in values.iter().enumerate() {
+            self.row([prefix, itoa::Buffer::new().format(index)], |text| Value::Integer(value).push_to(text));
+        }
+    }
+
+    fn row(&mut self, counter: [&str; 2], push_value: impl FnOnce(&mut Vec<u8>)) {
         self.text.extend_from_slice(&self.before);
-        self.text.extend_from_slice(counter.as_bytes());
+        counter.iter().for_each(|part| self.text.extend_from_slice(part.as_bytes()));
         self.text.push(b'\t');
-        value.push_to(&mut self.text);
+        push_value(&mut self.text);
         self.text.extend_from_slice(&self.after);
     }
+}
+
+/// darshan-parser takes any mount point that a name starts with, even `/home` for `/home2`, and the first of equals.
+fn mount_of<'a>(run: &'a Run, name: &[u8]) -> Option<&'a Mount> {
+    if !run.is_from_darshan() {
+        return run.info.mount_of(name);
+    }
+    run.info
+        .mounts
+        .iter()
+        .rev()
+        .filter(|mount| name.starts_with(&mount.point))
+        .max_by_key(|mount| mount.point.len())
 }
 
 pub(super) fn write(job: &Job, run: &Run, out: &mut dyn Write) -> io::Result<()> {
     let (start, mut rows) = (run.start(), Rows::default());
     for layer in Layer::ALL {
+        if layer == Layer::Stdio {
+            write_striping(job, run, &mut rows, out)?;
+        }
         let columns = super::columns(run, layer);
         if columns.is_empty() || !job.selection().has_layer(layer) {
             continue;
@@ -49,23 +80,36 @@ pub(super) fn write(job: &Job, run: &Run, out: &mut dyn Write) -> io::Result<()>
             if index == 0 {
                 write_heading(layer.module(), out)?;
             }
-            rows.begin(layer.module(), record.rank, record.id, &record.name, &run.info);
+            rows.begin(layer.module(), record.rank.number(), record.id, &record.name, run);
             columns.iter().for_each(|column| rows.push(&column.name, Value::of(run, start, &record, column)));
             out.write_all(&rows.text)?;
         }
     }
+    write_heatmaps(job, run, &mut rows, out)
+}
+
+fn write_striping(job: &Job, run: &Run, rows: &mut Rows, out: &mut dyn Write) -> io::Result<()> {
+    for (index, file) in job.striping_of(run).enumerate() {
+        if index == 0 {
+            write_heading(lustre::MODULE, out)?;
+        }
+        rows.begin(lustre::MODULE, file.rank, file.id, &file.name, run);
+        lustre::push(file, rows);
+        out.write_all(&rows.text)?;
+    }
+    Ok(())
+}
+
+fn write_heatmaps(job: &Job, run: &Run, rows: &mut Rows, out: &mut dyn Write) -> io::Result<()> {
     for (index, (rank, map)) in heatmaps(job, run).enumerate() {
         if index == 0 {
             write_heading(HEATMAP, out)?;
         }
-        let name = Text::from(format!("heatmap:{}", map.layer.prefix().trim_end_matches('_')));
-        rows.begin(HEATMAP, Rank::One(rank), iotrace_counters::Record::id_of(&name), &name, &run.info);
+        let (id, name) = iotrace_darshan::heatmap_identity(map.layer);
+        rows.begin(HEATMAP, rank.into(), id, &name.into(), run);
         rows.push("HEATMAP_F_BIN_WIDTH_SECONDS", Value::Nanos(map.bin_nanos));
-        for (direction, bins) in [("READ", &map.read), ("WRITE", &map.written)] {
-            for (bin, &bytes) in bins.iter().enumerate() {
-                rows.push(&format!("HEATMAP_{direction}_BIN_{bin}"), Value::Integer(bytes));
-            }
-        }
+        rows.push_list("HEATMAP_READ_BIN_", &map.read);
+        rows.push_list("HEATMAP_WRITE_BIN_", &map.written);
         out.write_all(&rows.text)?;
     }
     Ok(())
