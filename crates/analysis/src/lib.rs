@@ -4,8 +4,12 @@ mod fold;
 
 pub use fold::Folding;
 
+pub mod diff;
+pub mod gate;
 mod job;
 pub mod overview;
+pub mod profile;
+pub mod scale;
 mod seconds;
 mod selection;
 pub mod summary;

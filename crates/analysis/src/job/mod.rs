@@ -48,6 +48,18 @@ impl Job {
         jobs
     }
 
+    /// Each MPI launch as a job of its own, without the script around it. A job with none stays whole.
+    pub fn into_launches(self) -> Vec<Job> {
+        if !self.main_run().info.mpi {
+            return vec![self];
+        }
+        let Log { runs, damage } = self.log;
+        let launches = runs.into_iter().filter(|run| run.info.mpi);
+        launches
+            .flat_map(|run| Self::group([Log { runs: vec![run], damage: damage.clone() }], &self.selection))
+            .collect()
+    }
+
     pub fn id(&self) -> &Text {
         &self.main_run().info.job_id
     }

@@ -1,7 +1,11 @@
 //! The commands. Each is a module with its `Args` and a `run`, and one line in the list below.
 
+mod baseline;
+mod check;
+mod diff;
 mod export;
 mod parse;
+mod scale;
 mod summary;
 
 use std::process::ExitCode;
@@ -28,4 +32,8 @@ commands! {
     Summary => summary,
     Parse => parse,
     Export => export,
+    Diff => diff,
+    Baseline => baseline,
+    Check => check,
+    Scale => scale,
 }

@@ -1,5 +1,6 @@
 //! From LOG arguments to jobs.
 
+pub(crate) mod baseline;
 mod filters;
 mod find;
 

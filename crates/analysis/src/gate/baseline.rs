@@ -1,0 +1,185 @@
+//! What a job is expected to do, and how that is learnt from its logs.
+
+use std::collections::BTreeMap;
+
+use iotrace_counters::{Kind, Layer};
+use iotrace_logfmt::{Ending, Run};
+
+use super::Doubt;
+use super::rules::{Rules, Tolerance};
+use crate::Job;
+use crate::profile::{Metric, Place, Profile, Tally};
+
+#[derive(Clone, Debug, Default)]
+pub struct Baseline {
+    /// `None` in a file that holds only budgets.
+    pub(super) job: Option<Circumstances>,
+    pub(super) places: BTreeMap<Place, Expected>,
+    pub(super) rules: Rules,
+}
+
+/// What must be the same for two runs to be comparable.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Circumstances {
+    pub(super) ranks: Option<u32>,
+    pub(super) exit_status: i32,
+}
+
+/// The values of one place.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Expected {
+    /// A recorded metric that is not here has its neutral value.
+    pub(super) values: BTreeMap<Metric, Stated>,
+    /// Whether a run may lack the place.
+    pub(super) optional: bool,
+    pub(super) tolerance: Option<Tolerance>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Stated {
+    Range(Range),
+    /// The user turned the comparison off.
+    Any,
+    /// The log that the baseline came from lacks the counters.
+    Unmeasured,
+}
+
+/// The lowest and highest value seen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Range {
+    pub(super) low: f64,
+    pub(super) high: f64,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LearnError {
+    #[error("a baseline needs a whole log, but {0}")]
+    Incomplete(String),
+    #[error("these are runs on {0} and on {1} ranks; a baseline is for one number of ranks")]
+    Ranks(u32, u32),
+    #[error("one of these runs exited with status {0} and another with {1}")]
+    ExitStatus(i32, i32),
+    #[error(
+        "there is no I/O to record: the job moved no data, other than in standard streams, its own code, and \
+         files that are filtered out or ignored"
+    )]
+    Nothing,
+    #[error("these runs have no file in common; name the logs of one program")]
+    Unrelated,
+}
+
+impl Range {
+    pub(super) fn only(value: f64) -> Self {
+        Self { low: value, high: value }
+    }
+
+    fn join(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+}
+
+impl Expected {
+    /// From what each run did in a place; `None` for a run that lacks it.
+    pub(crate) fn learn(layer: Layer, runs: &[Option<&Tally>]) -> Self {
+        let absent = Tally::default();
+        let tallies = || runs.iter().map(|tally| tally.unwrap_or(&absent));
+        let state = |metric| {
+            if tallies().any(|tally| !tally.is_measured(metric)) {
+                return Some((metric, Stated::Unmeasured));
+            }
+            let range =
+                tallies().filter_map(|tally| tally.value(metric)).map(Range::only).reduce(Range::join)?;
+            (range != Range::only(metric.neutral())).then_some((metric, Stated::Range(range)))
+        };
+        let values = Metric::of(layer).filter(|metric| metric.is_recorded()).filter_map(state).collect();
+        Self { values, optional: runs.contains(&None), tolerance: None }
+    }
+
+    /// `None` if the metric is not to be compared.
+    pub(super) fn range(&self, metric: Metric) -> Option<Range> {
+        match self.values.get(&metric) {
+            Some(&Stated::Range(range)) => Some(range),
+            Some(Stated::Any | Stated::Unmeasured) => None,
+            None => metric.is_recorded().then(|| Range::only(metric.neutral())),
+        }
+    }
+
+    pub(super) fn moves_data(&self) -> bool {
+        Tally::DATA.iter().any(|metric| match self.values.get(metric) {
+            Some(Stated::Range(range)) => range.low > 0.0,
+            Some(Stated::Any) => true,
+            Some(Stated::Unmeasured) | None => false,
+        })
+    }
+}
+
+impl Baseline {
+    /// Each job is one run of the same program. Where they differ, the baseline holds the range.
+    pub fn learn(jobs: &[Job]) -> Result<Self, LearnError> {
+        Self::learn_under(jobs, Rules::default())
+    }
+
+    pub(super) fn learn_under(jobs: &[Job], rules: Rules) -> Result<Self, LearnError> {
+        if let Some(doubt) = jobs.iter().flat_map(incompleteness).next() {
+            return Err(LearnError::Incomplete(doubt.detail));
+        }
+        let job = shared_circumstances(jobs)?;
+        let mut profiles: Vec<_> = jobs.iter().map(Profile::of).collect();
+        profiles.iter_mut().for_each(|profile| profile.usages.retain(|usage| !rules.ignores_usage(usage)));
+        let runs: Vec<_> = profiles.iter().map(Profile::groups).collect();
+        let mut places = BTreeMap::new();
+        for &place in runs.iter().flat_map(BTreeMap::keys) {
+            places.entry(place.clone()).or_insert_with(|| {
+                let mut expected =
+                    Expected::learn(place.layer, &runs.iter().map(|run| run.get(place)).collect::<Vec<_>>());
+                if place.is_lookups() {
+                    expected.values.retain(|&metric, _| !metric.is_census() && metric.per().is_none());
+                    expected.optional = false;
+                }
+                expected
+            });
+        }
+        places.retain(|place, expected| !place.is_lookups() || !expected.values.is_empty());
+        if places.keys().all(Place::is_lookups) {
+            return Err(LearnError::Nothing);
+        }
+        if places.iter().all(|(place, expected)| place.is_lookups() || expected.optional) {
+            return Err(LearnError::Unrelated);
+        }
+        Ok(Self { job, places, rules })
+    }
+}
+
+impl Circumstances {
+    pub(super) fn of(job: &Job) -> Self {
+        // Only the first process speaks for the job: `grep` and `test` fail in healthy scripts.
+        let processes = || job.runs().iter().flat_map(|run| &run.processes);
+        let first =
+            processes().min_by_key(|process| process.start).map(|process| (&process.host, process.pid));
+        let status = processes().find_map(|process| match process.ending {
+            Ending::Exited(status) if Some((&process.host, process.pid)) == first => Some(status),
+            _ => None,
+        });
+        Self { ranks: Some(job.main_run().info.ranks), exit_status: status.unwrap_or(0) }
+    }
+}
+
+fn shared_circumstances(jobs: &[Job]) -> Result<Option<Circumstances>, LearnError> {
+    let all: Vec<_> = jobs.iter().map(Circumstances::of).collect();
+    match all.iter().find(|&other| Some(other) != all.first()).map(|other| (all[0], other)) {
+        None => Ok(all.first().copied()),
+        Some((first, other)) => Err(match first.ranks.zip(other.ranks) {
+            Some((one, another)) if one != another => LearnError::Ranks(one, another),
+            _ => LearnError::ExitStatus(first.exit_status, other.exit_status),
+        }),
+    }
+}
+
+/// Why the log can't show all that the job did to each file.
+pub(super) fn incompleteness(job: &Job) -> Vec<Doubt> {
+    let mut reasons: Vec<_> = job.gaps().iter().map(ToString::to_string).collect();
+    if job.runs().iter().flat_map(Run::records).any(|record| record.kind == Kind::Condensed) {
+        reasons.push("some files lost their names for lack of memory; raise IOTRACE_MEMORY".to_owned());
+    }
+    reasons.into_iter().map(|reason| Doubt::new("incomplete-log", None, reason)).collect()
+}

@@ -1,0 +1,130 @@
+//! Holds a run against a baseline. It never passes for lack of evidence.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::baseline::{Baseline, Circumstances, Expected, incompleteness};
+use super::comparison::Comparison;
+use super::{Check, Doubt, Judge, Outcome};
+use crate::Job;
+use crate::profile::{Metric, Place, Profile, Usage, library_files};
+
+impl Baseline {
+    pub fn check(&self, job: &Job) -> Check {
+        let mut check = Check { doubts: incompleteness(job), ..Check::default() };
+        let mut profile = Profile::of(job);
+        check.doubts.extend(self.unmatched_rules(job, &profile));
+        let places = self.places_in_view(job, &profile);
+        profile.usages.retain(|usage| !self.rules.ignores_usage(usage));
+        if let Some(expected) = self.job {
+            check.doubts.extend(mismatches(expected, Circumstances::of(job)));
+            self.compare(&places, &profile, &mut check);
+        }
+        self.rules.budgets.iter().for_each(|budget| budget.check(job, &profile, &mut check));
+        check.doubts.extend(gone_unseen(job, &check));
+        check.conclude()
+    }
+
+    /// The baseline's places, without those that are ignored or that the job's selection hides.
+    fn places_in_view(&self, job: &Job, profile: &Profile) -> BTreeMap<&Place, &Expected> {
+        let (mut selected, mut kept) = (BTreeSet::new(), BTreeSet::new());
+        for usage in &profile.usages {
+            selected.insert(&usage.place);
+            kept.extend((!self.rules.ignores_usage(usage)).then_some(&usage.place));
+        }
+        let is_in_view = |place: &Place| {
+            if selected.contains(place) {
+                return kept.contains(place);
+            }
+            let (selection, record) = (job.selection(), place.as_record());
+            let is_ignored = self.rules.ignores.iter().any(|scope| scope.has_pattern(place));
+            selection.has_layer(place.layer) && selection.has_name(&record) && !is_ignored
+        };
+        self.places.iter().filter(|(place, _)| is_in_view(place)).collect()
+    }
+
+    fn unmatched_rules(&self, job: &Job, profile: &Profile) -> Vec<Doubt> {
+        let ignores = self.rules.ignores.iter().map(|scope| ("ignore", scope));
+        let tolerances = self.rules.tolerances.iter().map(|rule| ("tolerance", &rule.scope));
+        ignores
+            .chain(tolerances)
+            .filter(|(_, scope)| {
+                scope.must_match(job)
+                    && !profile.usages.iter().any(|usage| scope.has_usage(usage))
+                    && !self.places.keys().any(|place| scope.has_pattern(place))
+            })
+            .map(|(kind, scope)| {
+                let detail = format!(
+                    "{} matches nothing; correct it, or give it `optional = true`",
+                    scope.title(kind)
+                );
+                Doubt::new("unmatched-rule", None, detail)
+            })
+            .collect()
+    }
+
+    fn compare(&self, known: &BTreeMap<&Place, &Expected>, profile: &Profile, check: &mut Check) {
+        let tallies = profile.groups();
+        let mut usages = BTreeMap::<_, Vec<&Usage>>::new();
+        profile.usages.iter().for_each(|usage| usages.entry(&usage.place).or_default().push(usage));
+        let places: BTreeSet<&Place> = known.keys().chain(tallies.keys()).copied().collect();
+        let in_libraries = library_files(places.iter().copied());
+        let mut comparison = Comparison::new(check);
+        for place in places {
+            let nothing = Expected::learn(place.layer, &[None]);
+            let expected = known.get(place).copied();
+            let mut judge = Judge::new(place, expected.unwrap_or(&nothing), profile.ranks, &in_libraries);
+            judge.rules = self.rules.tolerances_of(place, usages.get(place).map_or(&[], Vec::as_slice));
+            comparison.add(&judge, expected.is_some(), tallies.get(place));
+        }
+        comparison.finish();
+    }
+}
+
+fn mismatches(expected: Circumstances, found: Circumstances) -> impl Iterator<Item = Doubt> {
+    let ranks = expected.ranks.zip(found.ranks).filter(|(expected, found)| expected != found);
+    let ranks = ranks.map(|(expected, found)| {
+        Doubt::new(
+            "other-ranks",
+            None,
+            format!("the number of ranks is {found}, and in the baseline {expected}"),
+        )
+    });
+    let status = (found.exit_status != 0 && found.exit_status != expected.exit_status)
+        .then(|| Doubt::new("failed-job", None, format!("the job exited with status {}", found.exit_status)));
+    ranks.into_iter().chain(status)
+}
+
+/// Fewer bytes are no improvement if they only went where the library can't see them.
+fn gone_unseen(job: &Job, check: &Check) -> Option<Doubt> {
+    let unseen = job.unseen().filter(|unseen| unseen.notable)?;
+    let is_hidden = |metric, unseen_bytes: i64| {
+        let fallen = check
+            .improvements
+            .iter()
+            .filter(|change| change.metric == metric && change.layer.is_some_and(|layer| layer.is_lowest()));
+        let bytes: f64 = fallen.map(|change| change.before.unwrap_or(0.0) - change.after).sum();
+        bytes > 0.0 && (0.5..2.0).contains(&(unseen_bytes as f64 / bytes))
+    };
+    let detail = "fewer bytes were recorded, but the kernel counted about as many that went past the library";
+    (is_hidden(Metric::BytesRead, unseen.bytes_read) || is_hidden(Metric::BytesWritten, unseen.bytes_written))
+        .then(|| Doubt::new("unseen-io", None, detail))
+}
+
+impl Check {
+    fn conclude(mut self) -> Self {
+        for changes in [&mut self.regressions, &mut self.improvements] {
+            changes.sort_by(|one, other| other.weight.total_cmp(&one.weight));
+        }
+        let is_empty = self.passed.iter().all(Place::is_lookups) && self.budgets_met.is_empty();
+        if is_empty && self.regressions.is_empty() && self.doubts.is_empty() {
+            let detail = "nothing was compared: the rules and filters leave no file and no budget";
+            self.doubts.push(Doubt::new("nothing-compared", None, detail));
+        }
+        self.outcome = match (self.regressions.is_empty(), self.doubts.is_empty()) {
+            (false, _) => Outcome::Regressed,
+            (true, false) => Outcome::Inconclusive,
+            (true, true) => Outcome::Passed,
+        };
+        self
+    }
+}

@@ -1,0 +1,159 @@
+//! How far a value may move before that counts: the tolerances, and the noise that is allowed for.
+
+use std::collections::BTreeSet;
+
+use super::baseline::{Expected, Range};
+use super::rules::{Tolerance, Tolerances};
+use crate::profile::{Measure, Metric, Place, Tally};
+
+const DEFAULT_TOLERANCE: f64 = 0.1;
+/// Lookups follow the length of search paths and the depth of the working directory.
+const LOOKUP_TOLERANCE: f64 = 1.0;
+const LOOKUPS_PER_RANK: f64 = 100.0;
+
+/// One more line in a header or a log is no regression, however small the file was.
+const CALL_SLACK: f64 = 2.0;
+const BYTE_SLACK: f64 = 4096.0;
+/// A library's own metadata moves with its version and with every attribute.
+const LIBRARY_SLACK_FACTOR: f64 = 4.0;
+/// Checking for a file that an earlier run left, and removing it, takes a few calls.
+const METADATA_SLACK_PER_FILE: f64 = 4.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Trend {
+    Worse,
+    Better,
+}
+
+/// A value that left the band which its baseline allows.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Departure {
+    pub(crate) trend: Trend,
+    pub(super) before: f64,
+    pub(super) limit: f64,
+    /// By what factor the cost changed, in either direction.
+    pub(super) weight: f64,
+}
+
+/// Holds one place's values against its baseline.
+pub(crate) struct Judge<'a> {
+    pub(super) place: &'a Place,
+    pub(super) expected: &'a Expected,
+    pub(super) rules: Vec<&'a Tolerances>,
+    pub(super) ranks: f64,
+    /// Whether HDF5 or PnetCDF made these calls, and not the program.
+    beneath_library: bool,
+}
+
+impl<'a> Judge<'a> {
+    /// `in_libraries` are the files that HDF5 or PnetCDF has open.
+    pub(crate) fn new(
+        place: &'a Place,
+        expected: &'a Expected,
+        ranks: u32,
+        in_libraries: &BTreeSet<&str>,
+    ) -> Self {
+        let beneath_library = !place.is_in_library() && in_libraries.contains(place.file());
+        Self { place, expected, rules: Vec::new(), ranks: ranks.max(1).into(), beneath_library }
+    }
+
+    pub(crate) fn judge(&self, metric: Metric, tally: &Tally) -> Option<Departure> {
+        let (range, value) = (self.expected.range(metric)?, tally.value(metric)?);
+        let allowance = self.allowance(metric, range)?;
+        let (rose, before, limit) = match value {
+            // Decimal fractions are inexact, and a value right at its limit passes.
+            _ if value > (range.high + allowance) * (1.0 + 1e-12) => {
+                (true, range.high, range.high + allowance)
+            }
+            _ if value < (range.low - allowance) * (1.0 - 1e-12) => (false, range.low, range.low - allowance),
+            _ => return None,
+        };
+        let trend = if rose == metric.is_benefit() { Trend::Better } else { Trend::Worse };
+        let weight = match metric.per() {
+            None => factor(metric, before, value),
+            Some(per) => self.weigh_ratio(metric, per, trend, (before, value), tally)?,
+        };
+        Some(Departure { trend, before, limit, weight })
+    }
+
+    /// A ratio counts only if the cost behind it moved too. Merging large writes raises the share of small ones,
+    /// and is no regression.
+    fn weigh_ratio(
+        &self,
+        metric: Metric,
+        per: Metric,
+        trend: Trend,
+        ratios: (f64, f64),
+        tally: &Tally,
+    ) -> Option<f64> {
+        let cost = |ratio: f64, whole: f64| if metric.is_benefit() { 1.0 - ratio } else { ratio } * whole;
+        let whole_now = tally.value(per)?;
+        let whole_before = self.expected.range(per).map_or(whole_now, |range| range.high);
+        let (before, now) = (cost(ratios.0, whole_before), cost(ratios.1, whole_now));
+        let is_exact = metric.is_benefit() || self.tolerance(metric) == Tolerance::Absolute(0.0);
+        let slack = if is_exact { 0.0 } else { self.slack(per) };
+        let moved = if trend == Trend::Worse { now - before } else { before - now };
+        (whole_before > 0.0 && moved > slack).then(|| factor(per, before, now))
+    }
+
+    /// `None` if any value will do.
+    pub(super) fn allowance(&self, metric: Metric, range: Range) -> Option<f64> {
+        let share = self.own_allowance(metric, range)?;
+        let is_relative = matches!(self.tolerance(metric), Tolerance::Relative(_));
+        Some(if is_relative { share.max(self.slack(metric)) } else { share })
+    }
+
+    /// The allowance without the slack for small numbers, which would add up over many places.
+    pub(super) fn own_allowance(&self, metric: Metric, range: Range) -> Option<f64> {
+        match self.tolerance(metric) {
+            Tolerance::Any => None,
+            Tolerance::Absolute(amount) => Some(amount),
+            Tolerance::Relative(fraction) => {
+                let whole = if metric.measure() == Measure::Share { 1.0 } else { range.high };
+                // A few runs don't show the whole spread, so as much again is allowed.
+                Some((fraction * whole).max(range.high - range.low))
+            }
+        }
+    }
+
+    fn tolerance(&self, metric: Metric) -> Tolerance {
+        let named = self.rules.iter().find_map(|rule| rule.by_metric.get(&metric).copied());
+        let blanket = || self.expected.tolerance.or_else(|| self.rules.iter().find_map(|rule| rule.all));
+        match named.or_else(blanket) {
+            Some(Tolerance::Relative(0.0)) => Tolerance::Absolute(0.0),
+            Some(tolerance) => tolerance,
+            // A series that is one file short is a job that stopped early.
+            None if metric.is_census() => Tolerance::Relative(0.0),
+            None if self.place.is_lookups() => Tolerance::Relative(LOOKUP_TOLERANCE),
+            None => Tolerance::Relative(DEFAULT_TOLERANCE),
+        }
+    }
+
+    pub(super) fn slack(&self, metric: Metric) -> f64 {
+        let census = if self.place.is_dataset() { Metric::Datasets } else { Metric::Files };
+        let files = self.expected.range(census).map_or(1.0, |range| range.high);
+        let library = if self.beneath_library { LIBRARY_SLACK_FACTOR } else { 1.0 };
+        // Every rank reads a small file of settings that only some machines have.
+        let readers = if self.place.is_elsewhere() && files == 0.0 { self.ranks } else { 1.0 };
+        match metric {
+            Metric::Opens | Metric::MetadataCalls if self.place.is_lookups() => LOOKUPS_PER_RANK * self.ranks,
+            // HDF5 opens a file once more if it is there already.
+            Metric::Opens if self.beneath_library => files.max(1.0),
+            Metric::Opens if files == 0.0 => readers,
+            Metric::MetadataCalls => METADATA_SLACK_PER_FILE * files.max(1.0) * readers,
+            Metric::Reads | Metric::Writes => CALL_SLACK * library * readers,
+            _ if metric.measure() == Measure::Bytes => BYTE_SLACK * library * readers,
+            _ => 0.0,
+        }
+    }
+}
+
+/// The larger value over the smaller, with a floor under both so that 0 is not infinitely better than 1.
+pub(super) fn factor(metric: Metric, one: f64, other: f64) -> f64 {
+    let floor = match metric.measure() {
+        Measure::Bytes => BYTE_SLACK,
+        Measure::Seconds | Measure::Share => 1e-3,
+        Measure::Count | Measure::Factor => 1.0,
+    };
+    one.max(other).max(floor) / one.min(other).max(floor)
+}

@@ -1,0 +1,104 @@
+//! Where I/O happened, in terms that hold from one run to the next.
+
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+
+use iotrace_counters::{Layer, Rank, Record};
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+
+use super::Metric;
+use crate::fold::ANYWHERE;
+
+/// Folders, and files that were only looked for or at. How many there are depends on the machine.
+const LOOKUPS: &str = "<lookups>";
+const TOTAL: &str = "<total>";
+
+/// A group of files or datasets in one layer. Places sort by name, and then from the highest layer down.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// A [portable](crate::Folding::portable) pattern, or a word in angle brackets.
+    pub name: String,
+    pub layer: Layer,
+}
+
+impl Place {
+    pub(crate) fn lookups(layer: Layer) -> Self {
+        Self { name: LOOKUPS.to_owned(), layer }
+    }
+
+    pub(crate) fn total(layer: Layer) -> Self {
+        Self { name: TOTAL.to_owned(), layer }
+    }
+
+    pub(crate) fn is_lookups(&self) -> bool {
+        self.name == LOOKUPS
+    }
+
+    /// Whether it lies outside the working directory.
+    pub(crate) fn is_elsewhere(&self) -> bool {
+        self.name.starts_with(ANYWHERE)
+    }
+
+    pub(crate) fn is_dataset(&self) -> bool {
+        Metric::Datasets.is_in(self.layer)
+    }
+
+    /// Whether the layer is HDF5 or PnetCDF.
+    pub(crate) fn is_in_library(&self) -> bool {
+        !self.layer.is_lowest() && self.layer != Layer::MpiIo
+    }
+
+    /// The pattern of the file itself, also for a dataset.
+    pub(crate) fn file(&self) -> &str {
+        let split = self.name.split_once(":/").or_else(|| self.name.rsplit_once(':'));
+        split.filter(|_| self.is_dataset()).map_or(&self.name, |(file, _)| file)
+    }
+
+    /// A record with the pattern for a name, to hold against a [`Selection`](crate::Selection).
+    pub(crate) fn as_record(&self) -> Record {
+        let mut record = Record::new(self.layer, Rank::All, self.name.as_str());
+        record.member_len = (self.name.len() - self.file().len()) as u32;
+        record
+    }
+}
+
+/// The files among `places` that HDF5 or PnetCDF has open.
+pub(crate) fn library_files<'a>(places: impl Iterator<Item = &'a Place>) -> BTreeSet<&'a str> {
+    places.filter(|place| place.is_in_library()).map(Place::file).collect()
+}
+
+/// A layer's name in baselines. A library's files and datasets share one.
+pub(crate) fn layer_key(layer: Layer) -> &'static str {
+    match layer {
+        Layer::H5f | Layer::H5d => "hdf5",
+        Layer::MpiIo => "mpiio",
+        Layer::PnetcdfFile | Layer::PnetcdfVar => "pnetcdf",
+        Layer::Posix => "posix",
+        Layer::Stdio => "stdio",
+    }
+}
+
+impl Ord for Place {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (&self.name, layer_key(self.layer), self.layer).cmp(&(
+            &other.name,
+            layer_key(other.layer),
+            other.layer,
+        ))
+    }
+}
+
+impl PartialOrd for Place {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Serialize for Place {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let mut place = out.serialize_struct("Place", 2)?;
+        place.serialize_field("name", &self.name)?;
+        place.serialize_field("layer", self.layer.module())?;
+        place.end()
+    }
+}

@@ -1,0 +1,47 @@
+//! Tells a job's software from its data. Reading code says how it was installed, not how it does I/O.
+
+/// Folders of Python installations. Whether bytecode is read or written there depends on earlier runs.
+const FOLDERS: &[&str] = &["__pycache__", "site-packages", "dist-packages", "lib-dynload"];
+const CODE_ENDINGS: &[&str] =
+    &[".py", ".pyc", ".pth", "._pth", ".so", ".sh", ".bash", "/pyvenv.cfg", "/pybuilddir.txt"];
+
+/// `path` is relative if it lies in the working directory. `command` holds the job's first words.
+pub(super) fn is_software(path: &[u8], written: bool, command: &[&[u8]]) -> bool {
+    let parts: Vec<_> = path.split(|&byte| byte == b'/').collect();
+    let name = parts[parts.len() - 1];
+    let is_installation = parts.iter().any(|part| FOLDERS.iter().any(|folder| *part == folder.as_bytes()))
+        || parts.windows(2).any(|pair| pair[0].starts_with(b"lib") && is_python_folder(pair[1]))
+        // With PYTHONPYCACHEPREFIX, bytecode is written anywhere, and first under a numbered name.
+        || name.split(|&byte| byte == b'.').skip(1).any(|ending| ending == b"pyc");
+    let ends_with = |ending: &&str| match ending.strip_prefix('/') {
+        Some(whole) => name == whole.as_bytes(),
+        None => name.ends_with(ending.as_bytes()),
+    };
+    let is_code = CODE_ENDINGS.iter().any(ends_with) || command.contains(&name);
+    is_installation || (is_code && !written)
+}
+
+fn is_python_folder(name: &[u8]) -> bool {
+    let version = name.strip_prefix(b"python").or_else(|| name.strip_prefix(b"pypy"));
+    version.and_then(|version| version.first()).is_some_and(u8::is_ascii_digit)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn code_is_software_and_data_is_not() {
+        let software = |path: &str, written| is_software(path.as_bytes(), written, &[b"launch"]);
+        for path in ["/opt/conda/lib/python3.12/os.py", ".venv/pyvenv.cfg", "reader.py", "bin/launch"] {
+            assert!(software(path, false), "{path}");
+        }
+        for path in
+            ["__pycache__", "/cache/a.cpython-312.pyc.1403", "env/lib64/python3.9/site-packages/a.dat"]
+        {
+            assert!(software(path, true), "{path}");
+        }
+        assert!(!software("generated.py", true));
+        assert!(!software("lib/pythons.h5", false));
+    }
+}

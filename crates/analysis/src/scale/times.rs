@@ -1,0 +1,64 @@
+//! Splits a run's time in I/O among layers and groups of files, so that no moment counts twice.
+
+use std::collections::BTreeMap;
+
+use iotrace_counters::{Counter, Layer, Totals};
+
+use crate::job::level;
+use crate::profile::Place;
+use crate::{Folding, Job, seconds, units};
+
+/// Estimated seconds of run time.
+#[derive(Default)]
+pub(super) struct Times {
+    /// A layer's time is without that of the layers beneath it, so a slow disk is not blamed on HDF5.
+    pub(super) layers: BTreeMap<String, f64>,
+    pub(super) files: BTreeMap<String, f64>,
+}
+
+impl Times {
+    pub(super) fn of(job: &Job) -> Self {
+        let folding = Folding::of(job.runs());
+        let mut files = BTreeMap::<String, Vec<Totals>>::new();
+        for record in job.records() {
+            let mut totals = Totals::of(&record);
+            if !job.measures(record.layer, Counter::F_NESTED_TIME) {
+                // With no word on nesting, all calls on a file that a higher layer uses are taken to be its.
+                totals.nested_nanos = totals.nanos();
+            }
+            let place = Place { name: folding.portable(&record), layer: record.layer };
+            totals.add_to(files.entry(place.file().to_owned()).or_default());
+        }
+        let (mut times, concurrency) = (Self::default(), job.concurrency());
+        for (file, layers) in files {
+            for totals in &layers {
+                let own = seconds::of(totals.nanos()) * own_share(totals.layer, &layers) / concurrency;
+                *times.layers.entry(name(totals.layer).to_owned()).or_default() += own;
+                *times.files.entry(file.clone()).or_default() += own;
+            }
+        }
+        times
+    }
+}
+
+/// How much of the time that a file spent on a layer's level was not spent on the next level down.
+fn own_share(layer: Layer, layers: &[Totals]) -> f64 {
+    let sum = |at, nanos: fn(&Totals) -> i64| -> f64 {
+        layers
+            .iter()
+            .filter(|totals| Some(level(totals.layer)) == at)
+            .map(|totals| nanos(totals) as f64)
+            .sum()
+    };
+    let beneath = layers.iter().map(|totals| level(totals.layer)).filter(|&at| at < level(layer)).max();
+    (1.0 - sum(beneath, |totals| totals.nested_nanos) / sum(Some(level(layer)), Totals::nanos).max(1.0))
+        .max(0.0)
+}
+
+fn name(layer: Layer) -> &'static str {
+    match layer {
+        Layer::H5f | Layer::H5d => "HDF5",
+        Layer::PnetcdfFile | Layer::PnetcdfVar => "PnetCDF",
+        _ => units::layer(layer),
+    }
+}

@@ -1,0 +1,65 @@
+//! A check as Markdown, for a job summary or a review comment.
+
+use std::io::{self, Write};
+
+use iotrace_analysis::gate::{Change, Check, Outcome};
+
+use super::{HEADINGS, MAX_ROWS, advice, cells, cut, doubt_sentence, headline, new_file_sentence};
+
+pub fn markdown(check: &Check, out: &mut dyn Write) -> io::Result<()> {
+    let mark = match check.outcome {
+        Outcome::Passed => '✅',
+        Outcome::Regressed => '❌',
+        Outcome::Inconclusive => '❓',
+    };
+    writeln!(out, "### {mark} {}", headline(check))?;
+    changes("Worse, worst first", &check.regressions, out)?;
+    sentences("Missing evidence", &check.doubts.iter().map(doubt_sentence).collect::<Vec<_>>(), out)?;
+    changes("Better", &check.improvements, out)?;
+    sentences("Notes", &check.small_new_files.iter().map(new_file_sentence).collect::<Vec<_>>(), out)?;
+    advice(check).map_or(Ok(()), |advice| writeln!(out, "\n{advice}"))
+}
+
+fn changes(title: &str, changes: &[Change], out: &mut dyn Write) -> io::Result<()> {
+    if changes.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "\n**{title}**\n")?;
+    writeln!(out, "| {} |", HEADINGS.map(|heading| heading.trim_start_matches('>')).join(" | "))?;
+    writeln!(
+        out,
+        "|{}|",
+        HEADINGS.map(|heading| if heading.starts_with('>') { "--:" } else { "---" }).join("|")
+    )?;
+    let (shown, rest) = cut(changes, MAX_ROWS);
+    for change in shown {
+        writeln!(out, "| {} |", cells(change).map(|cell| escaped(&cell)).join(" | "))?;
+    }
+    rest.map_or(Ok(()), |rest| writeln!(out, "\n{rest}"))
+}
+
+fn sentences(title: &str, lines: &[String], out: &mut dyn Write) -> io::Result<()> {
+    if lines.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "\n**{title}**\n")?;
+    let (shown, rest) = cut(lines, MAX_ROWS);
+    // The space keeps a name such as `1. a` or `- a` from starting a list of its own.
+    shown.iter().chain(&rest).try_for_each(|line| writeln!(out, "- &#8203;{}", escaped(line)))
+}
+
+/// Keeps a name from becoming markup, a link, a mention or a new cell.
+fn escaped(text: &str) -> String {
+    let mut escaped = String::new();
+    for letter in text.chars() {
+        match letter {
+            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '~' | '$' | '!' => {
+                escaped.extend(['\\', letter])
+            }
+            // Forges find mentions and references after unescaping, but not across a zero-width space.
+            '@' | '#' => escaped.extend([letter, '\u{200b}']),
+            _ => escaped.push(letter),
+        }
+    }
+    escaped
+}
