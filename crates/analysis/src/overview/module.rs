@@ -11,7 +11,7 @@ const MIB: f64 = (1 << 20) as f64;
 
 #[derive(Debug)]
 pub struct Module {
-    /// All records merged. Ranks are compared only if it is a single shared file.
+    /// All records merged. Ranks are compared only if they are all of one file.
     pub total: Record,
     /// `total`, `read_only`, `write_only`, `read_write`, `unique` and `shared`.
     pub files: [(&'static str, FileClass); 6],
@@ -93,10 +93,14 @@ impl Fold {
                 *data = data.saturating_add(record.sum([Counter::F_READ_TIME, Counter::F_WRITE_TIME]));
             }
         }
+        let one_file = self.files.len() == 1;
+        let record = if one_file { record.into_shared() } else { record };
         match &mut self.total {
             None => self.total = Some(record),
             Some(total) => {
-                total.forget_ranks();
+                if !one_file {
+                    total.forget_ranks();
+                }
                 total.merge(&record);
             }
         }
@@ -104,7 +108,7 @@ impl Fold {
 
     fn finish(mut self) -> Option<Module> {
         let mut total = self.total.take()?;
-        if total.rank != Rank::All || self.files.len() > 1 || !self.ranks.is_empty() {
+        if self.files.len() > 1 {
             let extremes = [
                 Counter::FASTEST_RANK,
                 Counter::FASTEST_RANK_BYTES,

@@ -4,11 +4,18 @@ use std::io::{self, Write};
 
 use iotrace_analysis::Job;
 use iotrace_analysis::overview::{Module, Performance};
+use iotrace_counters::Layer;
 
 use super::{Parts, header};
 use crate::value::Value;
 
 pub(super) fn write(job: &Job, module: &Module, parts: Parts, out: &mut dyn Write) -> io::Result<()> {
+    // As for records, a log of Darshan's gets darshan-parser's lines and no others.
+    if job.main_run().is_from_darshan()
+        && !matches!(module.total.layer, Layer::Posix | Layer::MpiIo | Layer::Stdio)
+    {
+        return Ok(());
+    }
     header::write_module(module.total.layer.module(), out)?;
     if parts.total {
         totals(job, module).try_for_each(|(name, value)| writeln!(out, "total_{name}: {value}"))?;
@@ -27,12 +34,12 @@ pub(super) fn write(job: &Job, module: &Module, parts: Parts, out: &mut dyn Writ
 
 /// Timestamps count from the start of the job.
 pub(super) fn totals(job: &Job, module: &Module) -> impl Iterator<Item = (&'static str, Value)> {
-    let (total, start) = (&module.total, job.start());
+    let (total, start, theirs) = (&module.total, job.start(), job.main_run().is_from_darshan());
     total.layer.columns().iter().filter_map(move |column| {
         let measured = job.measures(total.layer, column.counter);
         let value =
             Value::new(column.definition.unit, total.measured(column.counter).filter(|_| measured), start);
-        (measured || column.in_darshan).then_some((column.name.as_str(), value))
+        (column.in_darshan || (measured && !theirs)).then_some((column.name.as_str(), value))
     })
 }
 
