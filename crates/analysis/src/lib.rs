@@ -1,5 +1,6 @@
 //! Summaries, findings and comparisons of iotrace logs.
 
+pub mod diagnosis;
 mod fold;
 
 pub use fold::Folding;
@@ -13,7 +14,9 @@ pub mod scale;
 mod seconds;
 mod selection;
 pub mod summary;
+mod survey;
 pub mod units;
 
 pub use job::{Gap, Job, Share, Unseen, io_nanos};
 pub use selection::Selection;
+pub use survey::{Survey, Usage};

@@ -3,9 +3,11 @@
 pub mod check;
 pub mod diff;
 pub mod export;
+pub mod findings;
 pub mod html;
 mod metric;
 pub mod parse;
+pub mod rules;
 pub mod scale;
 pub mod style;
 pub mod summary;

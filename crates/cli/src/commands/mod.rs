@@ -2,6 +2,7 @@
 
 mod baseline;
 mod check;
+mod diagnose;
 mod diff;
 mod export;
 mod parse;
@@ -30,6 +31,7 @@ macro_rules! commands {
 // In the order of `iotrace --help`.
 commands! {
     Summary => summary,
+    Diagnose => diagnose,
     Parse => parse,
     Export => export,
     Diff => diff,

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use iotrace_analysis::Job;
+use iotrace_analysis::diagnosis::{Diagnosis, Thresholds, diagnose};
 use iotrace_analysis::summary::Summary;
 use serde::Serialize;
 
@@ -33,15 +34,27 @@ pub(crate) struct Args {
 pub(super) struct Screen {
     #[serde(flatten)]
     summary: Summary,
+    #[serde(flatten)]
+    diagnosis: Diagnosis,
 }
 
 impl Screen {
     pub(super) fn of(job: &Job, top: usize) -> Self {
-        Self { summary: Summary::of(job, top) }
+        // Each goes through all records, so they run side by side.
+        std::thread::scope(|scope| {
+            let find = || diagnose(job, &Thresholds::default());
+            let helper = std::thread::Builder::new().spawn_scoped(scope, find);
+            let summary = Summary::of(job, top);
+            Self {
+                summary,
+                diagnosis: helper.ok().and_then(|helper| helper.join().ok()).unwrap_or_else(find),
+            }
+        })
     }
 
     pub(super) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        iotrace_render::summary::text(&self.summary, out)
+        iotrace_render::summary::text(&self.summary, out)?;
+        iotrace_render::findings::brief(&self.diagnosis, out)
     }
 }
 

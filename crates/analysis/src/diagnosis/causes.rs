@@ -1,0 +1,44 @@
+//! Lets a cause absorb the symptoms that it explains.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::symptom::Symptom;
+use super::threshold::Amount::Share;
+use super::{Case, Rule, Threshold};
+
+pub(super) const CAUSE_SHARE: Threshold = Threshold::new(
+    "cause-share",
+    Share(0.2),
+    "A cause absorbs a symptom on the same file if it has this much of the symptom's time at stake",
+);
+
+/// `found` is in the order of the rules, so a cause comes before all that it explains.
+pub(super) fn absorb(case: &Case, mut found: &mut [(&'static Rule, Vec<Symptom>)]) {
+    while let [(rule, causes), later @ ..] = found {
+        let mut by_family = HashMap::<usize, Vec<usize>>::new();
+        for (index, cause) in causes.iter().enumerate() {
+            cause.families().iter().for_each(|&family| by_family.entry(family).or_default().push(index));
+        }
+        for (effect, symptoms) in later.iter_mut().filter(|(effect, _)| rule.explains.contains(&effect.code))
+        {
+            symptoms.retain(|symptom| {
+                let nearby = symptom.families().iter().filter_map(|family| by_family.get(family)).flatten();
+                let same_way = |&index: &usize| {
+                    causes[index].direction.zip(symptom.direction).is_none_or(|(ours, theirs)| ours == theirs)
+                };
+                let related: BTreeSet<usize> = nearby.copied().filter(same_way).collect();
+                let explained: f64 = related.iter().map(|&index| causes[index].nanos).sum();
+                let main = related.into_iter().max_by(|&a, &b| causes[a].nanos.total_cmp(&causes[b].nanos));
+                let Some(main) = main.filter(|_| explained >= case.limit(CAUSE_SHARE) * symptom.nanos) else {
+                    return true;
+                };
+                let cause = &mut causes[main];
+                // Both are estimates of the same time, so the greater stands, not their sum.
+                cause.nanos += (symptom.nanos - explained).max(0.0);
+                cause.explains.push((effect.code, symptom.headline.clone()));
+                false
+            });
+        }
+        found = later;
+    }
+}

@@ -1,0 +1,127 @@
+//! A finding: all symptoms of one rule that have the same fix, with a severity.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+use super::symptom::{Subject, Symptom};
+use super::threshold::Amount::Share;
+use super::{Case, Rule, Threshold};
+
+pub(super) const HIGH_SHARE: Threshold =
+    Threshold::new("high-share", Share(0.2), "The share of the run time at stake that makes a finding high");
+pub(super) const MEDIUM_SHARE: Threshold =
+    Threshold::new("medium-share", Share(0.05), "The share of the run time at stake that makes it medium");
+pub(super) const NEGLIGIBLE_SHARE: Threshold = Threshold::new(
+    "negligible-share",
+    Share(0.001),
+    "A finding with less than this share of the job's I/O time at stake is left out",
+);
+
+/// How many further files a finding names.
+const LISTED_OTHERS: usize = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Low,
+    Medium,
+    High,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(["low", "medium", "high"][*self as usize])
+    }
+}
+
+impl Serialize for Severity {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(self)
+    }
+}
+
+/// A symptom that a finding absorbed.
+#[derive(Clone, Debug, Serialize)]
+pub struct Mention {
+    pub code: &'static str,
+    pub headline: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    pub code: &'static str,
+    pub severity: Severity,
+    /// An estimate of the run time at stake, over all the files that it concerns.
+    #[serde(rename = "seconds", with = "crate::seconds")]
+    pub nanos: i64,
+    /// That time's share of the run time.
+    pub share: f64,
+    /// The path of the file, dataset or series where it costs the most.
+    pub file: Option<String>,
+    /// The same, from the working directory.
+    #[serde(skip)]
+    pub name: Option<String>,
+    /// How many files or datasets that name stands for.
+    pub files: i64,
+    /// The cause, in a clause.
+    pub headline: String,
+    pub evidence: String,
+    pub advice: String,
+    pub explains: Vec<Mention>,
+    /// The costliest of the other files and series where the same holds, and how many those are in all.
+    pub others: Vec<String>,
+    pub other_count: usize,
+}
+
+pub(super) fn gather(case: &Case, rule: &Rule, mut symptoms: Vec<Symptom>) -> Vec<Finding> {
+    symptoms.sort_by(|a, b| b.nanos.total_cmp(&a.nanos));
+    let mut groups = BTreeMap::<_, Vec<&Symptom>>::new();
+    for symptom in &symptoms {
+        groups.entry((&symptom.advice, symptom.ceiling)).or_default().push(symptom);
+    }
+    groups.values().filter_map(|group| finding(case, rule, group)).collect()
+}
+
+/// `group` has the costliest first.
+fn finding(case: &Case, rule: &Rule, group: &[&Symptom]) -> Option<Finding> {
+    let (main, others) = group.split_first()?;
+    let wall = case.job.wall_nanos() as f64;
+    let nanos = group.iter().map(|symptom| symptom.nanos).sum::<f64>().min(wall);
+    let share = nanos / wall.max(1.0);
+    let by_time = match share {
+        _ if share >= case.limit(HIGH_SHARE) => Some(Severity::High),
+        _ if share >= case.limit(MEDIUM_SHARE) => Some(Severity::Medium),
+        _ => (nanos >= case.limit(NEGLIGIBLE_SHARE) * case.io_nanos).then_some(Severity::Low),
+    };
+    let mut explains = Vec::<Mention>::new();
+    for (code, headline) in group.iter().flat_map(|symptom| &symptom.explains) {
+        if explains.iter().all(|known| known.code != *code) {
+            explains.push(Mention { code, headline: headline.clone() });
+        }
+    }
+    let others = others.iter().filter_map(|symptom| symptom.subject.as_ref());
+    Some(Finding {
+        code: rule.code,
+        severity: by_time.max(main.floor)?.min(main.ceiling),
+        nanos: nanos as i64,
+        share,
+        file: main.subject.as_ref().map(|subject| full_path(case, subject)),
+        name: main.subject.as_ref().map(|subject| subject.name.clone()),
+        files: main.subject.as_ref().map_or(0, |subject| subject.files),
+        headline: main.headline.clone(),
+        evidence: main.evidence.clone(),
+        advice: main.advice.clone(),
+        explains,
+        other_count: others.clone().count(),
+        others: others.take(LISTED_OTHERS).map(|subject| subject.name.clone()).collect(),
+    })
+}
+
+fn full_path(case: &Case, subject: &Subject) -> String {
+    let directory = case.job.runs()[0].info.directory.to_string();
+    if directory.is_empty() || subject.name.starts_with(['/', '<']) {
+        return subject.name.clone();
+    }
+    format!("{}/{}", directory.trim_end_matches('/'), subject.name)
+}

@@ -1,0 +1,62 @@
+//! Findings: what made a job's I/O slow, what that cost, and what to do about it.
+//!
+//! Each [`Rule`] looks at the [`Survey`] and names symptoms. Causes then absorb the symptoms that they explain,
+//! and what is left is gathered into findings and ranked.
+
+mod case;
+mod causes;
+mod finding;
+#[cfg(test)]
+pub(crate) mod fixtures;
+mod rule;
+mod rules;
+mod symptom;
+#[cfg(test)]
+mod tests;
+mod threshold;
+mod words;
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+
+pub use finding::{Finding, Mention, Severity};
+pub use rule::Rule;
+pub use rules::RULES;
+pub use threshold::{Threshold, ThresholdError, Thresholds};
+
+use crate::{Job, Survey};
+use case::Case;
+
+/// The thresholds that belong to no rule.
+pub const GENERAL_THRESHOLDS: &[Threshold] =
+    &[finding::HIGH_SHARE, finding::MEDIUM_SHARE, finding::NEGLIGIBLE_SHARE, causes::CAUSE_SHARE];
+
+#[derive(Debug, Serialize)]
+pub struct Diagnosis {
+    /// The most severe first, and within one severity by the seconds at stake.
+    pub findings: Vec<Finding>,
+    /// Whether there was any record to judge.
+    #[serde(skip)]
+    pub has_io: bool,
+    /// An estimate of the share of the run time that went to I/O.
+    #[serde(skip)]
+    pub io_share: f64,
+}
+
+pub fn diagnose(job: &Job, thresholds: &Thresholds) -> Diagnosis {
+    Diagnosis::of(job, &Survey::of(job), thresholds)
+}
+
+impl Diagnosis {
+    pub fn of(job: &Job, survey: &Survey, thresholds: &Thresholds) -> Self {
+        let case = Case::new(job, survey, thresholds);
+        let mut found: Vec<_> = RULES.iter().map(|rule| (rule, rule.apply(&case))).collect();
+        causes::absorb(&case, &mut found);
+        let gathered = found.into_iter().flat_map(|(rule, symptoms)| finding::gather(&case, rule, symptoms));
+        let mut findings: Vec<_> = gathered.collect();
+        findings.sort_by_key(|finding| Reverse((finding.severity, finding.nanos)));
+        let io_share = case.io_nanos / job.wall_nanos().max(1) as f64;
+        Self { findings, has_io: !survey.usages().is_empty(), io_share }
+    }
+}

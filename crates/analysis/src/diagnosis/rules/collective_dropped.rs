@@ -1,0 +1,119 @@
+//! `collective-dropped`: HDF5 was asked for collective I/O and did it independently.
+
+use super::cost::{SEEK_COST, Traffic, collective_calls};
+use super::prelude::*;
+
+const LEAST_BYTES: Threshold = Threshold::new(
+    "dropped-bytes",
+    Bytes(1 << 20),
+    "With less data than this, and fewer calls than `dropped-calls`, the finding is low",
+);
+const LEAST_CALLS: Threshold =
+    Threshold::new("dropped-calls", Number(1000.0), "Calls that reached the file system");
+
+pub(super) const RULE: Rule = Rule {
+    code: "collective-dropped",
+    doc: "A transfer asked HDF5 for collective I/O, and HDF5 silently did it independently. The finding gives \
+          HDF5's own reason, most often a datatype conversion.",
+    at_stake: "The time in those transfers, less what their bytes would take in large calls.",
+    on_darshan: Some(
+        "It is inferred from a dataset that asked for collective I/O in a file that saw no collective MPI-IO \
+         call. The reason is not known.",
+    ),
+    thresholds: &[LEAST_BYTES, LEAST_CALLS, SEEK_COST],
+    explains: &[
+        "chunk-mismatch",
+        "independent-io",
+        "amplification",
+        "all-ranks-read-same",
+        "metadata-heavy",
+        "random-access",
+        "rereads",
+        "small-writes",
+        "small-reads",
+        "misaligned",
+        "straggler",
+        "slow-outliers",
+    ],
+    check: Check::Each(judge),
+};
+
+/// A bit of `H5D_mpio_no_collective_cause_t`, its meaning, and the fix.
+const CAUSES: &[(i64, &str, &str)] = &[
+    (
+        0x02,
+        "of a datatype conversion",
+        "Make the memory type of the transfer equal to the dataset's type, byte order included: create the \
+         dataset with the type that you hold in memory, or convert the buffer yourself.",
+    ),
+    (
+        0x04,
+        "of a data transform",
+        "Apply the expression to the buffer yourself, and drop H5Pset_data_transform.",
+    ),
+    (0x08, "HDF5_MPI_OPT_TYPES turns MPI datatypes off", "Unset HDF5_MPI_OPT_TYPES."),
+    (
+        0x10,
+        "a dataspace is neither simple nor scalar",
+        "On ranks with nothing to transfer, use a simple dataspace with H5Sselect_none, not H5S_NULL.",
+    ),
+    (
+        0x20,
+        "the dataset is neither contiguous nor chunked",
+        "Give the dataset a contiguous or chunked layout, not a compact, external or virtual one.",
+    ),
+    (
+        0x40,
+        "this HDF5 can't write filtered datasets in parallel",
+        "Drop the dataset's filters, or use an HDF5 built with parallel filters.",
+    ),
+    (0x80, "its check for collective I/O failed", "Print HDF5's error stack after the transfer."),
+    (
+        0x100,
+        "it could not use selection I/O",
+        "Ask H5Pget_no_selection_io_cause why. For a conversion, enlarge the buffer with H5Pset_buffer.",
+    ),
+    (
+        0x01,
+        "a rank asked for independent I/O",
+        "Call H5Pset_dxpl_mpio with H5FD_MPIO_COLLECTIVE on every rank.",
+    ),
+];
+const UNKNOWN_FIX: &str = "Call H5Pget_mpio_no_collective_cause after the transfer to learn why. Most often \
+                           the memory type differs from the dataset's type.";
+
+fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
+    if usage.layer() != Layer::H5d {
+        return None;
+    }
+    let all = Traffic::of(usage);
+    let (dropped, nanos) = dropped(case, usage)?;
+    let bits = usage.total.get(Counter::COLL_DROPPED_CAUSES);
+    let (reasons, fixes): (Vec<_>, Vec<_>) =
+        CAUSES.iter().filter(|cause| bits & cause.0 != 0).map(|&(_, reason, fix)| (reason, fix)).unzip();
+    let (headline, advice) = match reasons.join(" and because ") {
+        reasons if reasons.is_empty() => ("HDF5 dropped collective I/O".to_owned(), UNKNOWN_FIX.to_owned()),
+        reasons => (format!("HDF5 dropped collective I/O because {reasons}"), fixes.join(" ")),
+    };
+    let beneath = Traffic::beneath(case, usage).unwrap_or(all);
+    let evidence = format!(
+        "{} of {} ({}) asked for collective I/O and ran independently. The file system got {beneath}.",
+        count(dropped.calls),
+        counted(all.calls, "transfer"),
+        bytes(dropped.bytes),
+    );
+    let symptom = case.symptom(usage, nanos * beneath.waste(all.bytes, case.limit(SEEK_COST)), headline);
+    let harmless = dropped.bytes < case.limit(LEAST_BYTES) && beneath.calls < case.limit(LEAST_CALLS);
+    Some(symptom.evidence(evidence).advice(advice).low_if(harmless))
+}
+
+/// The transfers that lost their collective I/O, and the time in them.
+fn dropped(case: &Case, usage: &Usage) -> Option<(Traffic, f64)> {
+    if case.measures(usage, Counter::COLL_DROPPED) {
+        let (calls, bytes) = (usage.get(Counter::COLL_DROPPED), usage.get(Counter::COLL_DROPPED_BYTES));
+        return (calls > 0.0).then(|| (Traffic { calls, bytes }, usage.get(Counter::F_COLL_DROPPED_TIME)));
+    }
+    let mpi = case.survey.beside(usage, Layer::MpiIo)?;
+    let asked = usage.get(Counter::USE_MPIIO_COLLECTIVE) > 0.0 && usage.both(Direction::bytes) > 0.0;
+    (asked && collective_calls(mpi) == 0.0).then(|| (Traffic::of(usage), usage.data_nanos()))
+}

@@ -1,0 +1,62 @@
+//! `failed-calls`: storms of calls that fail, as when a long search path is tried for every file.
+
+use super::prelude::*;
+
+const LEAST_CALLS: Threshold = Threshold::new("failed-count", Number(500.0), "The fewest failed calls");
+
+pub(super) const RULE: Rule = Rule {
+    code: "failed-calls",
+    doc: "Many calls fail, on names where most calls do. Usually a program, an interpreter or a loader tries \
+          each folder of a search path for each file.",
+    at_stake: "The time in the failed calls.",
+    on_darshan: Some("It never fires, since Darshan does not count failed calls."),
+    thresholds: &[LEAST_CALLS],
+    explains: &["metadata-heavy", "straggler"],
+    check: Check::Pooled { fits, judge },
+};
+
+const KINDS: [(Counter, &str); 6] = [
+    (Counter::FAILED_OPENS, "open"),
+    (Counter::FAILED_STATS, "stat"),
+    (Counter::FAILED_READS, "read"),
+    (Counter::FAILED_WRITES, "write"),
+    (Counter::FAILED_SYNCS, "sync"),
+    (Counter::FAILED_OTHERS, "other call"),
+];
+
+fn failed(usage: &Usage) -> f64 {
+    usage.sum(KINDS.map(|(counter, _)| counter))
+}
+
+fn fits(_: &Case, usage: &Usage) -> bool {
+    failed(usage) > usage.get(Counter::META_CALLS) + usage.both(Direction::calls)
+}
+
+fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
+    let (failed, not_found) = (failed(usage), usage.get(Counter::FAILED_NOT_FOUND));
+    if failed < case.limit(LEAST_CALLS) {
+        return None;
+    }
+    let (headline, advice) = if not_found >= failed / 2.0 {
+        (
+            format!("{} looked for files that don't exist", counted(not_found, "call")),
+            "Shorten the search path (PATH, PYTHONPATH, LD_LIBRARY_PATH or the program's own) and put the \
+             likeliest folder first, or remember what was not found. To wait for a file, poll less often.",
+        )
+    } else {
+        (
+            format!("{} failed", counted(failed, "call")),
+            "Find out why they fail (strace -Z shows the errors), and stop retrying what can't succeed.",
+        )
+    };
+    let kinds = KINDS.iter().filter(|kind| usage.get(kind.0) > 0.0);
+    let kinds: Vec<_> = kinds.map(|&(counter, noun)| counted(usage.get(counter), noun)).collect();
+    let nanos = usage.get(Counter::F_FAILED_TIME);
+    let evidence = format!(
+        "{} failed on {}, and took {}.",
+        kinds.join(", "),
+        counted(usage.files as f64, "name"),
+        duration(nanos),
+    );
+    Some(case.symptom(usage, nanos, headline).evidence(evidence).advice(advice))
+}

@@ -1,0 +1,47 @@
+//! `file-per-process`: every rank writes files of its own, which stops scaling at the metadata server.
+
+use super::prelude::*;
+
+const LEAST_RANKS: Threshold = Threshold::new("own-files-ranks", Number(4.0), "The fewest ranks");
+const MANY_RANKS: Threshold =
+    Threshold::new("own-files-many-ranks", Number(256.0), "With fewer ranks than this, the finding is low");
+
+pub(super) const RULE: Rule = Rule {
+    code: "file-per-process",
+    doc: "Nearly every rank writes its own files of one series. That is quick on few ranks and floods the \
+          metadata server on many, so it is always shown. One file per host does not count.",
+    at_stake: "The time in metadata calls on those files.",
+    on_darshan: None,
+    thresholds: &[LEAST_RANKS, MANY_RANKS],
+    explains: &[],
+    check: Check::Each(judge),
+};
+
+fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
+    let (ranks, files, written) = (usage.ranks(), usage.files as f64, usage.get(Counter::BYTES_WRITTEN));
+    let all_have_their_own = ranks >= case.limit(LEAST_RANKS).max(0.9 * case.ranks)
+        && files >= ranks
+        && usage.ranks_per_file() < 1.1;
+    if !usage.layer().is_lowest() || !all_have_their_own || written == 0.0 {
+        return None;
+    }
+    let nanos = usage.get(Counter::F_META_TIME);
+    let evidence = format!(
+        "{} wrote {} of {} on average. Metadata calls on them took {}.",
+        counted(ranks, "rank"),
+        counted(files, "file"),
+        bytes(written / files),
+        duration(nanos),
+    );
+    let advice =
+        "Before scaling up, write one shared file collectively (MPI-IO, HDF5), or one file per host.";
+    let symptom =
+        case.symptom(usage, nanos, format!("each of {} writes its own files", counted(ranks, "rank")));
+    Some(
+        symptom
+            .evidence(evidence)
+            .advice(advice)
+            .at_least(Severity::Low)
+            .low_if(ranks < case.limit(MANY_RANKS)),
+    )
+}

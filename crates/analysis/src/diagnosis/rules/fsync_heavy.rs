@@ -1,0 +1,64 @@
+//! `fsync-heavy`: data is forced to storage far more often than a checkpoint needs.
+
+use super::cost::{SEEK_COST, overhead};
+use super::prelude::*;
+
+const LEAST_SYNCS: Threshold = Threshold::new("sync-count", Number(32.0), "The fewest syncs on each rank");
+const MOST_BYTES: Threshold =
+    Threshold::new("sync-bytes", Bytes(4 << 20), "With this much data per sync, they are fine");
+const MOST_FILE_BYTES: Threshold = Threshold::new(
+    "sync-file-bytes",
+    Bytes(256 << 10),
+    "The same, where each file is synced only about once",
+);
+
+pub(super) const RULE: Rule = Rule {
+    code: "fsync-heavy",
+    doc: "The program syncs often, with little data between syncs. This covers `fsync` and its relatives, \
+          `MPI_File_sync`, `ncmpi_sync` and `H5Fflush`.",
+    at_stake: "The time in the syncs.",
+    on_darshan: Some("Syncs are timed together with writes, so their part is estimated with `seek-cost`."),
+    thresholds: &[LEAST_SYNCS, MOST_BYTES, MOST_FILE_BYTES, SEEK_COST],
+    explains: &["random-access", "small-writes", "straggler", "slow-outliers"],
+    check: Check::Pooled { fits, judge },
+};
+
+fn syncs(usage: &Usage) -> f64 {
+    match usage.layer() {
+        Layer::H5f => usage.get(Counter::FLUSHES),
+        _ => usage.sum([Counter::FSYNCS, Counter::FDSYNCS, Counter::SYNCS]),
+    }
+}
+
+/// What was written to the files, through whichever layer.
+fn written(case: &Case, usage: &Usage) -> f64 {
+    let lowest =
+        [Layer::Posix, Layer::Stdio].into_iter().filter_map(|layer| case.survey.beside(usage, layer));
+    lowest.map(|usage| usage.get(Counter::BYTES_WRITTEN)).sum::<f64>().max(usage.get(Counter::BYTES_WRITTEN))
+}
+
+fn fits(case: &Case, usage: &Usage) -> bool {
+    let about_once = syncs(usage) < 2.0 * usage.get(Counter::OPENS);
+    written(case, usage) < syncs(usage) * case.limit(if about_once { MOST_FILE_BYTES } else { MOST_BYTES })
+}
+
+fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
+    let (syncs, written) = (syncs(usage), written(case, usage));
+    if syncs < case.limit(LEAST_SYNCS) * usage.ranks() {
+        return None;
+    }
+    let (nanos, about) = match case.measures(usage, Counter::F_SYNC_TIME) {
+        true => (usage.get(Counter::F_SYNC_TIME), ""),
+        false => (usage.nanos(Direction::Write) * overhead(syncs, case.limit(SEEK_COST), written), "about "),
+    };
+    let headline = format!("{}, one for every {} written", counted(syncs, "sync"), bytes(written / syncs));
+    let evidence = format!(
+        "{} in {} took {about}{}, for {} written.",
+        counted(syncs, "sync"),
+        library(usage.layer()),
+        duration(nanos),
+        bytes(written),
+    );
+    let advice = "Sync only where a crash must not lose the data, such as once at the end of a checkpoint.";
+    Some(case.symptom(usage, nanos, headline).evidence(evidence).advice(advice).only(Direction::Write))
+}

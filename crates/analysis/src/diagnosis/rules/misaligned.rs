@@ -1,0 +1,39 @@
+//! `misaligned`: accesses of a block or more that straddle the file system's blocks.
+
+use super::cost::{Traffic, overhead};
+use super::prelude::*;
+
+const LEAST_CALLS: Threshold =
+    Threshold::new("misaligned-calls", Number(100.0), "The fewest misaligned calls");
+const SHARE: Threshold = Threshold::new("misaligned-share", Share(0.5), "Their share of all calls");
+
+pub(super) const RULE: Rule = Rule {
+    code: "misaligned",
+    doc: "Calls of a block or more start inside a block (a stripe on Lustre), so the file system reads or locks \
+          partial blocks. For one rank that goes straight through a file it is low, since the cache joins them.",
+    at_stake: "The time in reads and writes, times the share that a partial block at each end adds.",
+    on_darshan: None,
+    thresholds: &[LEAST_CALLS, SHARE],
+    explains: &[],
+    check: Check::Each(judge),
+};
+
+fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
+    let (all, block) = (Traffic::of(usage), usage.get(Counter::FILE_ALIGNMENT));
+    let misaligned = usage.get(Counter::FILE_NOT_ALIGNED);
+    let are_many = misaligned >= case.limit(LEAST_CALLS).max(case.limit(SHARE) * all.calls);
+    if usage.layer() != Layer::Posix || !are_many || block < 2.0 || all.mean_size() < block {
+        return None;
+    }
+    let advice = match case.survey.beside(usage, Layer::H5f) {
+        Some(_) => "Align the datasets with H5Pset_alignment, and make chunks a multiple of the block size.",
+        None => "Pad headers and records, so that each access starts at a multiple of the block size.",
+    };
+    let headline =
+        format!("{} of the calls start inside a {} block", percent(misaligned / all.calls), bytes(block));
+    let evidence =
+        format!("{} of {all} start at an offset that is no multiple of {block}.", count(misaligned));
+    let streams = usage.ranks_per_file() < 1.5 && usage.both(Direction::consecutive) >= all.calls / 2.0;
+    let nanos = usage.data_nanos() * overhead(misaligned, 2.0 * block, all.bytes);
+    Some(case.symptom(usage, nanos, headline).evidence(evidence).advice(advice).low_if(streams))
+}

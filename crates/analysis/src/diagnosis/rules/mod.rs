@@ -1,0 +1,55 @@
+//! The rules. To add one, write its module and list it here, before all the rules whose symptoms it explains.
+
+mod amplification;
+mod chunk_mismatch;
+mod collective_dropped;
+mod cost;
+mod failed_calls;
+mod file_per_process;
+mod fsync_heavy;
+mod imbalance;
+mod incomplete;
+mod independent_io;
+mod loads;
+mod metadata_heavy;
+mod misaligned;
+mod random_access;
+mod repeated_reads;
+mod slow_outliers;
+mod small_calls;
+mod straggler;
+
+/// Causes first.
+pub static RULES: &[super::Rule] = &[
+    collective_dropped::RULE,
+    chunk_mismatch::RULE,
+    independent_io::RULE,
+    amplification::RULE,
+    repeated_reads::ALL_RANKS,
+    failed_calls::RULE,
+    metadata_heavy::RULE,
+    fsync_heavy::RULE,
+    random_access::RULE,
+    repeated_reads::REREADS,
+    small_calls::WRITES,
+    small_calls::READS,
+    misaligned::RULE,
+    file_per_process::RULE,
+    imbalance::RULE,
+    straggler::RULE,
+    slow_outliers::RULE,
+    incomplete::RULE,
+];
+
+/// What nearly every rule needs.
+mod prelude {
+    pub(super) use iotrace_counters::{Counter, Direction, Layer};
+
+    pub(super) use super::super::rule::Check;
+    pub(super) use super::super::symptom::Symptom;
+    pub(super) use super::super::threshold::Amount::{Bytes, Number, Seconds, Share};
+    pub(super) use super::super::words::{bytes, call, count, counted, duration, library, times};
+    pub(super) use super::super::{Case, Rule, Severity, Threshold};
+    pub(super) use crate::Usage;
+    pub(super) use crate::units::percent;
+}

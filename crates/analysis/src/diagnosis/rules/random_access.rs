@@ -1,0 +1,56 @@
+//! `random-access`: small accesses jump about in a file, which defeats read-ahead and write-behind.
+
+use super::cost::{CALL_COST, SEEK_COST, overhead};
+use super::prelude::*;
+
+const LEAST_JUMPS: Threshold = Threshold::new("random-jumps", Number(200.0), "The fewest jumps backwards");
+const JUMP_SHARE: Threshold = Threshold::new(
+    "random-share",
+    Share(0.25),
+    "The share of the calls that jump backwards; in a random order, half do",
+);
+const LARGE: Threshold =
+    Threshold::new("random-size", Bytes(1 << 20), "Calls of this size on average are fine in any order");
+
+pub(super) const RULE: Rule = Rule {
+    code: "random-access",
+    doc: "Many reads or writes start before the end of the previous one. Forward strides don't count, nor does \
+          a file that is only a few calls long.",
+    at_stake: "The time in those reads or writes, times the share that goes to the jumps.",
+    on_darshan: Some("Streams are not judged."),
+    thresholds: &[LEAST_JUMPS, JUMP_SHARE, LARGE, SEEK_COST, CALL_COST],
+    explains: &["rereads", "small-writes", "small-reads", "misaligned"],
+    check: Check::Each(judge),
+};
+
+/// A file of fewer calls' worth than this has no order to speak of.
+const LEAST_PIECES: f64 = 16.0;
+
+fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
+    Symptom::worse_direction(|direction| {
+        let (calls, moved) = (usage.get(direction.calls()), usage.get(direction.bytes()));
+        let (size, span) = (moved / calls.max(1.0), usage.get(direction.max_byte()) + 1.0);
+        // The first call after an open has nothing to follow.
+        let jumps = calls - usage.get(direction.sequential()) - usage.get(Counter::OPENS).max(usage.visits());
+        let is_random = jumps >= case.limit(LEAST_JUMPS).max(case.limit(JUMP_SHARE) * calls)
+            && (1.0..case.limit(LARGE)).contains(&size)
+            && span >= LEAST_PIECES * size;
+        if !is_random || !case.measures(usage, direction.sequential()) {
+            return None;
+        }
+        let calls_in_words = counted(calls, call(direction));
+        let evidence = format!(
+            "Of {calls_in_words} over a span of {}, {} jumped backwards and {} followed on the previous one.",
+            bytes(span),
+            percent(jumps / calls),
+            percent(usage.get(direction.consecutive()) / calls),
+        );
+        let advice = direction.pick(
+            "Sort the reads by offset and merge neighbours, or read the whole range once and pick from memory.",
+            "Collect the pieces in memory and write them in the order of their offsets.",
+        );
+        let share = overhead(jumps, case.limit(SEEK_COST), moved + calls * case.limit(CALL_COST));
+        let headline = format!("{calls_in_words} of {} jump about in the file", bytes(size));
+        Some(case.symptom(usage, usage.nanos(direction) * share, headline).evidence(evidence).advice(advice))
+    })
+}

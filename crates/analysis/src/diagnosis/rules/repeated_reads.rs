@@ -1,0 +1,85 @@
+//! `rereads` and `all-ranks-read-same`: the same bytes are read again, by one reader or by many.
+
+use iotrace_counters::Kind;
+
+use super::prelude::*;
+use super::small_calls::LEAST_CALLS;
+
+const PASSES: Threshold =
+    Threshold::new("reread-passes", Number(3.0), "How many times over a reader reads the same data");
+const COPIES: Threshold = Threshold::new(
+    "same-readers",
+    Number(4.0),
+    "How many ranks read the same data; in a smaller job, all of them",
+);
+const LEAST_BYTES: Threshold = Threshold::new(
+    "repeated-bytes",
+    Bytes(2 << 20),
+    "The least data that is read again, unless there are `small-calls` reads",
+);
+const AT_STAKE: &str = "The time in reads, times the share of the bytes that had been read before.";
+
+pub(super) const REREADS: Rule = Rule {
+    code: "rereads",
+    doc: "A rank, or the processes of a job without MPI, read a file several times over. Reading back what was \
+          written in between does not count.",
+    at_stake: AT_STAKE,
+    on_darshan: None,
+    thresholds: &[PASSES, LEAST_BYTES, LEAST_CALLS],
+    explains: &["small-reads", "misaligned"],
+    check: Check::Each(rereads),
+};
+
+pub(super) const ALL_RANKS: Rule = Rule {
+    code: "all-ranks-read-same",
+    doc: "Many ranks each read the same data from the file system. A collective read, in which MPI reads the \
+          data once, does not count.",
+    at_stake: AT_STAKE,
+    on_darshan: None,
+    thresholds: &[COPIES, LEAST_BYTES, LEAST_CALLS],
+    explains: &["small-reads", "misaligned"],
+    check: Check::Each(all_ranks),
+};
+
+fn rereads(case: &Case, usage: &Usage) -> Option<Symptom> {
+    let read = usage.get(Counter::BYTES_READ);
+    let needed = usage.reach_of_ranks.max(usage.get(Counter::BYTES_WRITTEN));
+    let nanos = repeated_nanos(case, usage, read, needed).filter(|_| read >= case.limit(PASSES) * needed)?;
+    let evidence = format!(
+        "{} delivered {} from {} of data, after {}.",
+        counted(usage.get(Counter::READS), "read"),
+        bytes(read),
+        bytes(usage.reach),
+        counted(usage.get(Counter::OPENS), "open"),
+    );
+    let symptom = case.symptom(usage, nanos, format!("the same data is read {}", times(read / needed)));
+    let advice = "Read the data once and keep it in memory. If it does not fit, do all work on one part before \
+                  reading the next, or copy the file to node-local storage first.";
+    Some(symptom.evidence(evidence).advice(advice).only(Direction::Read))
+}
+
+fn all_ranks(case: &Case, usage: &Usage) -> Option<Symptom> {
+    let read = usage.get(Counter::BYTES_READ).min(usage.reach_of_ranks);
+    let needed = usage.reach.max(usage.get(Counter::BYTES_WRITTEN));
+    let least = case.limit(COPIES).min(0.9 * case.ranks).max(1.5);
+    let nanos = repeated_nanos(case, usage, read, needed).filter(|_| read >= least * needed)?;
+    let evidence = format!(
+        "{} read {} from {} of data.",
+        counted(usage.ranks(), "rank"),
+        bytes(usage.get(Counter::BYTES_READ)),
+        bytes(usage.reach),
+    );
+    let headline = format!("{} each read the same {}", counted(read / needed, "rank"), bytes(usage.reach));
+    let advice = "Read the data on one rank and send it with MPI_Bcast, or read it collectively.";
+    Some(case.symptom(usage, nanos, headline).evidence(evidence).advice(advice).only(Direction::Read))
+}
+
+/// The time that went to the bytes of `read` beyond those `needed`, if they are worth a word.
+fn repeated_nanos(case: &Case, usage: &Usage, read: f64, needed: f64) -> Option<f64> {
+    // A pipe has no offsets, and condensed files share theirs.
+    let has_offsets = usage.get(Counter::MAX_BYTE_READ) > 0.0 && usage.total.kind == Kind::File;
+    let is_much =
+        read - needed >= case.limit(LEAST_BYTES) || usage.get(Counter::READS) >= case.limit(LEAST_CALLS);
+    let share = (read - needed) / usage.get(Counter::BYTES_READ);
+    (has_offsets && is_much && read > needed).then(|| usage.nanos(Direction::Read) * share)
+}

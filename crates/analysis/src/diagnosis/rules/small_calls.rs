@@ -1,0 +1,119 @@
+//! `small-writes` and `small-reads`: calls so small that making them costs more than moving their data.
+
+use iotrace_counters::SIZE_EDGES;
+
+use super::cost::{CALL_COST, collective_calls, overhead};
+use super::prelude::*;
+
+pub(super) const SMALL: Threshold = Threshold::new(
+    "small-size",
+    Bytes(10 << 10),
+    "Calls up to this size are small. It acts as the next lower edge of the size histogram",
+);
+pub(super) const LEAST_CALLS: Threshold =
+    Threshold::new("small-calls", Number(1000.0), "The fewest small calls");
+const LEAST_PER_FILE: Threshold =
+    Threshold::new("small-per-file", Number(16.0), "The fewest small calls per rank and file");
+
+const AT_STAKE: &str =
+    "The time in those calls, times the share that goes to making them rather than to the data.";
+const THRESHOLDS: &[Threshold] = &[SMALL, LEAST_CALLS, LEAST_PER_FILE, CALL_COST];
+
+pub(super) const WRITES: Rule = Rule {
+    code: "small-writes",
+    doc: "Most writes are small, in any layer. Writes that a stream's buffer takes don't count, nor do \
+          collective ones that are large together, nor files that are simply small.",
+    at_stake: AT_STAKE,
+    on_darshan: Some("A stream is judged by its flushes alone."),
+    thresholds: THRESHOLDS,
+    explains: &["straggler"],
+    check: Check::Pooled {
+        fits: |case, usage| fits(case, usage, Direction::Write),
+        judge: |case, usage| judge(case, usage, Direction::Write),
+    },
+};
+
+pub(super) const READS: Rule = Rule {
+    code: "small-reads",
+    doc: "Most reads are small, with the same exceptions as for `small-writes`.",
+    at_stake: AT_STAKE,
+    on_darshan: Some("Streams are not judged."),
+    thresholds: THRESHOLDS,
+    explains: &["straggler"],
+    check: Check::Pooled {
+        fits: |case, usage| fits(case, usage, Direction::Read),
+        judge: |case, usage| judge(case, usage, Direction::Read),
+    },
+};
+
+/// Half of stdio's usual buffer. A stream that goes to the kernel with less is not using it.
+const UNBUFFERED_SIZE: f64 = 2048.0;
+
+fn small_calls(case: &Case, usage: &Usage, direction: Direction) -> f64 {
+    let (calls, moved) = (usage.get(direction.calls()), usage.get(direction.bytes()));
+    if usage.layer() == Layer::Stdio {
+        let knows_buffer = case.measures(usage, direction.buffered());
+        let unbuffered = if knows_buffer { calls - usage.get(direction.buffered()) } else { 0.0 };
+        let trips = unbuffered.max(direction.pick(0.0, usage.get(Counter::FLUSHES).min(calls)));
+        return if moved < UNBUFFERED_SIZE.min(case.limit(SMALL)) * trips { trips } else { 0.0 };
+    }
+    let together = if collective_calls(usage) >= calls / 2.0 { usage.ranks_per_file() } else { 1.0 };
+    if together > 1.0 && together * moved > case.limit(SMALL) * calls {
+        return 0.0;
+    }
+    let bins = direction.sizes().iter().zip(SIZE_EDGES).filter(|&(_, edge)| edge as f64 <= case.limit(SMALL));
+    Some(usage.sum(bins.map(|(bin, _)| bin))).filter(|&small| small >= calls / 2.0).unwrap_or(0.0)
+}
+
+fn fits(case: &Case, usage: &Usage, direction: Direction) -> bool {
+    small_calls(case, usage, direction) >= case.limit(LEAST_PER_FILE) * usage.visits()
+}
+
+fn judge(case: &Case, usage: &Usage, direction: Direction) -> Option<Symptom> {
+    let small = small_calls(case, usage, direction);
+    if small < case.limit(LEAST_CALLS).max(1.0) {
+        return None;
+    }
+    let (calls, moved) = (usage.get(direction.calls()), usage.get(direction.bytes()));
+    let is_stream = usage.layer() == Layer::Stdio;
+    let flushing = if is_stream { direction.pick(0.0, usage.get(Counter::F_SYNC_TIME)) } else { 0.0 };
+    let nanos = usage.nanos(direction) + flushing;
+    let (noun, mean) = (call(direction), moved / if is_stream { small } else { calls });
+    let headline = match mean <= case.limit(SMALL) {
+        true => format!(
+            "{} of {} on average",
+            counted(small.max(if is_stream { 0.0 } else { calls }), noun),
+            bytes(mean)
+        ),
+        false => counted(small, &format!("small {noun}")),
+    };
+    let verdict = if is_stream { "went to the kernel" } else { "were small" };
+    let evidence = format!(
+        "{} of {} in {} {verdict}. All together moved {} in {}.",
+        count(small),
+        counted(calls, noun),
+        library(usage.layer()),
+        bytes(moved),
+        duration(nanos),
+    );
+    let symptom = case.symptom(usage, nanos * overhead(small, case.limit(CALL_COST), moved), headline);
+    Some(symptom.evidence(evidence).advice(advice(usage, direction)).only(direction))
+}
+
+fn advice(usage: &Usage, direction: Direction) -> &'static str {
+    match usage.layer() {
+        Layer::Stdio => direction.pick(
+            "Let the stream buffer: give it a buffer with setvbuf, and seek less.",
+            "Let the stream buffer: flush less often (in C++, '\\n' for std::endl), and use setvbuf with _IOFBF.",
+        ),
+        Layer::H5d | Layer::PnetcdfVar => "Transfer many rows or steps in one call, through a buffer of your own.",
+        Layer::MpiIo => "Move more in each call: describe many pieces with one datatype or file view.",
+        _ if usage.ranks_per_file() >= 1.5 => {
+            "Use collective MPI-IO, which combines the ranks' pieces, or buffer 1 MiB or more on each rank."
+        }
+        _ => direction.pick(
+            "Read 1 MiB or more at a time into a buffer, or use a stream with a large buffer (setvbuf).",
+            "Collect 1 MiB or more in a buffer before writing, or use a stream with a large buffer (setvbuf).",
+        ),
+    }
+}

@@ -1,0 +1,169 @@
+//! One pass over a job's records, which pools them by series and layer.
+//!
+//! A file costs a few words. Counters are kept only per series, and the number of series is capped.
+
+mod usage;
+
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
+
+use iotrace_counters::{Counter, Kind, Layer, Rank, Record};
+use iotrace_logfmt::Run;
+
+pub use usage::Usage;
+
+use crate::{Folding, Job};
+
+/// Past this many series, new light files are pooled by folder; past twice as many, all together.
+const ORDINARY_SERIES: usize = 5_000;
+/// Heavy files get series of their own up to here.
+const MOST_SERIES: usize = 4 * ORDINARY_SERIES;
+const HEAVY_NANOS: i64 = 10_000_000;
+const HEAVY_BYTES: i64 = 16 << 20;
+const ALL_OTHERS: &str = "<other files>";
+
+#[derive(Debug, Default)]
+pub struct Survey {
+    usages: Vec<Usage>,
+    /// By run and rank: the longest time that it spent on one file, and that file's usage.
+    longest: BTreeMap<(u64, u32), (i64, usize)>,
+    /// By family and layer: the usage of the files themselves.
+    of_files: HashMap<(usize, Layer), usize>,
+}
+
+impl Survey {
+    pub fn of(job: &Job) -> Self {
+        let mut pass = Pass { folding: Folding::of(job.runs()), ..Pass::default() };
+        for run in job.runs() {
+            job.records_of(run).for_each(|record| pass.add(run, &record));
+        }
+        pass.survey.usages.iter_mut().for_each(|usage| usage.settle_name(&pass.folding));
+        pass.survey
+    }
+
+    pub fn usages(&self) -> &[Usage] {
+        &self.usages
+    }
+
+    /// What the same files saw in another layer.
+    pub(crate) fn beside(&self, usage: &Usage, layer: Layer) -> Option<&Usage> {
+        self.of_files.get(&(*usage.families.first()?, layer)).map(|&index| &self.usages[index])
+    }
+
+    /// The series of the file that a rank of an MPI run spent the most time on.
+    pub(crate) fn main_usage_of(&self, run: u64, rank: u32) -> Option<&Usage> {
+        self.longest.get(&(run, rank)).map(|&(_, index)| &self.usages[index])
+    }
+}
+
+/// What is remembered of one file in one layer.
+#[derive(Default)]
+struct Seen {
+    usage: u32,
+    /// Stands for the last rank that moved any bytes; 0 before the first.
+    visitor: u32,
+    /// How far into the file anyone read.
+    reach: i64,
+}
+
+#[derive(Default)]
+struct Pass {
+    survey: Survey,
+    folding: Folding,
+    files: HashMap<u64, Seen>,
+    series: HashMap<(String, Layer), usize>,
+    families: HashMap<String, usize>,
+}
+
+impl Pass {
+    fn add(&mut self, run: &Run, record: &Record) {
+        let key = record.id.wrapping_add(record.layer as u64);
+        let mut seen = self.files.remove(&key).unwrap_or_else(|| {
+            let usage = self.series_of(record);
+            self.survey.usages[usage].add_file(&record.name);
+            Seen { usage: usage as u32, ..Seen::default() }
+        });
+        self.survey.usages[seen.usage as usize].add(run, record, &mut seen);
+        if run.info.mpi && record.layer.is_lowest() {
+            let (rank, nanos) = match record.rank {
+                Rank::One(rank) => (rank, record.io_time()),
+                Rank::All => {
+                    (record.get(Counter::SLOWEST_RANK) as u32, record.get(Counter::F_SLOWEST_RANK_TIME))
+                }
+            };
+            let longest =
+                self.survey.longest.entry((run.info.id, rank)).or_insert((nanos, seen.usage as usize));
+            *longest = (nanos, seen.usage as usize).max(*longest);
+        }
+        self.files.insert(key, seen);
+    }
+
+    fn series_of(&mut self, record: &Record) -> usize {
+        let mut key = (self.folding.series(record), record.layer);
+        let is_heavy = || record.io_time() >= HEAVY_NANOS || record.bytes() >= HEAVY_BYTES;
+        let count = self.series.len();
+        let has_room =
+            count < ORDINARY_SERIES || record.kind != Kind::File || (count < MOST_SERIES && is_heavy());
+        if !has_room && !self.series.contains_key(&key) {
+            key.0.truncate(key.0.rfind('/').map_or(0, |slash| slash + 1));
+            key.0.push('*');
+            if count >= 2 * ORDINARY_SERIES && !self.series.contains_key(&key) {
+                key.0 = ALL_OTHERS.to_owned();
+            }
+        }
+        let place = match self.series.entry(key) {
+            Entry::Occupied(known) => return *known.get(),
+            Entry::Vacant(place) => place,
+        };
+        let (pattern, index) = (place.key().0.clone(), self.survey.usages.len());
+        let files = match record.member_name() {
+            Some(_) => self.folding.series(&Record::new(record.layer, record.rank, record.file_name())),
+            None => pattern.clone(),
+        };
+        let next = self.families.len();
+        let family = *self.families.entry(files).or_insert(next);
+        self.survey.of_files.entry((family, record.layer)).or_insert(index);
+        self.survey.usages.push(Usage::new(record, pattern, family));
+        *place.insert(index)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnosis::fixtures::{job, record};
+
+    #[test]
+    fn a_series_counts_files_once_and_tells_own_files_from_shared_ones() {
+        let wrote = |rank, name| record(Layer::Posix, Rank::One(rank), name, &[(Counter::BYTES_WRITTEN, 10)]);
+        let records =
+            [wrote(0, "/w/a1"), wrote(0, "/w/a1"), wrote(1, "/w/a2"), wrote(0, "/w/b"), wrote(1, "/w/b")];
+        let survey = Survey::of(&job(2, records));
+        let facts = survey.usages().iter().map(|usage| (usage.name(), usage.files, usage.ranks_per_file()));
+        assert_eq!(facts.collect::<Vec<_>>(), [("a*", 2, 1.0), ("b", 1, 2.0)]);
+    }
+
+    #[test]
+    fn only_the_parts_of_a_path_that_vary_are_folded() {
+        let names = ["/fs1/run7/a1.h5", "/fs1/run8/a1.h5", "/w/step3/b1", "/w/step3/b2"];
+        let survey = Survey::of(&job(1, names.map(|name| record(Layer::Posix, Rank::One(0), name, &[]))));
+        assert_eq!(Vec::from_iter(survey.usages().iter().map(Usage::name)), ["/fs1/run*/a1.h5", "step3/b*"]);
+    }
+
+    #[test]
+    fn names_that_do_not_fold_are_capped_but_a_heavy_file_keeps_its_own() {
+        let letters = |number: usize| {
+            number.to_string().bytes().map(|digit| char::from(digit + 55)).collect::<String>()
+        };
+        let wrote =
+            |name: &str, bytes| record(Layer::Posix, Rank::One(0), name, &[(Counter::BYTES_WRITTEN, bytes)]);
+        let light = (0..12_000).map(|number| wrote(&format!("/w/{}/x", letters(number)), 1));
+        let survey = Survey::of(&job(1, light.chain([wrote("/w/heavy", HEAVY_BYTES)])));
+        let names: Vec<_> = survey.usages().iter().map(Usage::name).collect();
+        assert_eq!(names[2 * ORDINARY_SERIES..], [ALL_OTHERS, "heavy"]);
+        assert_eq!(
+            survey.usages().iter().map(|usage| usage.total.bytes()).sum::<i64>(),
+            12_000 + HEAVY_BYTES
+        );
+    }
+}

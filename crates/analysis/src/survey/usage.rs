@@ -1,0 +1,183 @@
+//! What one series of files or datasets saw in one layer.
+
+use std::collections::BTreeSet;
+
+use iotrace_counters::{Counter, Direction, Layer, Rank, Record, Text, Totals};
+use iotrace_logfmt::Run;
+
+use super::Seen;
+use crate::Folding;
+
+/// Quantities come as floats, since they go into ratios and estimates, and since floats don't overflow.
+#[derive(Clone, Debug)]
+pub struct Usage {
+    /// All its records, merged. The name is that of the first.
+    pub total: Record,
+    /// How many files or datasets it stands for.
+    pub files: i64,
+    /// A pattern until [`settle_name`](Self::settle_name).
+    name: String,
+    /// A bit for each part of the path, from the end, in which its files differ.
+    varying: u64,
+    /// Numbers for the series of files that it belongs to, which are the same in all layers.
+    pub(crate) families: Vec<usize>,
+    /// Pairs of a file and a rank that moved bytes in it.
+    visits: f64,
+    /// Files in which bytes moved.
+    visited: f64,
+    single_ranks: BTreeSet<u32>,
+    most_sharers: f64,
+    /// How far anyone read into each file, added up.
+    pub(crate) reach: f64,
+    /// How far each rank read into each file, added up.
+    pub(crate) reach_of_ranks: f64,
+}
+
+impl Usage {
+    pub(super) fn new(first: &Record, pattern: String, family: usize) -> Self {
+        let mut total = first.clone();
+        total.retain(|_| false);
+        Self {
+            total,
+            files: 0,
+            name: pattern,
+            varying: 0,
+            families: vec![family],
+            visits: 0.0,
+            visited: 0.0,
+            single_ranks: BTreeSet::new(),
+            most_sharers: 0.0,
+            reach: 0.0,
+            reach_of_ranks: 0.0,
+        }
+    }
+
+    pub(super) fn add_file(&mut self, name: &[u8]) {
+        self.files += 1;
+        let is_slash = |byte: &u8| *byte == b'/';
+        let parts = name.rsplit(is_slash).zip(self.total.name.rsplit(is_slash));
+        for (place, (theirs, ours)) in (0..u64::BITS).zip(parts) {
+            self.varying |= u64::from(theirs != ours) << place;
+        }
+    }
+
+    /// Keeps stars only where the files do differ: `run7/out_*.h5`, not `run*/out_*.h5`.
+    pub(super) fn settle_name(&mut self, folding: &Folding) {
+        let first = Text::from(folding.relative(&self.total.name)).to_string();
+        let depth = first.split('/').count();
+        if self.files == 1 {
+            self.name = first;
+        } else if depth == self.name.split('/').count() && depth <= u64::BITS as usize {
+            let parts = first.split('/').zip(self.name.split('/')).zip((0..depth).rev());
+            let parts =
+                parts.map(|((own, folded), place)| if self.varying >> place & 1 == 0 { own } else { folded });
+            self.name = parts.collect::<Vec<_>>().join("/");
+        }
+    }
+
+    pub(super) fn add(&mut self, run: &Run, record: &Record, seen: &mut Seen) {
+        self.total.merge(record);
+        let sharers = sharers(run, record);
+        match record.rank {
+            Rank::One(rank) => drop(self.single_ranks.insert(rank)),
+            Rank::All => self.most_sharers = self.most_sharers.max(sharers),
+        }
+        if record.bytes() <= 0 {
+            return;
+        }
+        let read = record.get(Counter::BYTES_READ);
+        let reach = if read > 0 { record.get(Counter::MAX_BYTE_READ).saturating_add(1).max(0) } else { 0 };
+        let further = (reach - seen.reach).max(0) as f64;
+        let visitor = (record.rank.number() + 2) as u32;
+        if visitor == seen.visitor {
+            self.reach_of_ranks += further * sharers;
+        } else {
+            self.visits += sharers;
+            self.reach_of_ranks += reach as f64 * sharers;
+        }
+        self.visited += f64::from(seen.visitor == 0);
+        self.reach += further;
+        (seen.visitor, seen.reach) = (visitor, seen.reach.max(reach));
+    }
+
+    /// Several series of one layer as one, named for the folder that they have in common.
+    pub(crate) fn pool<'a>(mut usages: impl Iterator<Item = &'a Usage>) -> Option<Usage> {
+        let mut pool = usages.next()?.clone();
+        for other in usages {
+            pool.total.merge(&other.total);
+            pool.files += other.files;
+            pool.families.extend(&other.families);
+            pool.visits += other.visits;
+            pool.visited += other.visited;
+            pool.single_ranks.extend(&other.single_ranks);
+            pool.most_sharers = pool.most_sharers.max(other.most_sharers);
+            pool.reach += other.reach;
+            pool.reach_of_ranks += other.reach_of_ranks;
+            let folders = pool.name.split_inclusive('/').zip(other.name.split_inclusive('/'));
+            let common = folders.take_while(|(ours, theirs)| ours == theirs && ours.ends_with('/'));
+            pool.name = common.map(|(folder, _)| folder).chain(["*"]).collect();
+        }
+        Some(pool)
+    }
+
+    /// The name of its only file, or else its pattern. It is escaped, and relative to the working directory.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn layer(&self) -> Layer {
+        self.total.layer
+    }
+
+    pub fn totals(&self) -> Totals {
+        Totals::of(&self.total)
+    }
+
+    /// How many ranks used it, at least 1.
+    pub fn ranks(&self) -> f64 {
+        self.most_sharers.max(self.single_ranks.len() as f64).max(1.0)
+    }
+
+    /// How many ranks moved bytes in each file, on average.
+    pub(crate) fn ranks_per_file(&self) -> f64 {
+        self.visits() / self.visited.max(1.0)
+    }
+
+    /// Pairs of a file and a rank that moved bytes in it, at least 1.
+    pub(crate) fn visits(&self) -> f64 {
+        self.visits.max(1.0)
+    }
+
+    pub(crate) fn get(&self, counter: Counter) -> f64 {
+        self.total.get(counter).max(0) as f64
+    }
+
+    pub(crate) fn sum(&self, counters: impl IntoIterator<Item = Counter>) -> f64 {
+        counters.into_iter().map(|counter| self.get(counter)).sum()
+    }
+
+    /// A counter of reads and its twin for writes, added.
+    pub(crate) fn both(&self, counter: fn(Direction) -> Counter) -> f64 {
+        self.sum(Direction::BOTH.map(counter))
+    }
+
+    /// Time in reads or in writes, without syncs.
+    pub(crate) fn nanos(&self, direction: Direction) -> f64 {
+        let totals = self.totals();
+        direction.pick(totals.read_nanos, totals.write_nanos).max(0) as f64
+    }
+
+    pub(crate) fn data_nanos(&self) -> f64 {
+        self.nanos(Direction::Read) + self.nanos(Direction::Write)
+    }
+}
+
+/// How many ranks did a real share of a record's work.
+fn sharers(run: &Run, record: &Record) -> f64 {
+    let ranks = f64::from(run.info.ranks.max(1));
+    match (record.rank, record.get(Counter::MAX_RANK_BYTES).max(record.get(Counter::SLOWEST_RANK_BYTES))) {
+        (Rank::One(_), _) => 1.0,
+        (Rank::All, ..=0) => ranks,
+        (Rank::All, most) => (record.bytes() as f64 / most as f64).round().clamp(1.0, ranks),
+    }
+}

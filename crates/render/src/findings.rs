@@ -1,0 +1,108 @@
+//! Findings on a terminal: in full for `diagnose`, and a line each at the end of a summary.
+
+use std::io::{self, Write};
+
+use iotrace_analysis::diagnosis::{Diagnosis, Finding, Severity};
+
+use crate::style::{BAD, FAINT, GOOD, HEADING, WARNING, paint};
+use crate::units::{count, counted, duration, percent, shorten};
+
+const BRIEF_FINDINGS: usize = 3;
+const BRIEF_NAME_WIDTH: usize = 36;
+const LABEL_WIDTH: usize = 12;
+const TEXT_WIDTH: usize = 84;
+
+pub fn text(diagnosis: &Diagnosis, out: &mut dyn Write) -> io::Result<()> {
+    if diagnosis.findings.is_empty() {
+        return writeln!(out, "{}", paint(GOOD, all_clear(diagnosis)));
+    }
+    for (index, finding) in diagnosis.findings.iter().enumerate() {
+        writeln!(out, "{}{}", if index > 0 { "\n" } else { "" }, first_line(finding, usize::MAX))?;
+        for (label, words) in details(finding) {
+            for (index, line) in wrap(&words).iter().enumerate() {
+                let label = format!("  {}", if index == 0 { label } else { "" });
+                writeln!(out, "{}{line}", paint(FAINT, format!("{label:LABEL_WIDTH$}")))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The top findings. It starts with an empty line, since it follows a summary.
+pub fn brief(diagnosis: &Diagnosis, out: &mut dyn Write) -> io::Result<()> {
+    let findings = &diagnosis.findings;
+    if findings.is_empty() {
+        return if diagnosis.has_io { writeln!(out, "\n{}", paint(GOOD, "No findings.")) } else { Ok(()) };
+    }
+    let number = match findings.len() {
+        all @ ..=BRIEF_FINDINGS => counted(all as i64, "finding"),
+        all => format!("Top {BRIEF_FINDINGS} of {all} findings"),
+    };
+    writeln!(
+        out,
+        "\n{} {}",
+        paint(HEADING, number),
+        paint(FAINT, "(`iotrace diagnose` has evidence and fixes)")
+    )?;
+    findings.iter().take(BRIEF_FINDINGS).try_for_each(|finding| {
+        let stake = format!(" (about {}, {})", duration(finding.nanos), percent(finding.share));
+        let stake = if finding.nanos > 0 { paint(FAINT, stake) } else { String::new() };
+        writeln!(out, "{}{stake}", first_line(finding, BRIEF_NAME_WIDTH))
+    })
+}
+
+/// What to say in place of findings.
+pub(crate) fn all_clear(diagnosis: &Diagnosis) -> String {
+    match diagnosis.has_io {
+        true => {
+            format!("No findings. I/O took {} of the run time, by estimate.", percent(diagnosis.io_share))
+        }
+        false => "No findings: there is no I/O in the log, or none that matches the filters.".to_owned(),
+    }
+}
+
+/// `out_*.dat (64 names)`.
+pub(crate) fn subject(finding: &Finding, width: usize) -> Option<String> {
+    let name = shorten(finding.name.as_ref()?, width);
+    Some(if finding.files > 1 { format!("{name} ({} names)", count(finding.files)) } else { name })
+}
+
+/// What follows the headline, as label and text.
+pub(crate) fn details(finding: &Finding) -> Vec<(&'static str, String)> {
+    let stake =
+        format!("An estimated {}, {} of the run time.", duration(finding.nanos), percent(finding.share));
+    let explained: Vec<_> =
+        finding.explains.iter().map(|symptom| format!("{} ({})", symptom.code, symptom.headline)).collect();
+    let unlisted = finding.other_count - finding.others.len();
+    let more = (unlisted > 0).then(|| format!("and {} more", count(unlisted as i64)));
+    let details = [
+        ("At stake", if finding.nanos > 0 { stake } else { String::new() }),
+        ("Evidence", finding.evidence.clone()),
+        ("Explains", explained.join("; ")),
+        ("Also in", finding.others.iter().cloned().chain(more).collect::<Vec<_>>().join(", ")),
+        ("Fix", finding.advice.clone()),
+    ];
+    details.into_iter().filter(|(_, text)| !text.is_empty()).collect()
+}
+
+fn first_line(finding: &Finding, name_width: usize) -> String {
+    let style = match finding.severity {
+        Severity::High => BAD,
+        Severity::Medium => WARNING,
+        Severity::Low => FAINT,
+    };
+    let place = subject(finding, name_width).map(|name| format!(" in {name}")).unwrap_or_default();
+    let severity = paint(style, format!("[{}]", finding.severity));
+    format!("{severity} {}{place}: {}", paint(HEADING, finding.code), finding.headline)
+}
+
+fn wrap(text: &str) -> Vec<String> {
+    let mut lines = Vec::<String>::new();
+    for word in text.split(' ') {
+        match lines.last_mut().filter(|line| line.chars().count() + word.chars().count() < TEXT_WIDTH) {
+            Some(line) => line.extend([" ", word]),
+            None => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}
