@@ -10,6 +10,8 @@ pub mod gate;
 mod job;
 pub mod overview;
 pub mod profile;
+mod quantity;
+pub mod report;
 pub mod scale;
 mod seconds;
 mod selection;

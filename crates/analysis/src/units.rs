@@ -76,6 +76,17 @@ pub fn layer(layer: Layer) -> &'static str {
     }
 }
 
+/// A layer's place in a table: libraries first, and the kernel's interfaces last.
+pub fn depth(layer: Layer) -> usize {
+    let upper = [Layer::PnetcdfFile, Layer::PnetcdfVar, Layer::H5f, Layer::H5d, Layer::MpiIo, Layer::Posix];
+    upper.iter().position(|&known| known == layer).unwrap_or(upper.len())
+}
+
+/// `value` in its unit, or a dash for 0.
+pub fn or_dash(value: i64, unit: fn(i64) -> String) -> String {
+    if value == 0 { "-".to_owned() } else { unit(value) }
+}
+
 /// A path, escaped, and relative to `directory` if it lies within.
 pub fn path(name: &[u8], directory: &[u8]) -> String {
     let within = name.strip_prefix(directory).and_then(|rest| rest.strip_prefix(b"/"));

@@ -7,6 +7,7 @@ pub mod findings;
 pub mod html;
 mod metric;
 pub mod parse;
+pub mod report;
 pub mod rules;
 pub mod scale;
 pub mod style;

@@ -3,11 +3,10 @@
 use std::io::{self, Write};
 
 use iotrace_analysis::summary::{Leader, Summary};
-use iotrace_counters::Layer;
 
 use crate::style::{BAD, FAINT, HEADING, WARNING, paint};
 use crate::table::Table;
-use crate::units::{self, bytes, count, counted, duration, percent};
+use crate::units::{self, bytes, count, counted, duration, or_dash, percent};
 
 const COMMAND_WIDTH: usize = 100;
 const NAME_WIDTH: usize = 44;
@@ -31,7 +30,7 @@ pub fn text(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     }
     write_leaders(summary, "File", &summary.top_files, summary.file_count, out)?;
     write_leaders(summary, "Dataset", &summary.top_datasets, summary.dataset_count, out)?;
-    let caveats = caveats(summary);
+    let caveats = caveat_lines(summary);
     if !caveats.is_empty() {
         writeln!(out, "\n{}", caveats.join("\n"))?;
     }
@@ -39,7 +38,7 @@ pub fn text(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// `4 ranks and 2 other processes on 2 hosts`.
-fn makeup(summary: &Summary) -> String {
+pub(crate) fn makeup(summary: &Summary) -> String {
     let launches = match summary.launches[..] {
         [] => None,
         [ranks] => Some(counted(ranks.into(), "rank")),
@@ -77,12 +76,8 @@ fn headline(summary: &Summary) -> String {
 fn layers(summary: &Summary) -> Table {
     let mut table =
         Table::new(["Layer", ">Names", ">Reads", ">Read", ">Writes", ">Written", ">Other", ">Time", ">Rate"]);
-    let from_the_top =
-        [Layer::PnetcdfFile, Layer::PnetcdfVar, Layer::H5f, Layer::H5d, Layer::MpiIo, Layer::Posix];
     let mut layers: Vec<_> = summary.layers.iter().collect();
-    layers.sort_by_key(|layer| {
-        from_the_top.iter().position(|&upper| upper == layer.layer).unwrap_or(usize::MAX)
-    });
+    layers.sort_by_key(|layer| units::depth(layer.layer));
     for layer in layers {
         table.row([
             units::layer(layer.layer).to_owned(),
@@ -134,8 +129,8 @@ fn write_leaders(
     Ok(())
 }
 
-/// What the figures leave out.
-fn caveats(summary: &Summary) -> Vec<String> {
+/// What the figures leave out, by kind.
+pub(crate) fn caveats(summary: &Summary) -> [(anstyle::Style, &'static str, Vec<String>); 5] {
     let mut blind_spots: Vec<_> = summary.blind_spots.iter().map(ToString::to_string).collect();
     if summary.mapped_bytes > 0 {
         let mapped = bytes(summary.mapped_bytes);
@@ -160,15 +155,18 @@ fn caveats(summary: &Summary) -> Vec<String> {
             format!("{} read and {} written; IOTRACE_INCLUDE tracks such files", bytes(read), bytes(written))
         });
 
-    let kinds = [
+    [
         (BAD, "Incomplete:", summary.incomplete.iter().map(ToString::to_string).collect()),
         (WARNING, "Unseen I/O:", Vec::from_iter(unseen)),
         (WARNING, "Blind spot:", blind_spots),
         (WARNING, "Degraded:", degraded),
         (FAINT, "Excluded:", Vec::from_iter(excluded)),
-    ];
+    ]
+}
+
+fn caveat_lines(summary: &Summary) -> Vec<String> {
     let mut lines = Vec::new();
-    for (style, label, sentences) in kinds {
+    for (style, label, sentences) in caveats(summary) {
         let label = paint(style, label);
         lines.extend(sentences.iter().take(MAX_SENTENCES).map(|sentence| format!("{label} {sentence}")));
         if sentences.len() > MAX_SENTENCES {
@@ -176,8 +174,4 @@ fn caveats(summary: &Summary) -> Vec<String> {
         }
     }
     lines
-}
-
-fn or_dash(value: i64, unit: fn(i64) -> String) -> String {
-    if value == 0 { "-".to_owned() } else { unit(value) }
 }

@@ -3,6 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{GENERAL_THRESHOLDS, RULES, words};
+use crate::profile::Measure;
+use crate::quantity;
+
+const SECOND: f64 = iotrace_counters::NANOS_PER_SECOND as f64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Amount {
@@ -37,19 +41,13 @@ impl Threshold {
 
     /// Times are in nanoseconds.
     fn parse(&self, text: &str) -> Option<f64> {
-        let number = text.trim_end_matches(|letter: char| letter.is_alphabetic() || letter == '%');
-        let factor = match (self.default, &*text[number.len()..].to_lowercase()) {
-            (Amount::Seconds(_), "" | "s") => 1e9,
-            (Amount::Seconds(_), "ms") => 1e6,
-            (Amount::Share(_), "%") => 0.01,
-            (_, "") | (Amount::Bytes(_), "b") => 1.0,
-            (Amount::Bytes(_), "k" | "kib") => 1024.0,
-            (Amount::Bytes(_), "m" | "mib") => 1024_f64.powi(2),
-            (Amount::Bytes(_), "g" | "gib") => 1024_f64.powi(3),
-            _ => return None,
+        let (measure, scale) = match self.default {
+            Amount::Number(_) => (Measure::Factor, 1.0),
+            Amount::Bytes(_) => (Measure::Bytes, 1.0),
+            Amount::Seconds(_) => (Measure::Seconds, SECOND),
+            Amount::Share(_) => (Measure::Share, 1.0),
         };
-        let most = if matches!(self.default, Amount::Share(_)) { 1.0 } else { f64::MAX };
-        Some(number.trim().parse::<f64>().ok()? * factor).filter(|value| (0.0..=most).contains(value))
+        Some(quantity::parse(&text.into(), measure)? * scale)
     }
 
     fn all() -> impl Iterator<Item = &'static Threshold> {
@@ -89,7 +87,7 @@ impl Thresholds {
         self.0.get(threshold.name).copied().unwrap_or(match threshold.default {
             Amount::Number(value) | Amount::Share(value) => value,
             Amount::Bytes(bytes) => bytes as f64,
-            Amount::Seconds(seconds) => seconds * 1e9,
+            Amount::Seconds(seconds) => seconds * SECOND,
         })
     }
 }

@@ -36,6 +36,11 @@ impl Share {
         lowest.flat_map(|totals| [totals.bytes_read, totals.bytes_written]).fold(0, i64::saturating_add)
     }
 
+    /// The share of its time that it spent in I/O. Threads that overlap can't take it past 1.
+    pub fn io_share(&self) -> f64 {
+        (self.io_nanos as f64 / self.wall_nanos.max(1) as f64).min(1.0)
+    }
+
     fn of_rank(run: &Run, process: &Process) -> Self {
         Self {
             host: process.host.clone(),

@@ -6,7 +6,8 @@ use iotrace_counters::{Counter, Layer, Layers, Record, Totals};
 
 use crate::Job;
 
-const FAILURES: [Counter; 6] = [
+/// The counters of failed calls, by kind.
+pub(crate) const FAILURES: [Counter; 6] = [
     Counter::FAILED_OPENS,
     Counter::FAILED_READS,
     Counter::FAILED_WRITES,

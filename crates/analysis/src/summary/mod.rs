@@ -10,6 +10,7 @@ use iotrace_logfmt::{Traffic, topic};
 use serde::Serialize;
 
 use census::Census;
+pub(crate) use census::FAILURES;
 pub use leaders::Leader;
 
 use crate::{Gap, Job, Unseen, seconds};

@@ -7,6 +7,7 @@ use iotrace_logfmt::Run;
 
 use super::Seen;
 use crate::Folding;
+use crate::summary::FAILURES;
 
 /// Quantities come as floats, since they go into ratios and estimates, and since floats don't overflow.
 #[derive(Clone, Debug)]
@@ -26,6 +27,8 @@ pub struct Usage {
     /// Files in which bytes moved.
     visited: f64,
     single_ranks: BTreeSet<u32>,
+    /// These two are of the records that were reduced over all ranks.
+    largest_launch: u32,
     most_sharers: f64,
     /// How far anyone read into each file, added up.
     pub(crate) reach: f64,
@@ -46,6 +49,7 @@ impl Usage {
             visits: 0.0,
             visited: 0.0,
             single_ranks: BTreeSet::new(),
+            largest_launch: 0,
             most_sharers: 0.0,
             reach: 0.0,
             reach_of_ranks: 0.0,
@@ -80,7 +84,9 @@ impl Usage {
         let sharers = sharers(run, record);
         match record.rank {
             Rank::One(rank) => drop(self.single_ranks.insert(rank)),
-            Rank::All => self.most_sharers = self.most_sharers.max(sharers),
+            Rank::All => {
+self.largest_launch = self.largest_launch.max(run.info.ranks);
+self.most_sharers = self.most_sharers.max(sharers);}
         }
         if record.bytes() <= 0 {
             return;
@@ -110,6 +116,7 @@ impl Usage {
             pool.visits += other.visits;
             pool.visited += other.visited;
             pool.single_ranks.extend(&other.single_ranks);
+            pool.largest_launch = pool.largest_launch.max(other.largest_launch);
             pool.most_sharers = pool.most_sharers.max(other.most_sharers);
             pool.reach += other.reach;
             pool.reach_of_ranks += other.reach_of_ranks;
@@ -133,9 +140,24 @@ impl Usage {
         Totals::of(&self.total)
     }
 
-    /// How many ranks used it, at least 1.
-    pub fn ranks(&self) -> f64 {
+    /// How many ranks made any call on it.
+    pub fn all_ranks(&self) -> i64 {
+        self.largest_launch.max(self.single_ranks.len() as u32).into()
+    }
+
+    /// How many ranks did a real share of the work, at least 1.
+    pub(crate) fn ranks(&self) -> f64 {
         self.most_sharers.max(self.single_ranks.len() as f64).max(1.0)
+    }
+
+    /// Calls that move no data. Of those, Darshan counts only opens, stats and seeks.
+    pub(crate) fn metadata_calls(&self) -> f64 {
+        self.get(Counter::META_CALLS).max(self.sum([Counter::OPENS, Counter::STATS, Counter::SEEKS]))
+    }
+
+    /// Metadata calls, and calls of any kind that failed.
+    pub fn other_calls(&self) -> f64 {
+        self.metadata_calls() + self.sum(FAILURES)
     }
 
     /// How many ranks moved bytes in each file, on average.

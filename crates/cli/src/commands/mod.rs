@@ -6,6 +6,7 @@ mod diagnose;
 mod diff;
 mod export;
 mod parse;
+mod report;
 mod scale;
 mod summary;
 
@@ -32,6 +33,7 @@ macro_rules! commands {
 commands! {
     Summary => summary,
     Diagnose => diagnose,
+    Report => report,
     Parse => parse,
     Export => export,
     Diff => diff,

@@ -77,13 +77,11 @@ impl Axis {
         Self { logarithmic: true, ..Self::plain(title, ticks, (least / 1.2, most * 1.2)) }
     }
 
-    /// Category `n` spans the values from `n` to `n + 1`. An empty label gets no tick.
-    pub fn categories(title: &str, labels: impl IntoIterator<Item: Into<String>>) -> Self {
-        let middles = (0..).map(|index| f64::from(index) + 0.5);
-        let mut ticks: Vec<(f64, String)> = middles.zip(labels.into_iter().map(Into::into)).collect();
-        let count = ticks.len().max(1) as f64;
-        ticks.retain(|(_, label)| !label.is_empty());
-        Self::plain(title, ticks, (0.0, count))
+    /// Category `n` spans the values from `n` to `n + 1`. Up to eight of them show their number.
+    pub fn numbered(title: &str, numbers: &[usize]) -> Self {
+        let ticks = (0..).zip(numbers).map(|(index, number)| (f64::from(index) + 0.5, number.to_string()));
+        let step = numbers.len().div_ceil(8).next_power_of_two();
+        Self::plain(title, ticks.step_by(step).collect(), (0.0, numbers.len().max(1) as f64))
     }
 
     /// Categories whose borders are labelled, as the bins of a histogram are.

@@ -15,6 +15,10 @@ impl Colour {
     pub const WRITE: Self = Self("orange");
     pub const SYNC: Self = Self("purple");
     pub const METADATA: Self = Self("green");
+    /// For time in I/O of any kind.
+    pub(crate) const TIME: Self = Self("sky");
+    /// For three kinds of call, from the best to the worst.
+    pub(crate) const KINDS: [Self; 3] = [Self("green"), Self("sky"), Self("red")];
     /// For what is only there to compare with.
     pub const MUTED: Self = Self("grey");
 
@@ -56,6 +60,10 @@ pub struct Figure {
 impl Figure {
     pub(super) fn new(title: &str, legend: Vec<Key>, chart: Html) -> Self {
         Self { title: title.to_owned(), note: String::new(), legend, chart }
+    }
+
+    pub(crate) fn title(&self) -> &str {
+        &self.title
     }
 
     /// A sentence under the chart.

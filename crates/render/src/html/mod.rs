@@ -54,7 +54,8 @@ mod tests {
     #[test]
     fn text_stays_text_in_every_part() {
         let name = "\"'><img src=x>";
-        let mut plot = Plot::new(Axis::categories(name, [name]), Axis::linear(name, Measure::Count, 1.0));
+        let mut plot =
+            Plot::new(Axis::bins(name, [name.to_owned()]), Axis::linear(name, Measure::Count, 1.0));
         plot.line(name, Colour::nth(0), &[(0.5, 1.0)]);
         let mut table = Table::new([name]).searchable();
         table.push([Cell::name(name)]);

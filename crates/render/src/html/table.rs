@@ -18,6 +18,11 @@ impl Cell {
         Self { text: text.to_string(), style: "", value: None }
     }
 
+    /// A few words that stay on one line.
+    pub(crate) fn label(text: &str) -> Self {
+        Self { style: "label", ..Self::text(text) }
+    }
+
     /// A path or the like: in a fixed-width font, and broken anywhere.
     pub fn name(name: impl ToString) -> Self {
         Self { style: "name", ..Self::text(name) }

@@ -1,6 +1,6 @@
 //! `amplification`: a library turns the program's I/O into much more of it.
 
-use super::cost::{CALL_COST, Traffic};
+use super::cost::{CALL_COST, Traffic, is_collective};
 use super::prelude::*;
 use super::small_calls::{LEAST_CALLS, SMALL};
 
@@ -54,6 +54,10 @@ fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
         _ => return None,
     };
     let advice = match (usage.layer(), more_bytes) {
+        _ if is_collective(case, usage) => {
+            "The calls are collective already, but each leaves gaps in the range that it spans. Let the ranks \
+             together cover whole ranges, for example by passing several variables or steps in one call."
+        }
         (Layer::H5d, _) => {
             "Select runs that are contiguous in the file: the last dimension varies fastest. If the program \
              needs the other direction, chunk the dataset that way (H5Pset_chunk)."

@@ -55,6 +55,21 @@ impl std::fmt::Display for Traffic {
     }
 }
 
+/// Whether most of the data in the files of `usage` goes through collective MPI-IO.
+pub(super) fn is_collective(case: &Case, usage: &Usage) -> bool {
+    let mpi = case.survey.beside(usage, Layer::MpiIo);
+    mpi.is_some_and(|mpi| collective_bytes(case, mpi) > mpi.both(Direction::bytes) / 2.0)
+}
+
+/// Darshan counts only calls by kind. Since collective ones are the large ones, one in 100 is taken for all.
+pub(super) fn collective_bytes(case: &Case, mpi: &Usage) -> f64 {
+    match case.measures(mpi, Counter::COLL_BYTES_WRITTEN) {
+        true => mpi.both(Direction::collective_bytes),
+        false if collective_calls(mpi) > mpi.both(Direction::calls) / 100.0 => mpi.both(Direction::bytes),
+        false => 0.0,
+    }
+}
+
 /// Calls in which all ranks took part. Non-blocking ones are not counted by kind.
 pub(super) fn collective_calls(usage: &Usage) -> f64 {
     usage.sum([Counter::COLL_READS, Counter::COLL_WRITES, Counter::SPLIT_READS, Counter::SPLIT_WRITES])

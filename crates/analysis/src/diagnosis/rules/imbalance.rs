@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::cost::collective_bytes;
 use super::loads::{Launch, Load, median, of_hosts};
 use super::prelude::*;
 
@@ -78,11 +79,6 @@ fn outstanding<'a>(case: &Case, loads: &'a [Load]) -> Option<&'a Load> {
 
 fn is_mostly_collective(case: &Case) -> bool {
     let usages = || case.survey.usages().iter().filter(|usage| usage.layer() == Layer::MpiIo);
-    let collective = |usage: &Usage| match case.measures(usage, Counter::COLL_BYTES_WRITTEN) {
-        true => usage.both(Direction::collective_bytes),
-        false if super::cost::collective_calls(usage) > 0.0 => usage.both(Direction::bytes),
-        false => 0.0,
-    };
-    usages().map(collective).sum::<f64>()
-        >= usages().map(|usage| usage.both(Direction::bytes)).sum::<f64>() / 2.0
+    let collective: f64 = usages().map(|usage| collective_bytes(case, usage)).sum();
+    collective >= usages().map(|usage| usage.both(Direction::bytes)).sum::<f64>() / 2.0
 }

@@ -1,6 +1,6 @@
 //! `independent-io`: ranks access a shared file through MPI-IO in many small independent calls.
 
-use super::cost::{SEEK_COST, Traffic, collective_calls};
+use super::cost::{SEEK_COST, Traffic, collective_calls, is_collective};
 use super::prelude::*;
 
 const LEAST_CALLS: Threshold =
@@ -37,16 +37,12 @@ fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
         return None;
     }
     let (all, collective) = (Traffic::of(usage), collective_calls(usage));
-    let mostly_independent = match case.measures(usage, Counter::COLL_BYTES_WRITTEN) {
-        true => usage.both(Direction::collective_bytes) < all.bytes / 2.0,
-        false => collective <= all.calls / 100.0,
-    };
     let independent =
         Traffic { calls: all.calls - collective, bytes: all.bytes - usage.both(Direction::collective_bytes) };
     let beneath = Traffic::beneath(case, usage).filter(|beneath| beneath.calls > 0.0).unwrap_or(all);
     // A large call through a file view with holes reaches the file system in small pieces.
     let pieces = independent.calls.max(beneath.calls);
-    if !mostly_independent
+    if is_collective(case, usage)
         || pieces / usage.visits() < case.limit(LEAST_CALLS)
         || all.bytes / pieces >= case.limit(LARGE)
     {

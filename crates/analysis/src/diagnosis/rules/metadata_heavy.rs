@@ -21,8 +21,7 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn calls(usage: &Usage) -> f64 {
-    (usage.get(Counter::META_CALLS) - usage.get(Counter::SEEKS))
-        .max(usage.sum([Counter::OPENS, Counter::STATS]))
+    usage.metadata_calls() - usage.get(Counter::SEEKS)
 }
 
 fn fits(case: &Case, usage: &Usage) -> bool {

@@ -2,7 +2,7 @@
 
 use iotrace_counters::SIZE_EDGES;
 
-use super::cost::{CALL_COST, collective_calls, overhead};
+use super::cost::{CALL_COST, collective_calls, is_collective, overhead};
 use super::prelude::*;
 
 pub(super) const SMALL: Threshold = Threshold::new(
@@ -97,10 +97,10 @@ fn judge(case: &Case, usage: &Usage, direction: Direction) -> Option<Symptom> {
         duration(nanos),
     );
     let symptom = case.symptom(usage, nanos * overhead(small, case.limit(CALL_COST), moved), headline);
-    Some(symptom.evidence(evidence).advice(advice(usage, direction)).only(direction))
+    Some(symptom.evidence(evidence).advice(advice(case, usage, direction)).only(direction))
 }
 
-fn advice(usage: &Usage, direction: Direction) -> &'static str {
+fn advice(case: &Case, usage: &Usage, direction: Direction) -> &'static str {
     match usage.layer() {
         Layer::Stdio => direction.pick(
             "Let the stream buffer: give it a buffer with setvbuf, and seek less.",
@@ -108,6 +108,10 @@ fn advice(usage: &Usage, direction: Direction) -> &'static str {
         ),
         Layer::H5d | Layer::PnetcdfVar => "Transfer many rows or steps in one call, through a buffer of your own.",
         Layer::MpiIo => "Move more in each call: describe many pieces with one datatype or file view.",
+        _ if is_collective(case, usage) => {
+            "The file's MPI-IO is collective already. Move more in each call, and for HDF5 make the metadata \
+             collective too (H5Pset_all_coll_metadata_ops, H5Pset_coll_metadata_write)."
+        }
         _ if usage.ranks_per_file() >= 1.5 => {
             "Use collective MPI-IO, which combines the ranks' pieces, or buffer 1 MiB or more on each rank."
         }

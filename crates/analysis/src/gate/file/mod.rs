@@ -1,7 +1,6 @@
 //! The baseline as a TOML file that people read, review and edit.
 
 mod fields;
-mod quantity;
 mod read;
 mod read_rules;
 mod write;

@@ -4,9 +4,10 @@ use iotrace_counters::Layer;
 use toml_edit::{Table, Value};
 
 use super::fields::{Field, Lines, fields, is_same_word, refuse_repeats};
-use super::{ANY, FORMAT, FileError, UNMEASURED, quantity, read_rules};
+use super::{ANY, FORMAT, FileError, UNMEASURED, read_rules};
 use crate::gate::baseline::{Baseline, Circumstances, Expected, Range, Stated};
 use crate::profile::{Measure, Metric, Place, layer_key};
+use crate::quantity;
 
 pub(super) fn baseline(root: &Table, lines: &Lines) -> Result<Baseline, FileError> {
     let fields = fields(root, lines);

@@ -6,10 +6,11 @@ use iotrace_counters::{Layer, Text};
 
 use super::fields::{Field, refuse_repeats};
 use super::read::{Key, amount, metric_or_key};
-use super::{ANY, FileError, quantity};
+use super::{ANY, FileError};
 use crate::Selection;
 use crate::gate::rules::{Budget, Scope, Tolerance, Tolerances};
 use crate::profile::{Measure, Metric, layer_key};
+use crate::quantity;
 
 const SCOPE_KEYS: [&str; 3] = ["path", "layer", "optional"];
 const GLOBS: &str = "a glob such as \"*.h5\", or a list of them";

@@ -3,9 +3,10 @@
 use toml_edit::{Array, Decor, DocumentMut, Item, Table, TableLike, Value};
 
 use super::fields::is_same_word;
-use super::{ANY, UNMEASURED, quantity};
+use super::{ANY, UNMEASURED};
 use crate::gate::baseline::{Baseline, Expected, Range, Stated};
 use crate::profile::{Metric, Place, layer_key};
+use crate::quantity;
 
 /// `old` is what the document says now.
 pub(super) fn update(document: &mut DocumentMut, old: &Baseline, new: &Baseline) {

@@ -8,7 +8,7 @@ const KIB: f64 = 1024.0;
 const BINARY_UNITS: [&str; 5] = ["KiB", "MiB", "GiB", "TiB", "PiB"];
 
 /// `None` unless the value is a number of that measure, and not negative.
-pub(super) fn parse(value: &Value, measure: Measure) -> Option<f64> {
+pub(crate) fn parse(value: &Value, measure: Measure) -> Option<f64> {
     let (number, unit) = split(value)?;
     let amount = match (measure, unit.as_str()) {
         // Rounding makes 33.3% the same number as the share that was written so.
@@ -27,7 +27,7 @@ pub(super) fn parse(value: &Value, measure: Measure) -> Option<f64> {
 }
 
 /// What [`parse`] accepts, for a message.
-pub(super) fn example(measure: Measure) -> &'static str {
+pub(crate) fn example(measure: Measure) -> &'static str {
     match measure {
         Measure::Count => "a whole number, such as 100",
         Measure::Bytes => "a size, such as 4096 or \"4 MiB\"",
@@ -38,7 +38,7 @@ pub(super) fn example(measure: Measure) -> &'static str {
 }
 
 /// Exact, so that a run passes its own baseline with no tolerance.
-pub(super) fn write(amount: f64, measure: Measure) -> Value {
+pub(crate) fn write(amount: f64, measure: Measure) -> Value {
     match measure {
         Measure::Share => format!("{}%", (amount * 1e3).round() / 10.0).into(),
         Measure::Seconds => format!("{amount} s").into(),

@@ -1,0 +1,67 @@
+//! The report: one offline page about a job, or about two side by side.
+
+mod activity;
+mod calls;
+mod comparison;
+mod files;
+mod findings;
+mod setting;
+mod time;
+
+use iotrace_analysis::report::Report;
+use iotrace_counters::Direction;
+
+pub use comparison::comparison;
+
+use crate::html::{Colour, Page, Section};
+use crate::units::{self, bytes, count, duration, percent};
+
+pub fn page(report: &Report) -> Page {
+    let sections = vec![
+        Section::new("Findings").with_all(findings::cards(&report.diagnosis)),
+        Section::new("Time").with_all(time::by_layer(report, "Time by layer")).with_all(time::shares(report)),
+        Section::new("Activity").note(activity::note(report)).with_all(activity::heatmaps(report, "")),
+        Section::new("Sizes and latencies").with_all(calls::histograms(report, "")),
+        Section::new("Patterns").with_all(calls::patterns(report)).with_all(calls::most_frequent(report)),
+        Section::new("Trace").with_all(activity::offsets(report)),
+        Section::new("Files").note(files::note(report)).with_all(files::table(report)),
+        Section::new("Job").with_all(setting::tables(report)),
+    ];
+    Page {
+        title: format!("I/O of {}", program(report)),
+        subtitle: units::command(&report.summary.command),
+        tiles: tiles(report).into_iter().map(|(label, value)| (label.to_owned(), value)).collect(),
+        sections,
+    }
+}
+
+fn program(report: &Report) -> String {
+    let path = report.summary.command.first().map(ToString::to_string).unwrap_or_default();
+    path.rsplit('/').next().filter(|name| !name.is_empty()).unwrap_or("a job").to_owned()
+}
+
+fn tiles(report: &Report) -> [(&'static str, String); 7] {
+    let summary = &report.summary;
+    let ranks: i64 = summary.launches.iter().copied().map(i64::from).sum();
+    [
+        ("Run time", duration(summary.wall_nanos)),
+        ("In I/O, by estimate", duration(summary.io_nanos)),
+        ("Share in I/O", percent(summary.io_nanos as f64 / summary.wall_nanos.max(1) as f64)),
+        ("Read", bytes(summary.bytes_read)),
+        ("Written", bytes(summary.bytes_written)),
+        ("Files", count(summary.file_count as i64)),
+        if ranks > 0 {
+            ("Ranks", count(ranks))
+        } else {
+            ("Processes", count(summary.other_processes as i64))
+        },
+    ]
+}
+
+fn colour(direction: Direction) -> Colour {
+    direction.pick(Colour::READ, Colour::WRITE)
+}
+
+fn calls_of(direction: Direction) -> &'static str {
+    direction.pick("reads", "writes")
+}
