@@ -85,8 +85,9 @@ impl Usage {
         match record.rank {
             Rank::One(rank) => drop(self.single_ranks.insert(rank)),
             Rank::All => {
-self.largest_launch = self.largest_launch.max(run.info.ranks);
-self.most_sharers = self.most_sharers.max(sharers);}
+                self.largest_launch = self.largest_launch.max(run.info.ranks);
+                self.most_sharers = self.most_sharers.max(sharers);
+            }
         }
         if record.bytes() <= 0 {
             return;

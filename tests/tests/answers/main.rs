@@ -1,0 +1,11 @@
+//! `diagnose` and `report`, on real programs.
+
+mod browser;
+mod darshan;
+mod diagnose;
+mod findings;
+mod healthy;
+mod parallel_rules;
+mod report;
+mod report_size;
+mod serial_rules;
