@@ -1,0 +1,11 @@
+//! Darshan's logs in both directions, the per-call trace, and exports for other tools.
+
+mod both_libraries;
+mod fleet;
+mod judges;
+mod perfetto;
+mod reading;
+mod sample;
+mod tables;
+mod trace;
+mod writing;
