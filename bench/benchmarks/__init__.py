@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from . import calls, files, mpi, programs
+from . import calls, exports, files, mpi, programs
 from .figure import Figure
 from .lab import Lab
 
@@ -16,6 +16,8 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     "memory": files.memory,
     "opens": files.opens,
     "reading": files.reading,
+    "parse": exports.parse,
+    "fleet": exports.fleet,
     "process": programs.process,
     "fio": programs.fio,
     "tar": programs.tar,
