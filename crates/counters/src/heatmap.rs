@@ -16,16 +16,20 @@ pub struct Heatmap {
 }
 
 impl Heatmap {
+    /// The most bins that Darshan has.
+    pub const DARSHAN_BINS: usize = 200;
+
     /// An empty grid, to [`add`](Self::add) other heatmaps to.
     pub fn grid(layer: Layer, start: i64, bin_nanos: i64, bins: usize) -> Self {
         Self { layer, start, bin_nanos: bin_nanos.max(1), read: vec![0; bins], written: vec![0; bins] }
     }
 
-    /// The grid that Darshan gives a run: at most 200 bins, of 0.1 s times a power of two.
+    /// The grid that Darshan gives a run: bins of 0.1 s times a power of two.
     pub fn darshan_grid(layer: Layer, start: i64, end: i64) -> Self {
         const NARROWEST_BIN: u64 = 100_000_000;
         let nanos = end.saturating_sub(start).max(1) as u64;
-        let width = nanos.div_ceil(200 * NARROWEST_BIN).next_power_of_two() * NARROWEST_BIN;
+        let width =
+            nanos.div_ceil(Self::DARSHAN_BINS as u64 * NARROWEST_BIN).next_power_of_two() * NARROWEST_BIN;
         Self::grid(layer, start, width as i64, nanos.div_ceil(width) as usize)
     }
 

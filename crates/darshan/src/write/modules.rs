@@ -81,15 +81,24 @@ impl<'a> Contents<'a> {
     }
 
     fn add_processes(&mut self, run: &'a Run, place: impl Fn(u32) -> u32, end: i64) {
+        // PyDarshan needs all heatmaps on one grid. A log of Darshan's keeps its own.
+        let theirs = run.processes.iter().find_map(|process| process.heatmaps.first());
+        let theirs =
+            theirs.filter(|first| run.is_from_darshan() && first.read.len() <= Heatmap::DARSHAN_BINS);
+        let start = self.origin.0;
+        let grid = |layer| match theirs {
+            Some(first) => Heatmap::grid(layer, start, first.bin_nanos, first.read.len()),
+            None => Heatmap::darshan_grid(layer, start, end),
+        };
+        let wanted =
+            |map: &&Heatmap| heatmap::LAYERS.contains(&map.layer) && (theirs.is_some() || !map.is_idle());
         for process in &run.processes {
             let rank = place(process.rank);
             self.hosts.insert(rank, &process.host);
-            let wanted = |map: &&Heatmap| heatmap::LAYERS.contains(&map.layer) && !map.is_idle();
             for map in process.heatmaps.iter().filter(wanted) {
                 let (id, name) = heatmap::identity(map.layer);
                 self.names.insert(id, name.as_bytes());
-                let grid = self.heatmaps.entry((rank, map.layer));
-                grid.or_insert_with(|| Heatmap::darshan_grid(map.layer, self.origin.0, end)).add(map);
+                self.heatmaps.entry((rank, map.layer)).or_insert_with(|| grid(map.layer)).add(map);
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use iotrace_counters::Record;
-use iotrace_logfmt::Run;
+use iotrace_logfmt::{Log, Run};
 
 pub(crate) const START: i64 = 1_700_000_000;
 pub(crate) const ID: i64 = 0x0102_0304_0506_0708;
@@ -47,6 +47,13 @@ pub(crate) fn posix_record(rank: i64, bytes: i64) -> Vec<i64> {
 
 pub(crate) fn records(run: &Run) -> Vec<Record> {
     run.records().collect()
+}
+
+/// What a run reads as after our writer has had it.
+pub(crate) fn rewritten(run: &Run) -> Log {
+    let mut bytes = Vec::new();
+    iotrace_darshan::write(&[run], &mut bytes).unwrap();
+    iotrace_darshan::from_bytes(&bytes).unwrap()
 }
 
 impl Builder {

@@ -1,11 +1,10 @@
 //! A reader never panics, never misreads in silence, and refuses what would take too much memory.
 
-use iotrace_darshan::{ReadError, from_bytes, split, write};
-use iotrace_logfmt::Log;
+use iotrace_darshan::{ReadError, from_bytes};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::build::{Builder, ID, POSIX, RAW, float, posix_record, records};
+use crate::build::{Builder, ID, POSIX, RAW, float, posix_record, records, rewritten};
 
 /// The header has no checksum.
 const HEADER_LEN: usize = 1328;
@@ -18,12 +17,6 @@ fn sample(builder: Builder) -> Builder {
         .with(8, 1, &[vec![ID, -1, 9, 1, 0, 1 << 20, 2, 4, 5]])
         .with(10, 1, &[trace])
         .with(15, 1, &[heatmap])
-}
-
-fn rewritten(log: &Log) -> Log {
-    let mut bytes = Vec::new();
-    write(&split(&log.runs)[0], &mut bytes).unwrap();
-    from_bytes(&bytes).unwrap()
 }
 
 #[test]
@@ -86,7 +79,7 @@ proptest! {
             *index.get_mut(&mut words[160..]) = value.to_le_bytes();
         }
         if let Ok(log) = from_bytes(&file) {
-            let again = rewritten(&log);
+            let again = rewritten(&log.runs[0]);
             prop_assert_eq!(&again.damage, &[]);
             prop_assert_eq!(again.runs[0].striping.len(), log.runs[0].striping.len());
         }

@@ -3,7 +3,9 @@
 use iotrace_counters::{Counter, Direction, Layer, NANOS_PER_SECOND, Rank};
 use iotrace_logfmt::{Ending, Log, Run, topic};
 
-use crate::build::{BZIP2, Builder, ID, NAME, POSIX, RAW, START, ZLIB, float, posix_record, records};
+use crate::build::{
+    BZIP2, Builder, ID, NAME, POSIX, RAW, START, ZLIB, float, posix_record, records, rewritten,
+};
 
 fn subjects(run: &Run, topic: &str) -> Vec<String> {
     run.facts_on(topic).map(|fact| fact.subject.to_string()).collect()
@@ -137,4 +139,16 @@ fn the_files_that_a_killed_job_leaves_join_into_one_run() {
     let ranks: Vec<_> = run.processes.iter().map(|process| (process.rank, process.ending)).collect();
     assert_eq!(ranks, [(0, Ending::Died), (2, Ending::Died)]);
     assert_eq!(run.end() - run.start(), 250_000_000);
+}
+
+#[test]
+fn a_heatmap_keeps_its_bins_when_it_is_written_again() {
+    let id = iotrace_darshan::heatmap_identity(Layer::Stdio).0 as i64;
+    let run = Builder::default().with(15, 1, &[vec![id, 1, float(6.4), 2, 0, 0, 5, 0, 0, 7]]).run();
+    let heatmaps = &run.processes[1].heatmaps;
+    assert_eq!(
+        (heatmaps[0].bin_nanos, &heatmaps[0].written, &heatmaps[0].read),
+        (6_400_000_000, &vec![5, 0], &vec![0, 7])
+    );
+    assert_eq!(&rewritten(&run).runs[0].processes[1].heatmaps, heatmaps);
 }
