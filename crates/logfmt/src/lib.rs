@@ -6,6 +6,7 @@
 mod error;
 mod events;
 mod fact;
+pub mod live;
 mod log;
 mod payload;
 mod process;

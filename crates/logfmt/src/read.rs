@@ -158,3 +158,11 @@ fn is_sound(kind: u16, raw: &[u8]) -> bool {
         _ => true,
     }
 }
+
+/// The job id in the first section of a log that starts with `bytes`.
+pub(crate) fn first_job_id(bytes: &[u8]) -> Option<iotrace_counters::Text> {
+    check_start(bytes).ok()?;
+    let section =
+        Header::at_start_of(&bytes[START_LEN..])?.section().ok().filter(|first| first.kind == kind::RUN)?;
+    payload::decode::<RunInfo>(&section.raw()?).map(|info| info.job_id)
+}

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::flow::{Access, Flow};
-use super::layout::{Sheet, VITAL};
+use super::layout::{File, Sheet, VITAL};
 use super::tally::{DISTINCT, Shape};
 use super::writer::Cached;
 use super::{Need, Span, Writer};
@@ -15,6 +15,7 @@ use crate::{Counter, Direction, Layer, Tallied};
 pub struct Entry<'w> {
     pub(super) writer: &'w Writer,
     pub(super) cached: &'w Cached,
+    pub(super) file: &'w File,
     pub(super) layer: Layer,
     pub(super) nested: bool,
 }
@@ -91,12 +92,6 @@ impl Entry<'_> {
         }
     }
 
-    /// Whether this writer has yet to time a call in that direction, which its first timestamp needs.
-    #[inline(always)]
-    pub fn needs_time(self, direction: Direction) -> bool {
-        self.flow(direction).is_some_and(|flow| flow.timed_calls.get() == 0)
-    }
-
     #[inline(always)]
     pub fn data(self, access: Access) {
         let Access { direction, bytes, span, place } = access;
@@ -108,7 +103,7 @@ impl Entry<'_> {
         flow.count_size(bytes, writer);
         Self::turn(sheet, direction);
         if let Some(place) = place {
-            flow.count_place(place, bytes, self.cached.unaligned.get(), writer);
+            flow.count_place(place, bytes, self.file.unaligned_bits(), writer);
         }
         if let Some(span) = span {
             flow.count_time(span, bytes, writer);
@@ -132,7 +127,7 @@ impl Entry<'_> {
             self.overflow(direction.calls(), rest);
             return self.overflow(direction.bytes(), rest);
         };
-        flow.repeat_byte(offset, rest, self.cached.unaligned.get());
+        flow.repeat_byte(offset, rest, self.file.unaligned_bits());
         flow.start.set_once(now);
         flow.end.set(now);
         if self.nested {

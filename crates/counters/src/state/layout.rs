@@ -181,6 +181,12 @@ impl File {
         self.alignment.load(Relaxed).checked_sub(1).map(|log| 1 << (log % 63))
     }
 
+    /// The bits that are clear in an aligned offset.
+    #[inline]
+    pub(super) fn unaligned_bits(&self) -> i64 {
+        ((1_u64.wrapping_shl(self.alignment.load(Relaxed).into()) - 1) >> 1) as i64
+    }
+
     /// Rounds down to a power of two.
     pub fn set_alignment(&self, bytes: i64) {
         self.alignment.store(bytes.max(1).ilog2() as u8 + 1, Relaxed);

@@ -24,7 +24,6 @@ pub(super) struct Cached {
     /// The address of the `File` that the caller gave, plus the layer.
     key: Cell<usize>,
     pub(super) id: Cell<u64>,
-    pub(super) unaligned: Cell<i64>,
     pub(super) sheet: Cell<Option<&'static Sheet>>,
     pub(super) flows: [Cell<Option<&'static Flow>>; 2],
     pub(super) condensed: Cell<bool>,
@@ -118,7 +117,7 @@ impl Writer {
         if cached.key.get() != key {
             self.refill(cached, file, layer, key);
         }
-        Entry { writer: self, cached, layer, nested }
+        Entry { writer: self, cached, file, layer, nested }
     }
 
     #[inline(never)]
@@ -132,7 +131,6 @@ impl Writer {
                 .unwrap_or(given);
             given.alignment().inspect(|&bytes| file.set_alignment(bytes));
         }
-        cached.unaligned.set(given.alignment().map_or(0, |bytes| bytes - 1));
         self.point(cached, file, layer);
         if cached.sheet.get().is_none() {
             self.condense(cached, layer);
@@ -161,15 +159,6 @@ impl Writer {
     fn condensed(&self) -> &'static File {
         self.state.header.full.set_once(1);
         self.state.condensed
-    }
-
-    /// Forgets what was cached of `file`, after its alignment has become known.
-    pub fn refresh(&self, file: &'static File) {
-        let keys = ptr::from_ref(file).addr()..ptr::from_ref(file).addr() + Layer::ALL.len();
-        self.cache
-            .iter()
-            .filter(|cached| keys.contains(&cached.key.get()))
-            .for_each(|cached| cached.key.set(0));
     }
 
     fn sheet(&self, file: &File, layer: Layer, need: Need) -> Option<&'static Sheet> {

@@ -1,0 +1,15 @@
+//! From a process's state to its log: the part that the library and `iotrace recover` share.
+//!
+//! The library runs this inside signal handlers and fork children. So it takes no lock, and makes its system
+//! calls directly, where neither our wrappers nor another tool's see them.
+
+mod destination;
+mod folder;
+mod identity;
+mod snapshot;
+pub mod system;
+
+pub use destination::{Destination, Published, expand_folder};
+pub use folder::{FolderError, STATE_EXTENSION, default_state_folder, prepare_state_folder, sweep};
+pub use identity::{Farewell, Identity, Keep, Life, Machine};
+pub use snapshot::{Snapshot, SnapshotError};

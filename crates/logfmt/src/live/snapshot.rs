@@ -1,0 +1,217 @@
+//! A process's state, read as a run.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+
+use iotrace_counters::state::{Image, InProgress, State, StateError, View};
+use iotrace_counters::{Counter, Kind, Layers, Rank, Record, Totals};
+use rustix::fs::{FileType, OFlags};
+
+use super::system::{self, Fd};
+use super::{Farewell, Identity, Keep, Published};
+use crate::{Ending, Fact, Log, Process, Run, Schema, Thread, Traced, Traffic, topic};
+
+#[derive(Debug, thiserror::Error)]
+pub enum SnapshotError {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("it belongs to another user")]
+    NotOurs,
+    #[error("its process had not finished setting it up")]
+    Unfinished,
+    #[error("it is not an iotrace state")]
+    Foreign,
+    #[error("another version of iotrace wrote it (state format {0}): recover it with that version")]
+    Version(u32),
+}
+
+enum Source {
+    Live(&'static State),
+    Copy(Image),
+}
+
+pub struct Snapshot {
+    pub identity: Identity,
+    source: Source,
+}
+
+impl Snapshot {
+    /// The state of this very process.
+    pub fn live(state: &'static State, identity: Identity) -> Self {
+        Self { identity, source: Source::Live(state) }
+    }
+
+    /// Copies a state file. It must be this user's own, and no link.
+    pub fn open(path: &Path) -> Result<Self, SnapshotError> {
+        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK;
+        let fd = Fd::open(path, flags).map_err(io::Error::from)?;
+        let stat = rustix::fs::fstat(&fd).map_err(io::Error::from)?;
+        if stat.st_uid != rustix::process::geteuid().as_raw() {
+            return Err(SnapshotError::NotOurs);
+        }
+        let limit = State::MEMORY.end() * 2;
+        if !FileType::from_raw_mode(stat.st_mode).is_file() || stat.st_size as usize > limit {
+            return Err(SnapshotError::Foreign);
+        }
+        Self::from_bytes(&fd.read_to_end(limit).map_err(io::Error::from)?)
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, SnapshotError> {
+        let image = Image::new(bytes);
+        match image.with_view(|view| Identity::kept_in(view).last()) {
+            Ok(Some(identity)) => Ok(Self { identity, source: Source::Copy(image) }),
+            Ok(None) | Err(StateError::Unfinished) => Err(SnapshotError::Unfinished),
+            Err(StateError::Foreign) => Err(SnapshotError::Foreign),
+            Err(StateError::Version(version)) => Err(SnapshotError::Version(version)),
+        }
+    }
+
+    fn view<T>(&self, read: impl FnOnce(View) -> T) -> T {
+        match &self.source {
+            Source::Live(state) => read(state.view()),
+            Source::Copy(image) => image.with_view(read).expect("the image was checked when it was made"),
+        }
+    }
+
+    /// Unix time in nanoseconds.
+    pub fn start(&self) -> i64 {
+        self.view(|view| view.start())
+    }
+
+    /// Whether the process did anything that is worth a log.
+    pub fn is_active(&self) -> bool {
+        self.view(|view| view.is_active())
+    }
+
+    pub fn in_progress(&self) -> Vec<InProgress> {
+        self.view(|view| view.in_progress())
+    }
+
+    /// Writes this process's own log, where it was meant to go.
+    pub fn save(&self) -> io::Result<Published> {
+        let log = Log::from(self.to_run());
+        self.identity.destination.publish(&self.identity, self.start(), |mut out| log.write(&mut out))
+    }
+
+    /// The process has [`Ending::Died`] unless it got as far as writing its log.
+    pub fn to_run(&self) -> Run {
+        self.read(|run, record| {
+            run.push_record(&record);
+            run.compact();
+        })
+    }
+
+    /// As [`to_run`](Self::to_run), but each record goes to `keep`, which may or may not put it in the run.
+    pub fn read(&self, keep: impl FnMut(&mut Run, Record)) -> Run {
+        let mut run = Run::new(self.identity.run.clone(), Schema::default());
+        if rustix::system::uname().nodename().to_bytes() == &self.identity.machine.host[..] {
+            run.info.mounts = system::mounts();
+        }
+        self.view(|view| {
+            let mut process = self.process(view);
+            read_records(view, &mut run, &mut process, keep);
+            for (thread, event) in view.events() {
+                run.push_event(&Traced { rank: process.rank, thread, event });
+                run.compact();
+            }
+            run.facts.extend(<Vec<Fact>>::kept_in(view).flatten().chain(shortcomings(view)));
+            run.processes.push(process);
+        });
+        run
+    }
+
+    fn process(&self, view: View) -> Process {
+        let (identity, farewell) = (&self.identity, Farewell::kept_in(view).last());
+        let mut process = Process {
+            id: identity.id,
+            rank: identity.rank,
+            pid: identity.pid,
+            parent_pid: identity.parent_pid,
+            host: identity.machine.host.clone(),
+            start: view.start(),
+            end: farewell.as_ref().map_or(0, |farewell| farewell.end).max(view.start()),
+            ending: farewell.as_ref().map_or(Ending::Died, |farewell| farewell.ending),
+            kernel: farewell.and_then(|farewell| farewell.kernel),
+            heatmaps: view.heatmaps(),
+            ..Process::default()
+        };
+        for lane in view.lanes() {
+            let [excluded, unnamed] =
+                lane.untracked.map(|[opens, reads, writes, bytes_read, bytes_written]| Traffic {
+                    opens,
+                    reads,
+                    writes,
+                    bytes_read,
+                    bytes_written,
+                });
+            process.excluded += excluded;
+            process.unnamed += unnamed;
+            process.dropped_events = process.dropped_events.saturating_add(lane.dropped_events);
+            if lane.threads > 0 {
+                let (number, tid, threads) = (lane.number, lane.tid, lane.threads);
+                process.threads.push(Thread { number, tid, threads, totals: Vec::new() });
+            }
+        }
+        process.seen += process.excluded;
+        process.seen += process.unnamed;
+        process
+    }
+}
+
+fn read_records(view: View, run: &mut Run, process: &mut Process, mut keep: impl FnMut(&mut Run, Record)) {
+    const ENDS: [Counter; 4] = [
+        Counter::F_OPEN_END_TIMESTAMP,
+        Counter::F_CLOSE_END_TIMESTAMP,
+        Counter::F_READ_END_TIMESTAMP,
+        Counter::F_WRITE_END_TIMESTAMP,
+    ];
+    let (mut by_thread, mut layers) = (BTreeMap::<u32, Vec<Totals>>::new(), Layers::default());
+    let several = process.threads.len() > 1;
+    let part = |thread, record: &Record| {
+        if several && record.kind != Kind::Runtime {
+            Totals::of(record).add_to(by_thread.entry(thread).or_default());
+        }
+    };
+    view.records(Rank::One(process.rank), part, |record| {
+        let totals = Totals::of(&record);
+        if record.kind != Kind::Runtime {
+            totals.add_to(&mut process.totals);
+        }
+        if record.layer.is_lowest() {
+            let Totals { reads, writes, bytes_read, bytes_written, .. } = totals;
+            process.seen +=
+                Traffic { opens: record.get(Counter::OPENS), reads, writes, bytes_read, bytes_written };
+        }
+        if process.ending == Ending::Died {
+            process.end = ENDS.into_iter().map(|end| record.get(end)).fold(process.end, i64::max);
+        }
+        layers = layers.with(record.layer);
+        keep(run, record);
+    });
+    for thread in &mut process.threads {
+        thread.totals = if several {
+            by_thread.remove(&thread.number).unwrap_or_default()
+        } else {
+            process.totals.clone()
+        };
+    }
+    process.threads.retain(|thread| !thread.totals.is_empty());
+    // Rank 0 describes the layers that only other ranks used, too.
+    run.schema = if run.info.mpi {
+        Schema::current(iotrace_counters::Layer::ALL)
+    } else {
+        Schema::current(layers.iter())
+    };
+}
+
+fn shortcomings(view: View) -> impl Iterator<Item = Fact> {
+    let full = "Memory for counters ran out, so some files are counted together as <condensed>. Totals of calls \
+                and bytes are exact. Raise IOTRACE_MEMORY to give each file its own record.";
+    let lost = "There was no memory to trace some threads, so their calls are missing.";
+    let facts = [
+        (view.is_full(), topic::DEGRADED, "memory-cap", full),
+        (view.lost_calls(), topic::INCOMPLETE, "lost-calls", lost),
+    ];
+    facts.into_iter().filter(|fact| fact.0).map(|(_, topic, code, text)| Fact::new(topic, code, text))
+}
