@@ -1,0 +1,145 @@
+//! The procedure call standard of aarch64. Each item does what its namesake for x86_64 does.
+
+use std::arch::{asm, naked_asm};
+use std::ffi::c_void;
+
+#[inline(always)]
+pub(crate) fn thread_block() -> *mut u8 {
+    let block;
+    // SAFETY: the initial-exec sequence; it reads only the GOT and the thread pointer.
+    unsafe {
+        asm!(
+            "mrs {0}, tpidr_el0",
+            "adrp {1}, :gottprel:iotrace_thread_block",
+            "ldr {1}, [{1}, #:gottprel_lo12:iotrace_thread_block]",
+            "add {0}, {0}, {1}",
+            out(reg) block,
+            out(reg) _,
+            options(nostack, pure, nomem),
+        );
+    }
+    block
+}
+
+#[inline(always)]
+pub(crate) fn stack_pointer() -> usize {
+    let pointer;
+    // SAFETY: reads a register.
+    unsafe { asm!("mov {}, sp", out(reg) pointer, options(nostack, nomem, preserves_flags)) };
+    pointer
+}
+
+#[inline(always)]
+pub(crate) fn cycles() -> i64 {
+    let count;
+    // SAFETY: Linux lets every process read the virtual counter.
+    unsafe { asm!("mrs {}, cntvct_el0", out(reg) count, options(nostack, nomem, preserves_flags)) };
+    count
+}
+
+/// The architecture requires it.
+pub(crate) fn has_steady_cycles() -> bool {
+    true
+}
+
+macro_rules! restore_and_return {
+    () => {
+        "ldp x19, x20, [sp, #16]; ldp x21, x22, [sp, #32]; ldp x23, x24, [sp, #48]; ldp x25, x26, [sp, #64]
+         ldp x27, x28, [sp, #80]; ldp d8, d9, [sp, #96]; ldp d10, d11, [sp, #112]; ldp d12, d13, [sp, #128]
+         ldp d14, d15, [sp, #144]; ldp x29, x30, [sp], #160; ret"
+    };
+}
+
+/// # Safety
+/// `top` is aligned to 16, and the stack is large enough and otherwise unused.
+#[unsafe(naked)]
+pub(crate) unsafe extern "C" fn call_on_stack(
+    argument: *mut c_void,
+    function: unsafe extern "C" fn(*mut c_void),
+    top: *mut u8,
+    exit: *mut usize,
+) {
+    naked_asm!(
+        "stp x29, x30, [sp, #-160]!; stp x19, x20, [sp, #16]; stp x21, x22, [sp, #32]; stp x23, x24, [sp, #48]",
+        "stp x25, x26, [sp, #64]; stp x27, x28, [sp, #80]; stp d8, d9, [sp, #96]; stp d10, d11, [sp, #112]",
+        "stp d12, d13, [sp, #128]; stp d14, d15, [sp, #144]",
+        "mov x19, sp; str x19, [x3]; mov sp, x2",
+        "blr x1",
+        "mov sp, x19",
+        restore_and_return!(),
+    )
+}
+
+/// # Safety
+/// `exit` was stored by a call on this thread that has not returned. The frames on the other stack are leaked.
+#[unsafe(naked)]
+pub(crate) unsafe extern "C" fn leave_stack(exit: usize) -> ! {
+    naked_asm!("mov sp, x0", restore_and_return!())
+}
+
+#[repr(C)]
+pub(crate) struct VaList {
+    stack: *const usize,
+    integers_end: *const usize,
+    floats_end: *const usize,
+    integer_offset: i32,
+    float_offset: i32,
+}
+
+impl VaList {
+    /// # Safety
+    /// The next argument is an integer or a pointer.
+    pub(crate) unsafe fn next_word(&mut self) -> usize {
+        let from_register = self.integer_offset < 0;
+        let word = if from_register {
+            self.integers_end.wrapping_byte_offset(self.integer_offset as isize)
+        } else {
+            self.stack
+        };
+        if from_register {
+            self.integer_offset += 8;
+        } else {
+            self.stack = self.stack.wrapping_add(1);
+        }
+        // SAFETY: the caller passed that argument.
+        unsafe { *word }
+    }
+}
+
+macro_rules! call_with_va_list {
+    ($function:path) => {
+        ::std::arch::naked_asm!(
+            ".cfi_startproc",
+            "stp x29, x30, [sp, #-240]!",
+            ".cfi_def_cfa_offset 240; .cfi_offset x29, -240; .cfi_offset x30, -232",
+            "mov x29, sp",
+            "stp q0, q1, [sp, #48]; stp q2, q3, [sp, #80]; stp q4, q5, [sp, #112]; stp q6, q7, [sp, #144]",
+            "stp x0, x1, [sp, #176]; stp x2, x3, [sp, #192]; stp x4, x5, [sp, #208]; stp x6, x7, [sp, #224]",
+            "add x9, sp, #240; stp x9, x9, [sp, #16]",
+            "add x9, sp, #176; str x9, [sp, #32]",
+            "mov w9, #-64; mov w10, #-128; stp w9, w10, [sp, #40]",
+            "add x0, sp, #16",
+            "bl {}",
+            "ldp x29, x30, [sp], #240",
+            ".cfi_def_cfa_offset 0; .cfi_restore x29; .cfi_restore x30",
+            "ret",
+            ".cfi_endproc",
+            sym $function,
+        )
+    };
+}
+pub(crate) use call_with_va_list;
+
+macro_rules! call_then_jump {
+    ($function:path) => {
+        ::std::arch::naked_asm!(
+            "stp x29, x30, [sp, #-16]!",
+            "bl {}",
+            "ldp x29, x30, [sp], #16",
+            "mov x16, x0",
+            "br x16",
+            sym $function,
+        )
+    };
+}
+pub(crate) use call_then_jump;

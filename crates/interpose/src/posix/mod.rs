@@ -1,0 +1,17 @@
+//! The wrappers of descriptor and path calls, by family.
+#![allow(unsafe_code)]
+
+mod asynchronous;
+pub(crate) mod call;
+mod copy;
+pub(crate) mod data;
+mod folders;
+mod metadata;
+pub(crate) mod open;
+mod raw;
+mod space;
+
+/// A path that the program passed. It is not read until the kernel has accepted it.
+pub(crate) type Path = *const std::ffi::c_char;
+/// An argument that is only passed on.
+pub(crate) type Opaque = *mut std::ffi::c_void;

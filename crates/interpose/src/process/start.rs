@@ -1,0 +1,162 @@
+//! Start-up. It normally happens in our constructor, but an earlier constructor's I/O brings it forward.
+
+use std::ffi::{c_char, c_int, c_void};
+use std::ptr::null;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use iotrace_logfmt::live::{self, Machine};
+use once_cell::race::OnceRef;
+use rustix::mm::{Advice, madvise};
+
+use super::{Anchor, facts, finish, warning};
+use crate::settings::{Environment, Settings};
+use crate::wrap::{self, look_up};
+use crate::{clock, guard, heap, launch, own_stack};
+
+pub(super) struct Setup {
+    pub(super) settings: Settings,
+    pub(super) anchor: &'static Anchor,
+    pub(super) first_pid: u32,
+    pub(super) launch: Option<u64>,
+    /// False in launchers and in programs that are skipped.
+    traced: bool,
+    /// With `IOTRACE_ONLY_MPI`, a program that is not linked with MPI is left alone until it starts one.
+    asleep: AtomicBool,
+}
+
+static SETUP: OnceRef<'static, Setup> = OnceRef::new();
+/// Calls that arrive during start-up, from it or from another thread, are only forwarded.
+static STARTED: AtomicBool = AtomicBool::new(false);
+
+#[used]
+#[unsafe(link_section = ".init_array")]
+static CONSTRUCTOR: unsafe extern "C" fn(c_int, *const *const c_char) = construct;
+
+/// Lets each copy of the library in a process tell whether it is the first.
+#[unsafe(no_mangle)]
+extern "C" fn iotrace_instance() -> *const c_void {
+    (&raw const STARTED).cast()
+}
+
+fn is_first_copy() -> bool {
+    let first = look_up(libc::RTLD_DEFAULT, c"iotrace_instance");
+    // SAFETY: the symbol is the function above, in this copy or another.
+    first == 0
+        || unsafe { std::mem::transmute::<usize, extern "C" fn() -> *const c_void>(first) }()
+            == (&raw const STARTED).cast()
+}
+
+/// `None` if tracing is disabled.
+pub(crate) fn settings() -> Option<&'static Settings> {
+    SETUP.get().map(|setup| &setup.settings)
+}
+
+/// `None` unless this process is being traced.
+#[inline]
+pub(super) fn tracing() -> Option<&'static Setup> {
+    if !STARTED.load(Relaxed) {
+        // SAFETY: a null list is allowed.
+        unsafe { start(null()) };
+    }
+    SETUP.get().filter(|setup| setup.traced && !setup.asleep.load(Acquire))
+}
+
+/// The program is starting MPI.
+pub(crate) fn wake() {
+    if let Some(setup) = SETUP.get() {
+        setup.asleep.store(false, Release);
+    }
+}
+
+/// # Safety
+/// `arguments` is null, or the command line as the loader passes it.
+#[cold]
+unsafe fn start(arguments: *const *const c_char) {
+    // A set-id program's settings, and even its working directory, are chosen by someone it does not trust.
+    // SAFETY: this only reads what the kernel gave the process.
+    if STARTED.swap(true, Relaxed) || unsafe { libc::getauxval(libc::AT_SECURE) } != 0 {
+        return;
+    }
+    // Not on our own stack: the loader may call the program's allocator here.
+    if guard::contained(is_first_copy) != Some(true) {
+        return;
+    }
+    warning::remember_stderr();
+    let prepared = own_stack::briefly(|| {
+        let environment = Environment::read();
+        // SAFETY: as the caller promises.
+        let settings = Settings::read(unsafe { Environment::command(arguments) }, &environment)?;
+        clock::start(settings.allow_cycles);
+        let setup = Setup {
+            anchor: new_anchor(),
+            first_pid: rustix::process::getpid().as_raw_nonzero().get() as u32,
+            launch: launch::run_id(&environment),
+            traced: !settings.skipped && !launch::is_launcher(settings.program()),
+            asleep: AtomicBool::new(settings.only_mpi),
+            settings,
+        };
+        SETUP.set(Box::leak(Box::new(setup))).ok()
+    });
+    if prepared.is_none() {
+        warning::warn(format_args!("there is no memory for tracing, so this process leaves no log"));
+    }
+}
+
+fn new_anchor() -> &'static Anchor {
+    let Some(page) = heap::map(size_of::<Anchor>()) else { return Box::leak(Box::default()) };
+    // SAFETY: the page is ours and lives for ever, and zeroes are a valid anchor.
+    unsafe {
+        let _ = madvise(page.cast(), size_of::<Anchor>(), Advice::LinuxWipeOnFork);
+        &*page.cast()
+    }
+}
+
+/// Does what may call the program's allocator, which is not safe from within a wrapper.
+unsafe extern "C" fn construct(_count: c_int, arguments: *const *const c_char) {
+    guard::contained(|| {
+        std::panic::set_hook(Box::new(|_| {}));
+        // SAFETY: the loader passes constructors the command line.
+        unsafe { start(arguments) };
+        // If libc comes before us, nothing calls our wrappers.
+        if look_up(libc::RTLD_NEXT, c"read") != 0 {
+            wrap::bind_all();
+        }
+        let Some(setup) = SETUP.get() else { return };
+        own_stack::briefly(|| export(&setup.settings));
+        if setup.traced {
+            begin_tracing(setup);
+        }
+    });
+}
+
+fn export(settings: &Settings) {
+    let mut environment = Environment::read();
+    settings.export(&mut environment);
+    if launch::is_launcher(settings.program()) {
+        launch::forward(settings, &mut environment);
+    }
+    environment.install();
+}
+
+fn begin_tracing(setup: &'static Setup) {
+    extern "C" fn in_parent() {
+        super::before_child();
+    }
+    extern "C" fn in_child() {
+        SETUP.get().inspect(|setup| setup.anchor.clear());
+    }
+    // SAFETY: the handlers are safe in any state, and the library is never unloaded.
+    unsafe { libc::pthread_atfork(Some(in_parent), None, Some(in_child)) };
+    finish::register();
+    if setup.settings.only_mpi && look_up(libc::RTLD_NEXT, c"MPI_Init") != 0 {
+        wake();
+    }
+    // Now, while it can: the program may go on to change its root, its user or its limits.
+    let Some(process) = super::current() else { return };
+    facts::keep_libraries(&process.state);
+    // One process in sixteen is enough to keep the folder small, and spares the others the cost.
+    if process.first_identity.id % 16 == 0 && process.storage.fault().is_none() {
+        own_stack::run(finish::STACK_LEN, || live::sweep(&setup.settings.state_folder, &Machine::this()));
+    }
+}

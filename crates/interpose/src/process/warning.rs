@@ -1,0 +1,74 @@
+//! The one line that we may write to the program's standard error.
+
+use std::fmt;
+use std::io::Write;
+use std::mem::MaybeUninit;
+use std::os::fd::BorrowedFd;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+
+use crate::guard;
+
+/// The device and inode of descriptor 2 at start.
+static STDERR: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
+static WARNED: AtomicBool = AtomicBool::new(false);
+
+fn stderr() -> BorrowedFd<'static> {
+    // SAFETY: if it is closed, the calls that we make on it only fail.
+    unsafe { BorrowedFd::borrow_raw(libc::STDERR_FILENO) }
+}
+
+fn identity() -> Option<[u64; 2]> {
+    rustix::fs::fstat(stderr()).ok().map(|stat| [stat.st_dev, stat.st_ino])
+}
+
+pub(super) fn remember_stderr() {
+    STDERR.iter().zip(identity().unwrap_or_default()).for_each(|(kept, value)| kept.store(value, Relaxed));
+}
+
+/// Only the first warning is written, and only if descriptor 2 is still what it was at start. Allocates nothing.
+#[cold]
+pub(crate) fn warn(message: fmt::Arguments) {
+    if WARNED.swap(true, Relaxed) || identity() != Some(STDERR.each_ref().map(|kept| kept.load(Relaxed))) {
+        return;
+    }
+    // No longer than a pipe takes at once.
+    let mut line = [0; 512];
+    let mut room = &mut line[..511];
+    let _ = write!(room, "iotrace: {message}");
+    let len = 511 - room.len();
+    line[len] = b'\n';
+    let mut ready = [PollFd::from_borrowed_fd(stderr(), PollFlags::OUT)];
+    if poll(&mut ready, Some(&Timespec::default())).is_ok() && ready[0].revents() == PollFlags::OUT {
+        guard::without_signals(|| write_quietly(&line[..=len]));
+    }
+}
+
+/// With signals blocked. A signal that the write raises is taken back.
+fn write_quietly(line: &[u8]) {
+    let (mut pending, errno) = (MaybeUninit::zeroed(), guard::errno());
+    // SAFETY: the sets are ours, and have the size that is stated.
+    unsafe {
+        libc::sigpending(pending.as_mut_ptr());
+        let raised = match rustix::io::write(stderr(), line) {
+            Err(Errno::PIPE) => libc::SIGPIPE,
+            Err(Errno::FBIG) => libc::SIGXFSZ,
+            _ => return,
+        };
+        if libc::sigismember(pending.as_ptr(), raised) == 0 {
+            let (set, at_once) = (1_u64 << (raised - 1), Timespec::default());
+            // Not `sigtimedwait`, which is a cancellation point.
+            libc::syscall(
+                libc::SYS_rt_sigtimedwait,
+                &raw const set,
+                0_usize,
+                &raw const at_once,
+                size_of::<u64>(),
+            );
+        }
+    }
+    guard::set_errno(errno);
+}

@@ -1,0 +1,120 @@
+//! The calls that end a process, replace it or start another. `fork` itself needs no wrapper.
+
+use std::ffi::{c_char, c_int, c_void};
+use std::sync::atomic::Ordering::Relaxed;
+
+use iotrace_logfmt::Ending;
+use libc::pid_t;
+
+use super::finish::{QUICK_STATUS, come_back, leave};
+use super::start;
+use crate::arch::{VaList, call_then_jump};
+use crate::wrap::{next, wrap, wrap_variadic};
+use crate::{descriptors, names, thread};
+
+type Path = *const c_char;
+type List = *const *const c_char;
+type Opaque = *mut c_void;
+
+wrap! {
+    fn _exit | _Exit(status: c_int) => |real| (leave(Ending::Exited(status & 0xff)), real()).1;
+    fn quick_exit(status: c_int) => |real| (QUICK_STATUS.store(status, Relaxed), real()).1;
+    // The parent ends inside libc.
+    fn daemon(keep_directory: c_int, keep_streams: c_int) -> c_int => |real| {
+        let result = leaving(Ending::Exited(0), real);
+        descriptors::forget_range(0, 2);
+        result
+    };
+
+    fn execve(path: Path, arguments: List, environment: List) -> c_int => |real| exec_path(path, real);
+    fn execv(path: Path, arguments: List) -> c_int => |real| exec_path(path, real);
+    fn execvp(name: Path, arguments: List) -> c_int => |real| leaving(Ending::Replaced, real);
+    fn execvpe(name: Path, arguments: List, environment: List) -> c_int => |real| leaving(Ending::Replaced, real);
+    fn fexecve(fd: c_int, arguments: List, environment: List) -> c_int => |real| leaving(Ending::Replaced, real);
+    #[optional] fn execveat(folder: c_int, path: Path, arguments: List, environment: List, flags: c_int) -> c_int
+        => |real| leaving(Ending::Replaced, real);
+
+    fn posix_spawn | posix_spawnp(
+        pid: *mut pid_t, path: Path, actions: Opaque, attributes: Opaque, arguments: List, environment: List
+    ) -> c_int => |real| (before_child(), real()).1;
+    fn system(command: Path) -> c_int => |real| (before_child(), real()).1;
+    #[optional] fn _Fork() -> pid_t => |real| (before_child(), real()).1;
+    fn clone(
+        function: Opaque, stack: Opaque, flags: c_int, argument: Opaque, parent: Opaque, tls: Opaque, child: Opaque
+    ) -> c_int => |real| {
+        match flags & (libc::CLONE_VM | libc::CLONE_THREAD) {
+            0 => before_child(),
+            libc::CLONE_VM => before_vfork(),
+            _ => {}
+        }
+        real()
+    };
+}
+
+wrap_variadic! {
+    fn execl(path: Path) => |rest| with_arguments(rest, |arguments, _| execv(path, arguments));
+    fn execlp(name: Path) => |rest| with_arguments(rest, |arguments, _| execvp(name, arguments));
+    fn execle(path: Path) => |rest| with_arguments(rest, |arguments, rest| execve(path, arguments, rest.next_word() as List));
+}
+
+/// Jumps to the real function: the child would overwrite any frame of ours that the parent returns through.
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+unsafe extern "C" fn vfork() -> pid_t {
+    call_then_jump!(prepare_vfork)
+}
+
+extern "C" fn prepare_vfork() -> usize {
+    before_vfork();
+    next!(vfork)
+}
+
+fn before_vfork() {
+    // The child counts through this thread's slot, and must not be the one to make it.
+    thread::slot();
+    before_child();
+    thread::local().vforked.set(true);
+}
+
+/// From now on another process may move the offsets of our open files.
+pub(crate) fn before_child() {
+    descriptors::distrust_positions();
+    start::tracing().inspect(|setup| setup.anchor.has_children.store(true, Relaxed));
+}
+
+/// Writes the log before a call that returns only if it fails.
+fn leaving<R>(ending: Ending, real: impl FnOnce() -> R) -> R {
+    leave(ending);
+    let result = real();
+    come_back();
+    result
+}
+
+fn exec_path(path: Path, real: impl FnOnce() -> c_int) -> c_int {
+    // A search of `PATH` tries many that don't exist, and each would otherwise end a log.
+    let is_missing = start::tracing().is_some() && names::probe(path) == libc::ENOENT;
+    if is_missing { real() } else { leaving(Ending::Replaced, real) }
+}
+
+/// Collects arguments up to the null that ends them.
+///
+/// # Safety
+/// There is such a null.
+unsafe fn with_arguments(rest: &mut VaList, exec: impl FnOnce(List, &mut VaList) -> c_int) -> c_int {
+    // On the stack as far as they fit: what a `vfork` child allocates, its parent never frees.
+    let (mut few, mut many) = ([0; 64], Vec::new());
+    for count in 0.. {
+        // SAFETY: as the caller promises.
+        let argument = unsafe { rest.next_word() };
+        if count < few.len() {
+            few[count] = argument;
+        } else {
+            many.extend(if many.is_empty() { &few[..] } else { &[] });
+            many.push(argument);
+        }
+        if argument == 0 {
+            break;
+        }
+    }
+    exec(if many.is_empty() { few.as_ptr() } else { many.as_ptr() }.cast(), rest)
+}

@@ -1,0 +1,97 @@
+//! The process's arguments and environment, read and changed without `getenv` and `setenv`: the first does not
+//! work before libc has started, the second calls the program's allocator, and shells replace both.
+#![allow(unsafe_code)]
+
+use std::ffi::{CStr, CString, c_char};
+
+use iotrace_counters::Text;
+use iotrace_logfmt::live::system::Fd;
+use rustix::fs::OFlags;
+
+unsafe extern "C" {
+    static mut environ: *const *const c_char;
+}
+
+pub(crate) struct Environment {
+    /// Each is `NAME=value`.
+    entries: Vec<&'static CStr>,
+    changed: bool,
+}
+
+impl Environment {
+    /// Only for start-up, before the program has threads that could change it.
+    pub(crate) fn read() -> Self {
+        // SAFETY: `environ` is null or a list that ends in null, and its strings are never freed.
+        let mut entries: Vec<_> = unsafe { strings(environ) }.collect();
+        if entries.is_empty() {
+            let initial = Vec::leak(read_proc(c"/proc/self/environ"));
+            let strings = initial.split_inclusive(|&byte| byte == 0);
+            entries.extend(strings.filter_map(|entry| CStr::from_bytes_with_nul(entry).ok()));
+        }
+        Self { entries, changed: false }
+    }
+
+    /// An empty value counts as none.
+    pub(crate) fn get(&self, name: &str) -> Option<&'static [u8]> {
+        self.entries.iter().find_map(|entry| value_of(name, entry)).filter(|value| !value.is_empty())
+    }
+
+    /// Takes effect in the process with [`install`](Self::install).
+    pub(crate) fn set(&mut self, name: &str, value: &[u8]) {
+        let Ok(entry) = CString::new([name.as_bytes(), b"=", value].concat()) else { return };
+        if self.get(name) != Some(value) {
+            self.entries.retain(|entry| value_of(name, entry).is_none());
+            self.entries.push(Box::leak(entry.into_boxed_c_str()));
+            self.changed = true;
+        }
+    }
+
+    /// Only for start-up, as for [`read`](Self::read).
+    pub(crate) fn install(self) {
+        if self.changed {
+            let list = self.entries.iter().map(|entry| entry.as_ptr()).chain([std::ptr::null()]).collect();
+            // SAFETY: the list ends in null and lives for ever. libc copies a list that it did not allocate.
+            unsafe { environ = Vec::leak(list).as_ptr() };
+        }
+    }
+
+    /// The command line, from the loader's list if we were given it.
+    ///
+    /// # Safety
+    /// `list` is null, or a list of strings that ends in null.
+    pub(crate) unsafe fn command(list: *const *const c_char) -> Vec<Text> {
+        if list.is_null() {
+            let line = read_proc(c"/proc/self/cmdline");
+            return line
+                .strip_suffix(b"\0")
+                .unwrap_or(&line)
+                .split(|&byte| byte == 0)
+                .map(Text::from)
+                .collect();
+        }
+        // SAFETY: as the caller promises. More than this would not fit in a log.
+        unsafe { strings(list) }
+            .take(super::MAX_COMMAND_LEN / 2)
+            .map(|argument| argument.to_bytes().into())
+            .collect()
+    }
+}
+
+#[inline]
+fn value_of(name: &str, entry: &'static CStr) -> Option<&'static [u8]> {
+    let (start, rest) = entry.to_bytes().split_at_checked(name.len())?;
+    rest.strip_prefix(b"=").filter(|_| start == name.as_bytes())
+}
+
+/// # Safety
+/// `list` is null, or a list that ends in null of strings that live for ever.
+unsafe fn strings(list: *const *const c_char) -> impl Iterator<Item = &'static CStr> {
+    // SAFETY: as the caller promises; nothing is read past the first null.
+    (0..).map_while(move |at| unsafe {
+        (!list.is_null() && !(*list.add(at)).is_null()).then(|| CStr::from_ptr(*list.add(at)))
+    })
+}
+
+fn read_proc(path: &CStr) -> Vec<u8> {
+    Fd::open(path, OFlags::RDONLY).and_then(|fd| fd.read_to_end(8 << 20)).unwrap_or_default()
+}

@@ -1,0 +1,149 @@
+//! A view of glibc's `FILE`. Its first fields are ABI: `getc_unlocked` and `putc_unlocked` are compiled into
+//! programs as uses of them.
+
+use std::ffi::c_int;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicI32, AtomicPtr, AtomicUsize};
+
+use libc::FILE;
+
+const ERROR_SEEN: c_int = 0x20;
+const IN_BACKUP: c_int = 0x100;
+const IS_APPENDING: c_int = 0x1000;
+const IS_FILE: c_int = 0x2000;
+const USER_LOCKS: c_int = 0x8000;
+
+/// Atomics, since another thread may be inside libc with the same stream.
+#[repr(C)]
+pub(super) struct Buffer {
+    flags: AtomicI32,
+    read_next: AtomicUsize,
+    read_end: AtomicUsize,
+    read_start: AtomicUsize,
+    write_start: AtomicUsize,
+    write_next: AtomicUsize,
+    write_end: AtomicUsize,
+    _area: [AtomicUsize; 2],
+    saved_start: AtomicUsize,
+    _backup_start: AtomicUsize,
+    saved_end: AtomicUsize,
+    _markers: AtomicUsize,
+    pub(super) next: AtomicPtr<FILE>,
+    fd: AtomicI32,
+    _private: [AtomicI32; 19],
+    orientation: AtomicI32,
+}
+
+const _: () =
+    assert!(std::mem::offset_of!(Buffer, fd) == 112 && std::mem::offset_of!(Buffer, orientation) == 192);
+
+/// Where a stream's buffer stood at some moment.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Marks {
+    pub(super) read_next: usize,
+    pub(super) write_next: usize,
+}
+
+impl Buffer {
+    /// # Safety
+    /// `file` is null, or a stream that stays open while the view is used.
+    #[inline(always)]
+    pub(super) unsafe fn of<'a>(file: *mut FILE) -> Option<&'a Self> {
+        // SAFETY: as the caller promises.
+        unsafe { file.cast::<Self>().as_ref() }
+    }
+
+    #[inline(always)]
+    fn has(&self, flag: c_int) -> bool {
+        self.flags.load(Relaxed) & flag != 0
+    }
+
+    /// Negative for a stream on memory or on a cookie.
+    #[inline(always)]
+    pub(super) fn descriptor(&self) -> c_int {
+        if self.has(IS_FILE) { self.fd.load(Relaxed) } else { -1 }
+    }
+
+    pub(super) fn has_error(&self) -> bool {
+        self.has(ERROR_SEEN)
+    }
+
+    pub(super) fn appends(&self) -> bool {
+        self.has(IS_APPENDING)
+    }
+
+    pub(super) fn locks_itself(&self) -> bool {
+        !self.has(USER_LOCKS)
+    }
+
+    pub(super) fn is_wide(&self) -> bool {
+        self.orientation.load(Relaxed) > 0
+    }
+
+    #[inline(always)]
+    pub(super) fn marks(&self) -> Marks {
+        Marks { read_next: self.read_next.load(Relaxed), write_next: self.write_next.load(Relaxed) }
+    }
+
+    /// Bytes that can be read without a system call.
+    #[inline(always)]
+    pub(super) fn unread(&self) -> usize {
+        self.read_end.load(Relaxed).saturating_sub(self.read_next.load(Relaxed))
+    }
+
+    /// Bytes that can be written without a system call. None in a stream that is line-buffered.
+    #[inline(always)]
+    pub(super) fn room(&self) -> usize {
+        self.write_end.load(Relaxed).saturating_sub(self.write_next.load(Relaxed))
+    }
+
+    /// Bytes that wait to be written.
+    pub(super) fn unwritten(&self) -> usize {
+        self.write_next.load(Relaxed).saturating_sub(self.write_start.load(Relaxed))
+    }
+
+    /// Bytes of the buffer that have been read since it was last filled.
+    pub(super) fn consumed(&self) -> usize {
+        self.read_next.load(Relaxed).saturating_sub(self.read_start.load(Relaxed))
+    }
+
+    /// How far the stream's position is ahead of its descriptor's.
+    pub(super) fn lead(&self) -> i64 {
+        let distance =
+            |to: &AtomicUsize, from: &AtomicUsize| to.load(Relaxed).wrapping_sub(from.load(Relaxed)) as i64;
+        match self.unwritten() {
+            0 if self.has(IN_BACKUP) => distance(&self.saved_start, &self.saved_end) - self.unread() as i64,
+            0 => -(self.unread() as i64),
+            unwritten if self.appends() => unwritten as i64,
+            _ => distance(&self.write_next, &self.read_end),
+        }
+    }
+
+    /// How many bytes up to and including `delimiter` are in the buffer, looking at no more than `most`.
+    #[inline]
+    pub(super) fn line_len(&self, delimiter: c_int, most: usize) -> Option<usize> {
+        let start = self.read_next.load(Relaxed);
+        let len = self.read_end.load(Relaxed).saturating_sub(start).min(most);
+        if len == 0 {
+            return None;
+        }
+        // SAFETY: those bytes are in the buffer, which is freed only when the stream is closed.
+        let found = unsafe { libc::memchr(std::ptr::with_exposed_provenance(start), delimiter, len) };
+        if found.is_null() { (len == most).then_some(len) } else { Some(found.addr() - start + 1) }
+    }
+
+    /// Changes, almost surely, when the buffer is filled anew.
+    pub(super) fn fingerprint(&self) -> (usize, u128) {
+        let end = self.read_end.load(Relaxed);
+        let is_long = end.saturating_sub(self.read_start.load(Relaxed)) >= 16;
+        // SAFETY: as in `line_len`.
+        (
+            end,
+            if is_long {
+                unsafe { std::ptr::with_exposed_provenance::<u128>(end - 16).read_unaligned() }
+            } else {
+                0
+            },
+        )
+    }
+}

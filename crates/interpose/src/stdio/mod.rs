@@ -1,0 +1,19 @@
+//! The wrappers of streams. The system calls that libc makes for a stream pass no wrapper, so these count them.
+#![allow(unsafe_code)]
+
+mod buffer;
+mod control;
+mod data;
+mod format;
+mod stream;
+mod wide;
+
+pub(crate) use control::settle_all;
+pub(crate) use stream::Stream;
+
+use libc::FILE;
+
+unsafe extern "C" {
+    static stdin: *mut FILE;
+    static stdout: *mut FILE;
+}

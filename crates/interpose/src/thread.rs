@@ -1,0 +1,202 @@
+//! Each thread's slot: its writer into the state, and its buffers.
+//!
+//! A slot serves one call at a time. A signal handler that interrupts counting gets a second slot, and a
+//! finished thread's slot goes to a new thread, so no lock and no thread destructor is needed.
+#![allow(unsafe_code)]
+
+use std::cell::Cell;
+use std::mem::MaybeUninit;
+use std::ptr;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicI32, AtomicPtr, AtomicUsize, compiler_fence};
+
+use iotrace_counters::Layer;
+use iotrace_counters::state::{Entry, File, Writer};
+use rustix::io::Errno;
+use rustix::process::{Pid, test_kill_process};
+
+use crate::descriptors::Descriptor;
+use crate::names::Buffers;
+use crate::process::{self, Process};
+use crate::upper::Nesting;
+use crate::{arch, guard, own_stack};
+
+/// So many threads get totals of their own before slots are reused.
+const OWN_SLOTS: usize = 64;
+/// How many slots a new thread tries before it makes one. Each try is a system call.
+const TRIES: usize = 16;
+
+/// All zeroes in a new thread.
+pub(crate) struct Local {
+    slot: Cell<Option<&'static Slot>>,
+    /// Set from `vfork` until the parent is seen to be running again. The child shares this block.
+    pub(crate) vforked: Cell<bool>,
+    /// The way back from a stack of our own; 0 on the program's.
+    pub(crate) stack_exit: Cell<usize>,
+    pub(crate) nesting: Nesting,
+}
+
+#[inline(always)]
+pub(crate) fn local() -> &'static Local {
+    const { assert!(size_of::<Local>() <= arch::THREAD_BLOCK_LEN) };
+    // SAFETY: the block is large enough, zeroes are a valid `Local`, and its cells keep it on this thread.
+    unsafe { &*arch::thread_block().cast() }
+}
+
+pub(crate) struct Slot {
+    /// The stack pointer of the call that is counting; 0 while none is.
+    holder: Cell<usize>,
+    process: &'static Process,
+    current: &'static AtomicPtr<Process>,
+    pub(crate) writer: Writer,
+    for_handlers: Cell<Option<&'static Slot>>,
+    pub(crate) buffers: Buffers,
+    /// Describes a descriptor for one call, where the process's table can't be used.
+    pub(crate) spare_descriptor: &'static Descriptor,
+    /// The only two fields that other threads touch.
+    tid: AtomicI32,
+    older: AtomicPtr<Slot>,
+}
+
+impl Slot {
+    fn new(process: &'static Process, tid: i32) -> &'static Slot {
+        Box::leak(Box::new(Slot {
+            holder: Cell::new(0),
+            process,
+            current: process::current_cell(),
+            writer: Writer::new(&process.state, tid as u32),
+            for_handlers: Cell::new(None),
+            buffers: Buffers::default(),
+            spare_descriptor: Box::leak(Box::new(Descriptor::new())),
+            tid: AtomicI32::new(tid),
+            older: AtomicPtr::default(),
+        }))
+    }
+
+    #[inline(always)]
+    fn is_current(&self) -> bool {
+        ptr::eq(self.current.load(Relaxed), self.process)
+    }
+
+    #[inline(always)]
+    pub(crate) fn entry(&self, file: &'static File, layer: Layer) -> Entry<'_> {
+        self.writer.entry(file, layer, local().nesting.is_below(layer))
+    }
+
+    /// The slot to use when this one is held, either by the call that our signal handler interrupted or by one
+    /// that a handler jumped out of.
+    #[cold]
+    fn when_held(&'static self, stack: usize) -> Option<&'static Slot> {
+        let mut slot = self;
+        while slot.holder.get() != 0 && (stack < slot.holder.get() || is_on_signal_stack()) {
+            if slot.for_handlers.get().is_none() {
+                own_stack::briefly(|| {
+                    let assistant = Slot::new(self.process, self.tid.load(Relaxed));
+                    assistant.writer.assist(&self.writer);
+                    slot.for_handlers.set(Some(assistant));
+                });
+            }
+            slot = slot.for_handlers.get().or_else(|| lose_calls(self.process))?;
+        }
+        Some(slot)
+    }
+}
+
+fn is_on_signal_stack() -> bool {
+    let mut stack = MaybeUninit::<libc::stack_t>::zeroed();
+    // SAFETY: this only asks, and zeroes are a valid answer.
+    unsafe {
+        libc::sigaltstack(ptr::null(), stack.as_mut_ptr());
+        stack.assume_init().ss_flags & libc::SS_ONSTACK != 0
+    }
+}
+
+/// This thread's slot; `None` while nothing is traced. Only [`counting`] may count into it.
+#[inline(always)]
+pub(crate) fn slot() -> Option<&'static Slot> {
+    local().slot.get().filter(|slot| slot.is_current()).or_else(claim)
+}
+
+/// Runs `work` with a slot that nothing else is using. `None` while nothing is traced.
+#[inline(always)]
+pub(crate) fn counting<T>(work: impl FnOnce(&'static Slot) -> T) -> Option<T> {
+    let (mut slot, stack) = (slot()?, arch::stack_pointer());
+    if slot.holder.get() != 0 {
+        slot = slot.when_held(stack)?;
+    }
+    slot.holder.set(stack);
+    // The fences keep the work between the two marks, as a signal handler on this thread sees them.
+    compiler_fence(SeqCst);
+    let result = guard::unpanicking(|| {
+        process::fail_if_asked();
+        work(slot)
+    });
+    compiler_fence(SeqCst);
+    slot.holder.set(0);
+    result
+}
+
+#[cold]
+#[inline(never)]
+fn claim() -> Option<&'static Slot> {
+    let process = process::current()?;
+    let slot = own_stack::briefly(|| {
+        // A signal handler may have been here since the caller looked.
+        let slot = local()
+            .slot
+            .get()
+            .filter(|slot| slot.is_current())
+            .unwrap_or_else(|| process.slots.claim(process));
+        local().slot.set(Some(slot));
+        slot
+    });
+    slot.or_else(|| lose_calls(process))
+}
+
+fn lose_calls(process: &Process) -> Option<&'static Slot> {
+    process.state.mark_calls_lost();
+    None
+}
+
+/// The slots of a process's threads, newest first.
+#[derive(Default)]
+pub(crate) struct Slots {
+    newest: AtomicPtr<Slot>,
+    count: AtomicUsize,
+    /// Where the search for a finished thread goes on.
+    cursor: AtomicPtr<Slot>,
+}
+
+impl Slots {
+    fn claim(&self, process: &'static Process) -> &'static Slot {
+        let tid = rustix::thread::gettid().as_raw_nonzero().get();
+        if self.count.load(Relaxed) >= OWN_SLOTS
+            && let Some(slot) = self.take_over(tid)
+        {
+            slot.holder.set(0);
+            slot.writer.hand_to(tid as u32);
+            return slot;
+        }
+        let slot = Slot::new(process, tid);
+        self.count.fetch_add(1, Relaxed);
+        // Release and acquire make a slot's fields visible to whoever finds it in the list.
+        let _ = self.newest.fetch_update(AcqRel, Acquire, |older| {
+            slot.older.store(older, Release);
+            Some(ptr::from_ref(slot).cast_mut())
+        });
+        slot
+    }
+
+    fn take_over(&self, tid: i32) -> Option<&'static Slot> {
+        // SAFETY: slots are never freed, and only their atomics are used until the owner is known to be gone.
+        let follow = |link: &AtomicPtr<Slot>| unsafe { link.load(Acquire).as_ref() };
+        (0..TRIES).find_map(|_| {
+            let slot = follow(&self.cursor).or_else(|| follow(&self.newest))?;
+            self.cursor.store(slot.older.load(Acquire), Release);
+            let owner = slot.tid.load(Relaxed);
+            // The system call also orders the finished thread's last stores before our first.
+            let finished = test_kill_process(Pid::from_raw(owner)?) == Err(Errno::SRCH);
+            (finished && slot.tid.compare_exchange(owner, tid, AcqRel, Relaxed).is_ok()).then_some(slot)
+        })
+    }
+}
