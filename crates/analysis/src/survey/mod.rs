@@ -2,25 +2,18 @@
 //!
 //! A file costs a few words. Counters are kept only per series, and the number of series is capped.
 
+mod sorter;
 mod usage;
 
-use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 
-use iotrace_counters::{Counter, Kind, Layer, Rank, Record};
+use iotrace_counters::{Counter, Layer, Rank, Record};
 use iotrace_logfmt::Run;
 
 pub use usage::Usage;
 
-use crate::{Folding, Job};
-
-/// Past this many series, new light files are pooled by folder; past twice as many, all together.
-const ORDINARY_SERIES: usize = 5_000;
-/// Heavy files get series of their own up to here.
-const MOST_SERIES: usize = 4 * ORDINARY_SERIES;
-const HEAVY_NANOS: i64 = 10_000_000;
-const HEAVY_BYTES: i64 = 16 << 20;
-const ALL_OTHERS: &str = "<other files>";
+use crate::Job;
+use sorter::Sorter;
 
 #[derive(Debug, Default)]
 pub struct Survey {
@@ -33,12 +26,37 @@ pub struct Survey {
 
 impl Survey {
     pub fn of(job: &Job) -> Self {
-        let mut pass = Pass { folding: Folding::of(job.runs()), ..Pass::default() };
+        let (mut survey, mut sorter) = (Self::default(), Sorter::new(job));
+        let mut files = HashMap::<u64, Seen>::new();
         for run in job.runs() {
-            job.records_of(run).for_each(|record| pass.add(run, &record));
+            for record in job.records_of(run) {
+                let seen = files.entry(record.id.wrapping_add(record.layer as u64)).or_insert_with(|| {
+                    let usage = sorter.series_of(&record, &mut survey.usages);
+                    survey.usages[usage].add_file(&record.name);
+                    Seen { usage: usage as u32, ..Seen::default() }
+                });
+                survey.usages[seen.usage as usize].add(run, &record, seen);
+                survey.note_longest(run, &record, seen.usage as usize);
+            }
         }
-        pass.survey.usages.iter_mut().for_each(|usage| usage.settle_name(&pass.folding));
-        pass.survey
+        for (index, usage) in survey.usages.iter_mut().enumerate() {
+            usage.settle_name(&sorter.folding);
+            survey.of_files.entry((usage.families[0], usage.layer())).or_insert(index);
+        }
+        survey
+    }
+
+    fn note_longest(&mut self, run: &Run, record: &Record, usage: usize) {
+        if run.info.mpi && record.layer.is_lowest() {
+            let (rank, nanos) = match record.rank {
+                Rank::One(rank) => (rank, record.io_time()),
+                Rank::All => {
+                    (record.get(Counter::SLOWEST_RANK) as u32, record.get(Counter::F_SLOWEST_RANK_TIME))
+                }
+            };
+            let longest = self.longest.entry((run.info.id, rank)).or_insert((nanos, usage));
+            *longest = (nanos, usage).max(*longest);
+        }
     }
 
     pub fn usages(&self) -> &[Usage] {
@@ -66,70 +84,9 @@ struct Seen {
     reach: i64,
 }
 
-#[derive(Default)]
-struct Pass {
-    survey: Survey,
-    folding: Folding,
-    files: HashMap<u64, Seen>,
-    series: HashMap<(String, Layer), usize>,
-    families: HashMap<String, usize>,
-}
-
-impl Pass {
-    fn add(&mut self, run: &Run, record: &Record) {
-        let key = record.id.wrapping_add(record.layer as u64);
-        let mut seen = self.files.remove(&key).unwrap_or_else(|| {
-            let usage = self.series_of(record);
-            self.survey.usages[usage].add_file(&record.name);
-            Seen { usage: usage as u32, ..Seen::default() }
-        });
-        self.survey.usages[seen.usage as usize].add(run, record, &mut seen);
-        if run.info.mpi && record.layer.is_lowest() {
-            let (rank, nanos) = match record.rank {
-                Rank::One(rank) => (rank, record.io_time()),
-                Rank::All => {
-                    (record.get(Counter::SLOWEST_RANK) as u32, record.get(Counter::F_SLOWEST_RANK_TIME))
-                }
-            };
-            let longest =
-                self.survey.longest.entry((run.info.id, rank)).or_insert((nanos, seen.usage as usize));
-            *longest = (nanos, seen.usage as usize).max(*longest);
-        }
-        self.files.insert(key, seen);
-    }
-
-    fn series_of(&mut self, record: &Record) -> usize {
-        let mut key = (self.folding.series(record), record.layer);
-        let is_heavy = || record.io_time() >= HEAVY_NANOS || record.bytes() >= HEAVY_BYTES;
-        let count = self.series.len();
-        let has_room =
-            count < ORDINARY_SERIES || record.kind != Kind::File || (count < MOST_SERIES && is_heavy());
-        if !has_room && !self.series.contains_key(&key) {
-            key.0.truncate(key.0.rfind('/').map_or(0, |slash| slash + 1));
-            key.0.push('*');
-            if count >= 2 * ORDINARY_SERIES && !self.series.contains_key(&key) {
-                key.0 = ALL_OTHERS.to_owned();
-            }
-        }
-        let place = match self.series.entry(key) {
-            Entry::Occupied(known) => return *known.get(),
-            Entry::Vacant(place) => place,
-        };
-        let (pattern, index) = (place.key().0.clone(), self.survey.usages.len());
-        let files = match record.member_name() {
-            Some(_) => self.folding.series(&Record::new(record.layer, record.rank, record.file_name())),
-            None => pattern.clone(),
-        };
-        let next = self.families.len();
-        let family = *self.families.entry(files).or_insert(next);
-        self.survey.of_files.entry((family, record.layer)).or_insert(index);
-        self.survey.usages.push(Usage::new(record, pattern, family));
-        *place.insert(index)
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use super::sorter::{ALL_OTHERS, HEAVY_BYTES, ORDINARY_SERIES};
     use super::*;
     use crate::diagnosis::fixtures::{job, record};
 

@@ -1,0 +1,76 @@
+//! Decides which series a file belongs to, and keeps the number of series in bounds.
+
+use std::collections::HashMap;
+
+use iotrace_counters::{Kind, Layer, Record};
+
+use super::Usage;
+use crate::{Folding, Job};
+
+/// Past this many series, new light files are pooled by folder; past twice as many, all together.
+pub(super) const ORDINARY_SERIES: usize = 5_000;
+/// Heavy files get series of their own up to here.
+const MOST_SERIES: usize = 4 * ORDINARY_SERIES;
+const HEAVY_NANOS: i64 = 10_000_000;
+pub(super) const HEAVY_BYTES: i64 = 16 << 20;
+pub(super) const ALL_OTHERS: &str = "<other files>";
+
+pub(super) struct Sorter {
+    pub(super) folding: Folding,
+    series: HashMap<(String, Layer), usize>,
+    families: HashMap<String, usize>,
+    /// For each layer: the name that was folded last, and its series. Folding is what a pass spends most on.
+    latest: [Option<(Vec<u8>, usize)>; Layer::ALL.len()],
+}
+
+impl Sorter {
+    pub(super) fn new(job: &Job) -> Self {
+        let (series, families, latest) = Default::default();
+        Self { folding: Folding::of(job.runs()), series, families, latest }
+    }
+
+    /// The index of the record's series in `usages`, to which a new one is added.
+    pub(super) fn series_of(&mut self, record: &Record, usages: &mut Vec<Usage>) -> usize {
+        let latest = &mut self.latest[record.layer as usize];
+        if let Some((name, index)) = latest
+            && differ_only_in_numbers(name, &record.name)
+        {
+            return *index;
+        }
+        let mut key = (self.folding.series(record), record.layer);
+        let is_heavy = || record.io_time() >= HEAVY_NANOS || record.bytes() >= HEAVY_BYTES;
+        let count = usages.len();
+        let has_room =
+            count < ORDINARY_SERIES || record.kind != Kind::File || (count < MOST_SERIES && is_heavy());
+        let known = self.series.get(&key).copied();
+        if known.is_some() || has_room {
+            *latest = Some((record.name.to_vec(), known.unwrap_or(count)));
+        } else {
+            key.0.truncate(key.0.rfind('/').map_or(0, |slash| slash + 1));
+            key.0.push('*');
+            if count >= 2 * ORDINARY_SERIES && !self.series.contains_key(&key) {
+                key.0 = ALL_OTHERS.to_owned();
+            }
+        }
+        known.unwrap_or_else(|| {
+            *self.series.entry(key).or_insert_with_key(|(pattern, _)| {
+                let files = match record.member_name() {
+                    Some(_) => {
+                        self.folding.series(&Record::new(record.layer, record.rank, record.file_name()))
+                    }
+                    None => pattern.clone(),
+                };
+                let next = self.families.len();
+                usages.push(Usage::new(record, pattern.clone(), *self.families.entry(files).or_insert(next)));
+                count
+            })
+        })
+    }
+}
+
+/// A lone digit does not count, since it may belong to a word, as in `h5` and `3d`.
+fn differ_only_in_numbers(one: &[u8], other: &[u8]) -> bool {
+    let is_digit = |at: usize| one.get(at).is_some_and(u8::is_ascii_digit) && other[at].is_ascii_digit();
+    let is_in_number = |at: usize| is_digit(at) && (is_digit(at.wrapping_sub(1)) || is_digit(at + 1));
+    one.len() == other.len() && (0..one.len()).all(|at| one[at] == other[at] || is_in_number(at))
+}
