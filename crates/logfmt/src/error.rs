@@ -3,6 +3,7 @@
 use std::io;
 
 use crate::FORMAT_VERSION;
+use crate::budget::{FREE_MEMORY, MEMORY_PER_BYTE};
 use crate::read::MAX_FILE_LEN;
 
 /// Nothing could be read. Messages follow the name of the file.
@@ -20,6 +21,13 @@ pub enum ReadError {
     Newer(u32),
     #[error("the file is over the limit of {} GiB for a log", MAX_FILE_LEN >> 30)]
     TooLarge,
+    #[error(
+        "its descriptions would take more memory than the limit of {} MiB plus {MEMORY_PER_BYTE} times their stored size",
+        FREE_MEMORY >> 20
+    )]
+    TooMuchMemory,
+    #[error("it holds more records than the limit for a log of its size")]
+    TooManyRecords,
     #[error("the log is damaged beyond use: {0}")]
     Ruined(Damage),
 }

@@ -16,11 +16,23 @@ impl Fact {
     pub fn new(topic: &str, subject: impl Into<Text>, value: impl Into<Text>) -> Self {
         Self { topic: topic.to_owned(), subject: subject.into(), value: value.into() }
     }
+
+    /// A fact of [`topic::COMMAND`].
+    pub fn command(words: &[Text]) -> Self {
+        Self::new(topic::COMMAND, "", Text(words.iter().map(|word| &word[..]).collect::<Vec<_>>().join(&0)))
+    }
+
+    /// The reverse of [`command`](Self::command).
+    pub fn words(&self) -> Vec<Text> {
+        self.value.split(|&byte| byte == 0).map(Text::from).collect()
+    }
 }
 
 pub mod topic {
     /// Subject: `iotrace`, `MPI`, `HDF5`, `PnetCDF` or `Darshan`. Value: its version.
     pub const VERSION: &str = "version";
+    /// Value: the command that started a job of several runs, with a zero byte between its words.
+    pub const COMMAND: &str = "command";
     /// Subject: the path of a loaded library.
     pub const LIBRARY: &str = "library";
     /// Subject: a file. Value: `key=value`, a hint that the program gave MPI for it.

@@ -3,6 +3,7 @@
 //! A [`Log`] holds runs. A [`Run`] is one MPI launch, or one process without MPI. Records and events stay
 //! compressed in memory and are decoded as they are iterated.
 
+mod budget;
 mod error;
 mod events;
 mod fact;

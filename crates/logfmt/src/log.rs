@@ -32,7 +32,7 @@ impl Log {
             joined.damage.extend(log.damage);
         }
         // Where parts overlap, the fullest is the one to keep.
-        parts.sort_by_key(|part| std::cmp::Reverse(part.processes.len()));
+        parts.sort_by_key(|part| std::cmp::Reverse((part.processes.len(), part.sections.len())));
         let mut places = BTreeMap::new();
         let mut seen = BTreeSet::new();
         for part in parts {

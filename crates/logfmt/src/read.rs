@@ -6,7 +6,9 @@ use std::io::Read;
 use std::path::Path;
 
 use iotrace_counters::Layer;
+use serde::de::DeserializeOwned;
 
+use crate::budget::{Budget, Footprint};
 use crate::events::EventDecoder;
 use crate::log::MAGIC;
 use crate::section::{Header, MARKER, Section, kind};
@@ -62,6 +64,7 @@ struct Reader<'a> {
     parts: Vec<Log>,
     ended: bool,
     damage: Vec<Damage>,
+    budget: Budget,
 }
 
 impl Reader<'_> {
@@ -78,8 +81,9 @@ impl Reader<'_> {
         let cause = match header.ok_or("no section starts there").and_then(|h| Ok((h.section()?, h))) {
             Ok((section, header)) => {
                 self.at += header.span();
+                self.budget.bytes_read += header.span();
                 self.ended = section.kind == kind::END;
-                if self.ended || self.keep(header.run(), section).is_some() {
+                if self.ended || self.keep(header.run(), section)?.is_some() {
                     return Ok(());
                 }
                 "the content is malformed"
@@ -96,22 +100,36 @@ impl Reader<'_> {
     }
 
     /// `None` if the section does not decode to its end.
-    fn keep(&mut self, id: u64, section: Section) -> Option<()> {
-        let undescribed = || Run::new(RunInfo { id, ..RunInfo::default() }, Schema::default());
-        let raw = section.raw()?;
-        let run = self.open.entry(id).or_insert_with(undescribed);
-        match section.kind {
-            kind::RUN => run.info = RunInfo { id, ..payload::decode(&raw)? },
-            kind::SCHEMA => run.schema.extend(&Schema::decode(&raw)?),
-            kind::FACTS => run.facts.extend(payload::decode_list(&raw)?),
-            kind::PROCESSES => run.processes.extend(payload::decode_list(&raw)?),
-            kind::STRIPING => run.striping.extend(payload::decode_list(&raw)?),
+    fn keep(&mut self, id: u64, section: Section) -> Result<Option<()>, ReadError> {
+        let Some(raw) = section.raw() else { return Ok(None) };
+        let budget = &mut self.budget;
+        let run = self.open.entry(id).or_insert_with(|| {
+            let undescribed = Run::new(RunInfo { id, ..RunInfo::default() }, Schema::default());
+            budget.hold(&undescribed);
+            undescribed
+        });
+        let descriptive = matches!(section.kind, kind::RUN | kind::FACTS | kind::PROCESSES | kind::STRIPING);
+        budget.afford_to_decode(if descriptive { raw.len() } else { 0 })?;
+        Ok(match section.kind {
+            kind::RUN => payload::decode(&raw).inspect(|info| budget.hold(info)).map(|info| run.info = RunInfo { id, ..info }),
+            kind::SCHEMA => Schema::decode(&raw).map(|schema| run.schema.extend(&schema)),
+            kind::FACTS => payload::decode_list(&raw).map(|facts| {
+                for fact in facts {
+                    if !run.facts.contains(&fact) {
+                        budget.hold(&fact);
+                        run.facts.insert(fact);
+                    }
+                }
+            }),
+            kind::PROCESSES => extend(&mut run.processes, &raw, budget),
+            kind::STRIPING => extend(&mut run.striping, &raw, budget),
             _ => {
-                is_sound(section.kind, &raw).then_some(())?;
+                let Some(records) = count_records(section.kind, &raw) else { return Ok(None) };
+                budget.count_records(records)?;
                 run.sections.push(section);
+                Some(())
             }
-        }
-        Some(())
+        })
     }
 
     fn close_part(&mut self) {
@@ -144,18 +162,24 @@ impl Reader<'_> {
     }
 }
 
-fn is_sound(kind: u16, raw: &[u8]) -> bool {
+fn extend<T: DeserializeOwned + Footprint>(list: &mut Vec<T>, raw: &[u8], budget: &mut Budget) -> Option<()> {
+    list.extend(payload::decode_list(raw)?.into_iter().inspect(|item| budget.hold(item)));
+    Some(())
+}
+
+/// `None` if the payload does not decode to its end.
+fn count_records(kind: u16, raw: &[u8]) -> Option<usize> {
     match kind {
         kind::RECORDS => {
             let mut records = RecordDecoder::new(raw);
-            records.by_ref().for_each(drop);
-            records.reached_end()
+            Some(records.by_ref().count()).filter(|_| records.reached_end())
         }
-        kind::EVENTS => EventDecoder::new(raw).is_some_and(|mut events| {
+        kind::EVENTS => {
+            let mut events = EventDecoder::new(raw)?;
             events.by_ref().for_each(drop);
-            events.reached_end()
-        }),
-        _ => true,
+            events.reached_end().then_some(0)
+        }
+        _ => Some(0),
     }
 }
 

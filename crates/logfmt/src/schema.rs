@@ -5,6 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::payload;
 
+/// Limits on a stored schema, both far above what this version writes.
+const MAX_LEN: usize = 256 << 10;
+const MAX_COUNTERS: usize = 4096;
+
 /// A counter that is not in the schema was not measured: it must not be shown as 0.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Schema {
@@ -70,7 +74,9 @@ impl Schema {
 
     pub(crate) fn decode(bytes: &[u8]) -> Option<Self> {
         let mut schema = Self::default();
-        for row in payload::decode::<Vec<Row>>(bytes)? {
+        let rows: Vec<Row> = payload::decode(Some(bytes).filter(|bytes| bytes.len() <= MAX_LEN)?)?;
+        (rows.iter().map(|row| usize::from(row.len)).sum::<usize>() <= MAX_COUNTERS).then_some(())?;
+        for row in rows {
             let counters = (row.first..row.first.checked_add(row.len.into())?).map(Counter);
             for counter in counters.filter(|counter| counter.definition().is_some()) {
                 row.layers.iter().for_each(|layer| schema.insert(layer, counter));
