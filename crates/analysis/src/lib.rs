@@ -5,6 +5,7 @@ mod fold;
 
 pub use fold::Folding;
 
+pub mod activity;
 pub mod diff;
 pub mod gate;
 mod job;

@@ -79,8 +79,11 @@ impl Selection {
         if record.kind == Kind::Runtime && !self.runtime_files {
             return false;
         }
-        let matches = |name| self.paths.is_match_candidate(&Candidate::new(OsStr::from_bytes(name)));
-        !self.is_by_path() || matches(&record.name) || (record.member_len > 0 && matches(record.file_name()))
+        self.has_path(&record.name) || (record.member_len > 0 && self.has_path(record.file_name()))
+    }
+
+    pub(crate) fn has_path(&self, path: &[u8]) -> bool {
+        !self.is_by_path() || self.paths.is_match_candidate(&Candidate::new(OsStr::from_bytes(path)))
     }
 }
 

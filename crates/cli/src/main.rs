@@ -2,7 +2,11 @@
 
 mod commands;
 mod input;
+mod library;
+mod memory;
 mod output;
+mod settings;
+mod state;
 
 use std::process::ExitCode;
 

@@ -1,13 +1,15 @@
 //! Results go to stdout and all else to stderr, in colour only on a terminal that wants it.
 
 use std::fmt::Display;
-use std::fs::File;
+use std::fs::{File, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use iotrace_logfmt::Log;
 use iotrace_render::style::{BAD, WARNING, paint};
 use serde::Serialize;
 
@@ -50,6 +52,12 @@ pub(crate) fn json_each(results: &[impl Serialize]) -> anyhow::Result<()> {
     }
 }
 
+/// Prints to stderr what would be a result, were stdout not another program's.
+pub(crate) fn print_aside(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
+    // With stderr gone there is nobody left to tell.
+    let _ = print_to(anstream::stderr().lock(), write);
+}
+
 fn print_to(stream: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
     let mut out = BufWriter::with_capacity(BUFFER_LEN, stream);
     match write(&mut out).and_then(|()| out.flush()) {
@@ -61,6 +69,21 @@ fn print_to(stream: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result
 /// Writes a file that appears whole or not at all. A pipe or a device, such as `/dev/stdout`, is written to directly.
 pub(crate) fn write_file(
     path: &Path,
+    write: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
+) -> anyhow::Result<()> {
+    write_with_mode(path, None, write)
+}
+
+/// Like [`write_file`], with the permissions that the library gives a log.
+pub(crate) fn write_log(path: &Path, log: &Log) -> anyhow::Result<()> {
+    // Writing through a link would not be whole or not at all, and the old file may be an input.
+    let path = path.canonicalize().ok().filter(|real| real.is_file()).unwrap_or_else(|| path.to_owned());
+    write_with_mode(&path, Some(crate::settings::log_mode()), |mut out| log.write(&mut out))
+}
+
+fn write_with_mode(
+    path: &Path,
+    mode: Option<u32>,
     write: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
 ) -> anyhow::Result<()> {
     let fill = |file: &File| {
@@ -75,6 +98,8 @@ pub(crate) fn write_file(
         let draft = draft
             .prefix(".iotrace-")
             .make_in(path.parent().unwrap_or(path), |path| File::create_new(path))?;
+        // Some file systems have no permissions to set.
+        let _ = mode.map(|mode| draft.as_file().set_permissions(Permissions::from_mode(mode)));
         fill(draft.as_file())?;
         draft.persist(path).map(drop).map_err(io::Error::from)
     };

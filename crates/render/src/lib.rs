@@ -10,6 +10,7 @@ pub mod parse;
 pub mod report;
 pub mod rules;
 pub mod scale;
+pub mod activity;
 pub mod style;
 pub mod summary;
 pub mod table;

@@ -37,6 +37,11 @@ impl Table {
         self.table.add_row(cells.into_iter().collect::<Vec<_>>());
         self.styles.push(style);
     }
+
+    /// The heading and the rows, without styles.
+    pub fn plain_lines(&self) -> impl Iterator<Item = String> {
+        self.table.lines()
+    }
 }
 
 /// Every line ends with a newline.

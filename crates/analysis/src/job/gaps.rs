@@ -81,6 +81,7 @@ impl Job {
     /// Why the log is incomplete; empty if it is whole. No selection hides a gap.
     pub fn gaps(&self) -> Vec<Gap> {
         let mut gaps: Vec<_> = self.damage().iter().cloned().map(Gap::Damaged).collect();
+        gaps.dedup();
         gaps.extend(self.runs().iter().filter_map(missing_ranks));
         let count =
             |ending| self.runs().iter().flat_map(|run| &run.processes).filter(|p| p.ending == ending).count();

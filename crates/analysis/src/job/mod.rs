@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use iotrace_counters::{Counter, Layer, Rank, Record, Text, Totals};
-use iotrace_logfmt::{Damage, Fact, Log, Process, Run, Striping, Traced};
+use iotrace_logfmt::{Damage, Fact, Log, Process, Run, Striping, Traced, topic};
 
 pub use gaps::{Gap, Unseen};
 pub use shares::Share;
@@ -62,6 +62,19 @@ impl Job {
 
     pub fn id(&self) -> &Text {
         &self.main_run().info.job_id
+    }
+
+    /// What `iotrace run` was given, or else the command of the main run.
+    pub fn command(&self) -> Vec<Text> {
+        let given = self.runs().iter().find_map(|run| run.facts_on(topic::COMMAND).next());
+        given.map_or_else(|| self.main_run().info.command.clone(), Fact::words)
+    }
+
+    /// The runs, not filtered. Damage becomes a fact, which a log that is written from them keeps.
+    pub fn into_log(mut self) -> Log {
+        let stated = |damage| Fact::new(topic::INCOMPLETE, "damage", Gap::Damaged(damage).to_string());
+        self.log.runs[0].facts.extend(self.log.damage.drain(..).map(stated));
+        self.log
     }
 
     /// Oldest first, and not filtered.

@@ -96,7 +96,7 @@ impl Summary {
         job.processes().for_each(|(_, process)| excluded += process.excluded);
         Self {
             job_id: job.id().clone(),
-            command: job.main_run().info.command.clone(),
+            command: job.command(),
             directory: job.main_run().info.directory.clone(),
             start: job.start(),
             wall_nanos: job.wall_nanos(),
@@ -157,7 +157,7 @@ impl LayerSummary {
 }
 
 /// What came closest to the file system: the totals of the lowest layers that moved any data.
-fn lowest_totals(totals: &[Totals]) -> impl Iterator<Item = &Totals> + Clone {
+pub(crate) fn lowest_totals(totals: &[Totals]) -> impl Iterator<Item = &Totals> + Clone {
     let moved = |totals: &&Totals| totals.reads > 0 || totals.writes > 0;
     let lowest = totals.iter().filter(moved).map(|totals| crate::job::level(totals.layer)).min();
     totals.iter().filter(moved).filter(move |totals| Some(crate::job::level(totals.layer)) == lowest)

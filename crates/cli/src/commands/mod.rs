@@ -5,10 +5,14 @@ mod check;
 mod diagnose;
 mod diff;
 mod export;
+mod merge;
 mod parse;
 mod report;
+mod recover;
+mod run;
 mod scale;
 mod summary;
+mod top;
 
 use std::process::ExitCode;
 
@@ -31,6 +35,7 @@ macro_rules! commands {
 
 // In the order of `iotrace --help`.
 commands! {
+    Run => run,
     Summary => summary,
     Diagnose => diagnose,
     Report => report,
@@ -40,4 +45,7 @@ commands! {
     Baseline => baseline,
     Check => check,
     Scale => scale,
+    Top => top,
+    Recover => recover,
+    Merge => merge,
 }

@@ -1,11 +1,15 @@
 //! Where logs are: in a folder that the user names, or in the log folder.
 
 use std::path::{Component, Path, PathBuf};
-use std::{env, fs, io};
+use std::{fs, io};
+use std::os::unix::fs::MetadataExt;
 
 use anyhow::{Context, bail};
+use iotrace_counters::Text;
+use iotrace_logfmt::live::for_file_name;
 
 use super::shown;
+use crate::{settings, state};
 
 const EXTENSIONS: [&str; 2] = [iotrace_logfmt::EXTENSION, "darshan"];
 
@@ -34,19 +38,39 @@ pub(crate) fn logs_under(folder: &Path) -> impl Iterator<Item = walkdir::Result<
 
 /// The logs in the log folder, newest first.
 pub(super) fn in_log_folder() -> anyhow::Result<Vec<PathBuf>> {
-    let setting = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let template = setting("IOTRACE_LOGDIR").unwrap_or_else(|| ".".into());
+    let template = settings::path("IOTRACE_LOGDIR").unwrap_or_else(|| ".".into());
     let mut files: Vec<_> =
         folders_like(&template).iter().filter_map(|folder| logs_in(folder).ok()).flatten().collect();
-    files.extend(setting("IOTRACE_LOGFILE").filter(|file| file.is_file()));
+    files.extend(settings::path("IOTRACE_LOGFILE").filter(|file| file.is_file()));
     if files.is_empty() {
         let place = if template == Path::new(".") { "this folder".to_owned() } else { shown(&template) };
-        bail!("there is no log in {place}: name one, or trace a job with `iotrace run -- COMMAND`");
+        let advice = state::recoverable().unwrap_or("name one, or trace a job with `iotrace run -- COMMAND`");
+        bail!("there is no log in {place}: {advice}");
+    }
+    // In a folder that a site shares, the newest log may be someone else's.
+    if files.iter().any(|file| is_own_file(file)) {
+        files.retain(|file| is_own_file(file));
     }
     files.sort_by_cached_key(|file| {
         std::cmp::Reverse(fs::metadata(file).and_then(|meta| meta.modified()).ok())
     });
     Ok(files)
+}
+
+/// This user's logs in `folder` that the library named for a job.
+pub(crate) fn own_logs_of(job_id: &Text, folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    entries.filter(is_named_for(job_id)).filter(|path| is_log(path) && is_own_file(path)).collect()
+}
+
+pub(super) fn is_named_for(job_id: &Text) -> impl Fn(&PathBuf) -> bool + use<> {
+    let mark = format!("_{}_", for_file_name(job_id));
+    move |path| path.file_name().is_some_and(|name| name.to_string_lossy().contains(&mark))
+}
+
+/// Not a link, and not what someone else put into a shared folder.
+pub(crate) fn is_own_file(path: &Path) -> bool {
+    fs::symlink_metadata(path).is_ok_and(|file| file.is_file() && file.uid() == rustix::process::geteuid().as_raw())
 }
 
 /// The folders that a template has stood for, on any date.
@@ -69,12 +93,14 @@ fn folders_like(template: &Path) -> Vec<PathBuf> {
 
 fn pattern_of(part: Component<'_>) -> Option<globset::GlobMatcher> {
     let text = part.as_os_str().to_str().filter(|text| text.contains('%'))?;
-    let user = env::var("USER").unwrap_or_else(|_| rustix::process::getuid().as_raw().to_string());
-    let pattern = globset::escape(text)
-        .replace("%Y", &"[0-9]".repeat(4))
-        .replace("%m", "[0-9][0-9]")
-        .replace("%d", "[0-9][0-9]")
-        .replace("%u", &globset::escape(&user));
+    let expand = |piece: &str| {
+        globset::escape(piece)
+            .replace("%Y", &"[0-9]".repeat(4))
+            .replace("%m", "[0-9][0-9]")
+            .replace("%d", "[0-9][0-9]")
+            .replace("%u", &globset::escape(&settings::user()))
+    };
+    let pattern = text.split("%%").map(expand).collect::<Vec<_>>().join("%");
     Some(globset::Glob::new(&pattern).ok()?.compile_matcher())
 }
 

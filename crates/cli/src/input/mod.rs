@@ -13,7 +13,7 @@ use iotrace_counters::Text;
 use iotrace_logfmt::{Damage, Log, ReadError};
 
 pub(crate) use filters::Filters;
-pub(crate) use find::{files_of, logs_under};
+pub(crate) use find::{files_of, is_own_file, logs_under, own_logs_of};
 
 use crate::output;
 
@@ -42,6 +42,10 @@ pub(crate) fn jobs(paths: &[PathBuf], selection: &Selection) -> anyhow::Result<V
     if jobs.is_empty() {
         bail!("the log holds no job");
     }
+    for job in jobs.iter().filter(|job| job.damage().contains(&Damage::Overlap)) {
+        output::warn(format_args!("job {}: {}", job.id(), Damage::Overlap));
+    }
+    crate::state::mention_recoverable();
     Ok(jobs)
 }
 
@@ -73,7 +77,8 @@ pub(crate) fn shown(path: &Path) -> String {
     Text::from(path.as_os_str().as_bytes()).to_string()
 }
 
-fn read_all(paths: &[PathBuf]) -> anyhow::Result<Vec<Log>> {
+/// Reads files and folders, and warns of damage. Only a file that is named itself must be readable.
+pub(crate) fn read_all(paths: &[PathBuf]) -> anyhow::Result<Vec<Log>> {
     let mut files = Vec::new();
     for path in paths {
         files.extend(files_of(path)?);
@@ -95,10 +100,10 @@ fn read_all(paths: &[PathBuf]) -> anyhow::Result<Vec<Log>> {
         return Err(lost.swap_remove(0));
     }
     // Nothing says whose an unreadable log in a folder was, so no job there can count as whole.
-    for error in lost {
-        output::warn(format_args!("{error:#}"));
-        let damage = Damage::Other(format!("{error:#}"));
-        logs.iter_mut().for_each(|log| log.damage.push(damage.clone()));
+    lost.iter().for_each(|error| output::warn(format_args!("{error:#}")));
+    if let [first, others @ ..] = &lost[..] {
+        let others = if others.is_empty() { String::new() } else { format!(", and {} more can't be read", others.len()) };
+        logs.iter_mut().for_each(|log| log.damage.push(Damage::Other(format!("{first:#}{others}"))));
     }
     Ok(logs)
 }
@@ -118,9 +123,7 @@ fn newest_job(selection: &Selection) -> anyhow::Result<Vec<Job>> {
         .next_back()
         .map(|run| run.info.job_id.clone())
         .unwrap_or_default();
-    let mark = format!("_{id}_");
-    let has_mark =
-        |file: &&PathBuf| file.file_name().is_some_and(|name| name.to_string_lossy().contains(&mark));
-    logs.extend(read_all(&files[1..].iter().filter(has_mark).cloned().collect::<Vec<_>>())?);
+    // The first may be there twice, as IOTRACE_LOGFILE too, but a process counts once.
+    logs.extend(read_all(&files.into_iter().skip(1).filter(find::is_named_for(&id)).collect::<Vec<_>>())?);
     Ok(Job::group(logs, selection).into_iter().filter(|job| *job.id() == id).collect())
 }

@@ -146,7 +146,8 @@ fn lock(fd: &Fd) -> Result<(), Errno> {
     Err(Errno::TIMEDOUT)
 }
 
-fn for_file_name(text: &[u8]) -> String {
+/// A program or a job id as it stands in the name of a log.
+pub fn for_file_name(text: &[u8]) -> String {
     let plain = |&byte: &u8| {
         if byte.is_ascii_alphanumeric() || b"._+".contains(&byte) { char::from(byte) } else { '-' }
     };

@@ -9,7 +9,7 @@ mod identity;
 mod snapshot;
 pub mod system;
 
-pub use destination::{Destination, Published, expand_folder};
+pub use destination::{Destination, Published, expand_folder, for_file_name};
 pub use folder::{FolderError, STATE_EXTENSION, default_state_folder, prepare_state_folder, sweep};
 pub use identity::{Farewell, Identity, Keep, Life, Machine};
 pub use snapshot::{Snapshot, SnapshotError};

@@ -15,6 +15,7 @@ use anyhow::{Context, bail};
 use iotrace_analysis::units;
 use iotrace_render::export::{Csv, Json, Parquet, Table, perfetto};
 
+pub(super) use self::darshan::write_job as write_darshan;
 use self::sources::Sources;
 use crate::input::{Filters, Logs, shown};
 use crate::output;

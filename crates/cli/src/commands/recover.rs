@@ -1,0 +1,74 @@
+//! `iotrace recover`: logs for processes that died.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use iotrace_render::units::counted;
+
+use crate::input::shown;
+use crate::output::{self, Format};
+use crate::state::{self, Recovered, Recovery, Report};
+
+/// Turn the state of dead processes into logs, in the place where each would have written
+#[derive(clap::Args)]
+#[command(after_help = "\
+It prints the path of each log. Live processes are left alone, and it is safe to run at any time.
+
+Examples:
+  iotrace recover
+  IOTRACE_STATEDIR=/scratch/me/state iotrace recover --ended 4711    From a login node")]
+pub(crate) struct Args {
+    /// Only this job. A scheduler's id covers all of its steps
+    #[arg(long = "job", value_name = "ID")]
+    jobs: Vec<String>,
+    /// Like --job, and take your word that it has ended on the other hosts that share the state folder
+    #[arg(long, value_name = "ID")]
+    ended: Vec<String>,
+    /// Look in this folder [default: IOTRACE_STATEDIR, or your folder in /dev/shm]
+    #[arg(long, value_name = "DIR")]
+    state_dir: Option<PathBuf>,
+    /// Write the logs into this folder instead
+    #[arg(long, value_name = "DIR")]
+    log_dir: Option<PathBuf>,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    if let Some(missing) = args.state_dir.as_ref().filter(|folder| !folder.is_dir()) {
+        anyhow::bail!("{}: no such folder", shown(missing));
+    }
+    let folder = args.state_dir.unwrap_or_else(state::folder);
+    let report = Recovery { jobs: args.jobs, ended: args.ended, log_folder: args.log_dir }.run(&folder)?;
+    if args.format.json {
+        output::json(&report)?;
+    } else {
+        output::print(|out| report.recovered.iter().try_for_each(|recovered| writeln!(out, "{}", recovered.log)))?;
+    }
+    report.recovered.iter().for_each(describe);
+    if report.recovered.is_empty() && report.failures.is_empty() {
+        let running = Some(report.running).filter(|&running| running > 0);
+        let running = running.map(|running| format!("; {} still running", counted(running as i64, "process")));
+        output::note(format_args!("nothing to recover in {}{}", shown(&folder), running.unwrap_or_default()));
+    }
+    explain_leftovers(&report);
+    Ok(if report.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(output::TROUBLE) })
+}
+
+fn describe(Recovered { job_id, processes, incomplete, .. }: &Recovered) {
+    let gaps: Vec<_> = incomplete.iter().map(ToString::to_string).collect();
+    let gaps = if gaps.is_empty() { String::new() } else { format!(", incomplete: {}", gaps.join("; ")) };
+    output::note(format_args!("recovered {} of job {job_id}{gaps}", counted(*processes as i64, "process")));
+}
+
+pub(super) fn explain_leftovers(report: &Report) {
+    for job in &report.waiting {
+        output::note(format_args!("job {job} has both dead and live ranks; run `iotrace recover` once all have ended"));
+    }
+    for job in &report.elsewhere {
+        output::note(format_args!(
+            "job {job} has state from another host; once it has ended there, run `iotrace recover --ended {job}`"
+        ));
+    }
+    report.failures.iter().for_each(output::error);
+}

@@ -1,0 +1,74 @@
+//! `iotrace run`: traces a command, gathers its logs into one, and shows the summary.
+
+mod child;
+mod gather;
+mod plan;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use self::child::Child;
+use self::plan::Plan;
+use super::summary::{DEFAULT_TOP, Screen};
+use crate::input::shown;
+use crate::output;
+
+/// Trace a command, recover what died, and show the summary on stderr
+#[derive(clap::Args)]
+#[command(after_help = "\
+It ends as COMMAND did, and passes signals on to it.
+
+Examples:
+  iotrace run -- mpirun -np 4 ./app
+  iotrace run -o job.iotrace --trace -- python train.py")]
+pub(crate) struct Args {
+    /// Write the log here, replacing any file of that name. A name that ends in .darshan gets that format [default: a new name in the log folder]
+    #[arg(short, long, value_name = "LOG")]
+    output: Option<PathBuf>,
+    /// Also record each call
+    #[arg(long)]
+    trace: bool,
+    /// Show no summary
+    #[arg(short, long)]
+    quiet: bool,
+    /// The program and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
+    command: Vec<OsString>,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let plan = Plan::new(&args)?;
+    let status = match Child::start(plan.command()?) {
+        Ok(child) => child.wait()?,
+        Err(error) => {
+            output::error(format_args!("can't run {}: {error}", shown(args.command[0].as_ref())));
+            return Ok(child::failure_to_start(&error));
+        }
+    };
+    match finish(&plan, status.success(), args.quiet) {
+        Ok(()) => Ok(child::end_like(status)),
+        // A failure of the command says more than ours, but its success must not hide ours.
+        Err(error) if status.success() => Err(error),
+        Err(error) => {
+            output::error(format_args!("{error:#}"));
+            Ok(child::end_like(status))
+        }
+    }
+}
+
+fn finish(plan: &Plan, succeeded: bool, quiet: bool) -> anyhow::Result<()> {
+    let Some((job, path)) = gather::job(plan, succeeded)? else {
+        if !quiet {
+            output::note(format_args!("there is no log. {}", gather::NOTHING_SEEN));
+        }
+        return Ok(());
+    };
+    if !quiet {
+        let screen = Screen::of(&job, DEFAULT_TOP);
+        output::print_aside(|out| writeln!(out).and_then(|()| screen.write(out)).and_then(|()| writeln!(out)));
+        let here = std::env::current_dir().unwrap_or_default();
+        output::note(format_args!("the log is {}", shown(path.strip_prefix(here).unwrap_or(&path))));
+    }
+    Ok(())
+}

@@ -1,0 +1,133 @@
+//! What is settled before the command starts: the job's id, where its logs go, and its environment.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::hash::{BuildHasher, RandomState};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{self, Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, bail};
+use iotrace_logfmt::live::expand_folder;
+use rustix::fs::{Access, access};
+
+use super::Args;
+use crate::input::shown;
+use crate::{library, settings};
+
+const SCHEDULER_IDS: [&str; 4] = ["SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID"];
+/// The most of a scheduler's id that leaves room for our part in a log's name.
+const MAX_SCHEDULER_ID: usize = 48;
+
+pub(super) struct Plan {
+    pub(super) words: Vec<OsString>,
+    pub(super) job_id: String,
+    /// Unique, like the id of a process.
+    pub(super) id: u64,
+    /// Unix time in nanoseconds.
+    pub(super) start: i64,
+    /// Absolute. The job's processes write here, on whichever host they are.
+    pub(super) log_folder: PathBuf,
+    pub(super) output: Option<PathBuf>,
+    trace: bool,
+}
+
+impl Plan {
+    pub(super) fn new(args: &Args) -> anyhow::Result<Self> {
+        if let Some(output) = &args.output {
+            check_writable(output).with_context(|| format!("can't write {}", shown(output)))?;
+        }
+        let (id, start) = (RandomState::new().hash_one(std::process::id()), settings::now());
+        let exact = args.output.clone().or_else(|| settings::path("IOTRACE_LOGFILE"));
+        Ok(Self {
+            words: args.command.clone(),
+            job_id: job_id(id),
+            id,
+            start,
+            log_folder: path::absolute(log_folder(exact.as_deref(), start))
+                .context("can't find the log folder")?,
+            output: args.output.clone(),
+            trace: args.trace,
+        })
+    }
+
+    pub(super) fn command(&self) -> anyhow::Result<Command> {
+        let mut command = Command::new(&self.words[0]);
+        let literal_folder =
+            self.log_folder.as_os_str().as_bytes().split(|&byte| byte == b'%').collect::<Vec<_>>();
+        command
+            .args(&self.words[1..])
+            .env("IOTRACE_JOB_ID", &self.job_id)
+            .env("IOTRACE_LOGDIR", OsString::from_vec(literal_folder.join(&b"%%"[..])))
+            .envs(self.trace.then_some(("IOTRACE_TRACE", "1")))
+            .env_remove("IOTRACE_LOGFILE")
+            .env_remove("IOTRACE_JOB_DIR")
+            .env_remove("IOTRACE_RUN");
+        preload(&library::find()?, &mut command)?;
+        Ok(command)
+    }
+}
+
+/// Always a new one, since the job's logs are found by it. Under a scheduler it reads like a step's.
+fn job_id(unique: u64) -> String {
+    let scheduler =
+        SCHEDULER_IDS.into_iter().find_map(|name| env::var(name).ok().filter(|id| !id.is_empty()));
+    let owner = scheduler
+        .map_or_else(|| std::process::id().to_string(), |id| id.chars().take(MAX_SCHEDULER_ID).collect());
+    format!("{owner}.{:08x}", unique as u32)
+}
+
+/// The working directory is the best guess at a folder that other hosts see.
+fn log_folder(exact: Option<&Path>, now: i64) -> PathBuf {
+    match (settings::path("IOTRACE_LOGDIR"), exact) {
+        (Some(template), _) => settings::path_of(&expand_folder(
+            template.as_os_str().as_bytes(),
+            now,
+            settings::user().as_bytes(),
+        )),
+        (None, Some(file)) if access(".", Access::WRITE_OK).is_err() => folder_of(file).to_owned(),
+        (None, _) => ".".into(),
+    }
+}
+
+/// Finds out now what would otherwise show only after the whole job.
+fn check_writable(output: &Path) -> anyhow::Result<()> {
+    if output.is_dir() {
+        bail!("it is a folder");
+    }
+    if !output.exists() || output.is_file() {
+        std::fs::create_dir_all(folder_of(output))?;
+        access(folder_of(output), Access::WRITE_OK)?;
+    }
+    Ok(())
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Ours goes last, since sanitisers insist on being first, and takes the place of any other copy of it.
+fn preload(library: &Path, command: &mut Command) -> anyhow::Result<()> {
+    let mut entry = library.as_os_str();
+    if entry.as_bytes().contains(&b':') {
+        bail!("{} can't be preloaded, because its path has a colon", shown(library));
+    }
+    // A blank ends an entry of LD_PRELOAD, but not one of the search path.
+    if entry.as_bytes().contains(&b' ') {
+        let others = env::var_os("LD_LIBRARY_PATH").filter(|others| !others.is_empty());
+        let folders: Vec<_> = [folder_of(library).as_os_str()].into_iter().chain(others.as_deref()).collect();
+        command.env("LD_LIBRARY_PATH", folders.join(OsStr::new(":")));
+        entry = library.file_name().unwrap_or(entry);
+    }
+    let inherited = env::var_os("LD_PRELOAD").unwrap_or_default();
+    let is_ours = |entry: &OsStr| {
+        Path::new(entry)
+            .file_name()
+            .is_some_and(|name| name.as_bytes().starts_with(library::FILE_NAME.as_bytes()))
+    };
+    let others = inherited.as_bytes().split(|byte| b": ".contains(byte)).map(OsStr::from_bytes);
+    let entries: Vec<_> =
+        others.filter(|other| !other.is_empty() && !is_ours(other)).chain([entry]).collect();
+    command.env("LD_PRELOAD", entries.join(OsStr::new(":")));
+    Ok(())
+}

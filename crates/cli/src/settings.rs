@@ -1,0 +1,34 @@
+//! The library's variables that the command reads too.
+
+use std::env;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+/// An empty variable counts as unset.
+pub(crate) fn path(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+/// What `%u` stands for in `IOTRACE_LOGDIR`.
+pub(crate) fn user() -> String {
+    let named = ["USER", "LOGNAME"].into_iter().find_map(|name| env::var(name).ok().filter(|user| !user.is_empty()));
+    named.unwrap_or_else(|| rustix::process::getuid().as_raw().to_string())
+}
+
+/// `IOTRACE_LOGMODE`.
+pub(crate) fn log_mode() -> u32 {
+    let chosen = env::var("IOTRACE_LOGMODE").ok().and_then(|mode| u32::from_str_radix(mode.trim(), 8).ok());
+    chosen.filter(|&mode| mode <= 0o777).unwrap_or(0o600)
+}
+
+/// A path as the library keeps them.
+pub(crate) fn path_of(bytes: &[u8]) -> PathBuf {
+    OsStr::from_bytes(bytes).into()
+}
+
+/// Unix time in nanoseconds.
+pub(crate) fn now() -> i64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as i64)
+}
