@@ -15,6 +15,8 @@ mod arch;
 mod clock;
 mod descriptors;
 mod guard;
+mod handles;
+mod hdf5;
 mod heap;
 mod late;
 mod launch;

@@ -6,7 +6,7 @@ use iotrace_counters::state::{Access, Activity, File, Span};
 use iotrace_counters::{Counter, Direction, Kind, Layer, Tallied};
 
 use crate::names::{self, Named};
-use crate::{arch, clock, process, thread};
+use crate::{arch, clock, guard, process, thread};
 
 /// The libraries that this thread is inside of.
 pub(crate) struct Nesting {
@@ -95,6 +95,39 @@ pub(crate) fn member(file: Target, path: &[u8]) -> Option<Target> {
         return Some(file);
     }
     thread::counting(|slot| names::member(slot, file.0, path))?.map(Target)
+}
+
+/// A name as MPI-IO takes it, without a prefix such as `ufs:` that chooses the file system.
+pub(crate) fn without_file_system(name: &[u8]) -> &[u8] {
+    let prefix = name.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+    name[prefix..].strip_prefix(b":").filter(|_| prefix > 1).unwrap_or(name)
+}
+
+/// Whether calls are being counted.
+#[inline]
+pub(crate) fn is_on() -> bool {
+    thread::slot().is_some()
+}
+
+/// A size as a counter holds it.
+#[inline]
+pub(crate) fn signed(size: u64) -> i64 {
+    size.try_into().unwrap_or(i64::MAX)
+}
+
+/// Makes the real call. Unless it lies inside another of the same library, `count` then gets its result.
+#[inline]
+pub(crate) fn timed<T: Copy>(
+    layer: Layer,
+    target: Option<Target>,
+    real: impl FnOnce() -> T,
+    count: impl FnOnce(T, Ended),
+) -> T {
+    let Some(call) = Call::begin(layer, target) else { return real() };
+    let result = real();
+    let ended = call.end();
+    guard::contained(|| count(result, ended));
+    result
 }
 
 /// A real call in progress. Dropping it, as an exception does, counts nothing.

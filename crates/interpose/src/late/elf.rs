@@ -19,7 +19,7 @@ const DT_VERSYM: usize = 0x6fff_fff0;
 const DT_VERDEF: usize = 0x6fff_fffc;
 const STT_GNU_IFUNC: u8 = 10;
 /// In a symbol's version number: not the default version.
-const HIDDEN: u16 = 0x8000;
+pub(super) const HIDDEN: u16 = 0x8000;
 /// Version numbers below this mean that the symbol has none.
 const FIRST_VERSION: u16 = 2;
 
@@ -95,7 +95,7 @@ impl Object {
     }
 
     pub(super) fn needed(&self) -> impl Iterator<Item = &CStr> {
-        self.entries(DT_NEEDED).map(|offset| text(self.strings + offset))
+        self.entries(DT_NEEDED).map(|offset| self.string(offset))
     }
 
     /// Where this object defines `name`. As for the loader, a definition without a version suits every `version`.
@@ -104,7 +104,7 @@ impl Object {
             let symbol = self.symbol(index);
             let plain = symbol.st_shndx != 0 && symbol.st_info & 0xf != STT_GNU_IFUNC;
             (plain && self.name_of(&symbol) == name && self.has_version(index, version))
-                .then(|| self.base + symbol.st_value as usize)
+                .then(|| self.address(symbol.st_value as usize))
         };
         match self.gnu_hash {
             0 => (0..read::<u32>(self.table(DT_HASH)?, 1) as usize).find_map(matching),
@@ -133,61 +133,79 @@ impl Object {
 
     fn has_version(&self, index: usize, wanted: Option<&CStr>) -> bool {
         let number = self.version_number(index);
-        match wanted {
-            Some(wanted) if number & !HIDDEN >= FIRST_VERSION => {
-                // Elf64_Verdef: the number at byte 4, then offsets to the name at 12 and to the next at 16.
-                linked(self.table(DT_VERDEF), 16).any(|entry| {
-                    let name = read::<u32>(entry + read::<u32>(entry, 3) as usize, 0);
-                    read::<u16>(entry, 2) == number & !HIDDEN && text(self.strings + name as usize) == wanted
-                })
-            }
-            _ => number & HIDDEN == 0,
+        match wanted.and_then(|_| self.defined_version(number & !HIDDEN)) {
+            Some(version) => Some(version) == wanted,
+            None => number & HIDDEN == 0,
         }
     }
 
-    fn version_number(&self, index: usize) -> u16 {
+    pub(super) fn defined_version(&self, number: u16) -> Option<&CStr> {
+        // Elf64_Verdef has its number at byte 4, and the distance to its name's entry at 12.
+        let mut versions = linked(self.table(DT_VERDEF).filter(|_| number >= FIRST_VERSION), 16);
+        let version = versions.find(|&version| read::<u16>(version, 2) == number)?;
+        Some(self.string(read::<u32>(version + read::<u32>(version, 3) as usize, 0) as usize))
+    }
+
+    pub(super) fn version_number(&self, index: usize) -> u16 {
         if self.versions == 0 { 0 } else { read(self.versions, index) }
     }
 
-    fn symbol(&self, index: usize) -> Elf64_Sym {
+    pub(super) fn symbol(&self, index: usize) -> Elf64_Sym {
         read(self.symbols, index)
     }
 
-    fn name_of(&self, symbol: &Elf64_Sym) -> &CStr {
-        text(self.strings + symbol.st_name as usize)
+    pub(super) fn name_of(&self, symbol: &Elf64_Sym) -> &CStr {
+        self.string(symbol.st_name as usize)
     }
 
-    fn segments(&self, kind: u32) -> impl Iterator<Item = Range<usize>> {
+    pub(super) fn string(&self, offset: usize) -> &CStr {
+        text(self.strings + offset)
+    }
+
+    /// Where a place in the file is in memory.
+    pub(super) fn address(&self, place: usize) -> usize {
+        self.base.wrapping_add(place)
+    }
+
+    pub(super) fn segments(&self, kind: u32) -> impl Iterator<Item = Range<usize>> {
+        self.segments_where(move |header| header.p_type == kind)
+    }
+
+    pub(super) fn is_writable(&self, address: usize) -> bool {
+        let mut data =
+            self.segments_where(|header| header.p_type == libc::PT_LOAD && header.p_flags & libc::PF_W != 0);
+        data.any(|segment| segment.contains(&address))
+    }
+
+    fn segments_where(&self, wanted: impl Fn(&Elf64_Phdr) -> bool) -> impl Iterator<Item = Range<usize>> {
         let headers = (0..self.headers.1).map(|index| read::<Elf64_Phdr>(self.headers.0, index));
-        headers.filter(move |header| header.p_type == kind).map(|header| {
-            let start = self.base.wrapping_add(header.p_vaddr as usize);
+        headers.filter(wanted).map(|header| {
+            let start = self.address(header.p_vaddr as usize);
             start..start + header.p_memsz as usize
         })
     }
 
-    fn entries(&self, tag: usize) -> impl Iterator<Item = usize> {
+    pub(super) fn entries(&self, tag: usize) -> impl Iterator<Item = usize> {
         let all =
             (0..).map_while(|index| (self.dynamic != 0).then(|| read::<[usize; 2]>(self.dynamic, index)));
         all.take_while(|entry| entry[0] != 0).filter(move |entry| entry[0] == tag).map(|entry| entry[1])
     }
 
     /// The loader makes some of these entries absolute, and leaves others as they were.
-    fn table(&self, tag: usize) -> Option<usize> {
-        self.entries(tag)
-            .next()
-            .map(|place| if self.holds(place) { place } else { self.base.wrapping_add(place) })
+    pub(super) fn table(&self, tag: usize) -> Option<usize> {
+        self.entries(tag).next().map(|place| if self.holds(place) { place } else { self.address(place) })
     }
 }
 
 /// The entries of a list in which each holds, at byte `link`, the distance to the next.
-fn linked(first: Option<usize>, link: usize) -> impl Iterator<Item = usize> {
+pub(super) fn linked(first: Option<usize>, link: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(first, move |&entry| match read::<u32>(entry + link, 0) {
         0 => None,
         distance => Some(entry + distance as usize),
     })
 }
 
-fn read<T: Copy>(table: usize, index: usize) -> T {
+pub(super) fn read<T: Copy>(table: usize, index: usize) -> T {
     // SAFETY: callers pass tables of a loaded object, and indices that those tables gave them.
     unsafe { (table as *const T).add(index).read_unaligned() }
 }

@@ -3,6 +3,7 @@
 use std::ffi::{CStr, c_int, c_void};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::built_in::Symbol;
 use super::cell::Chain;
 use super::elf::Object;
 use super::real;
@@ -11,6 +12,8 @@ use super::scope::Objects;
 /// One loading of one library.
 pub(crate) struct Library {
     object: Object,
+    /// For a library that is linked statically into `object`, where its symbols are.
+    built_in: &'static [Symbol],
     /// Relaxed: a program that calls into a library while it closes it has a race of its own.
     loaded: AtomicBool,
 }
@@ -19,8 +22,29 @@ static LIBRARIES: Chain<Library> = Chain::new();
 
 impl Library {
     pub(super) fn of(object: &Object) -> &'static Self {
-        let library = Self { object: *object, loaded: AtomicBool::new(true) };
-        LIBRARIES.find_or_push(|known| known.is_loaded() && known.object.is(object), library)
+        let library = Self { object: *object, built_in: &[], loaded: AtomicBool::new(true) };
+        LIBRARIES.find_or_push(
+            |known| known.is_loaded() && known.built_in.is_empty() && known.object.is(object),
+            library,
+        )
+    }
+
+    /// Takes note of a static library in `object`, unless there already is one.
+    pub(super) fn add_built_in(object: &Object, symbols: &'static [Symbol]) {
+        let library = Self { object: *object, built_in: symbols, loaded: AtomicBool::new(true) };
+        LIBRARIES.find_or_push(Self::is_built_in, library);
+    }
+
+    pub(super) fn built_in() -> Option<&'static Self> {
+        LIBRARIES.iter().find(|library| library.is_built_in())
+    }
+
+    fn is_built_in(&self) -> bool {
+        self.is_loaded() && !self.built_in.is_empty()
+    }
+
+    pub(super) fn defines(&self, name: &CStr) -> bool {
+        self.object.definition(name, None).is_some()
     }
 
     #[inline]
@@ -30,6 +54,9 @@ impl Library {
 
     /// The address of a symbol in this library or in one that it needs. It is never one of our wrappers.
     pub(crate) fn symbol(&self, name: &CStr) -> Option<usize> {
+        if !self.built_in.is_empty() {
+            return self.built_in.iter().find(|symbol| symbol.name() == name)?.address();
+        }
         let own = self.object.definition(name, None);
         own.or_else(|| Objects::with(|objects| objects.in_scope_of(&self.object, name, None)))
     }

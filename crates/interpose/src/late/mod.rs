@@ -4,25 +4,33 @@
 //! keeps `errno`, pins no library, and keeps the program's `dlerror` text unless several objects define the name.
 #![allow(unsafe_code)]
 
+mod built_in;
 mod cell;
 mod elf;
 mod library;
+mod references;
+mod rivals;
 mod scope;
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_char};
 
+pub(crate) use built_in::Symbol;
 pub(crate) use cell::WhileLoaded;
 pub(crate) use library::Library;
+pub(crate) use rivals::Rivals;
 use scope::Objects;
 
 /// `real!(NAME: TYPE)` is the function that the program would have called without us, as an `Option<Real<TYPE>>`.
 ///
 /// Where it is `None`, the wrapper returns that library's error value. `TYPE` must be the function's own type.
 macro_rules! real {
-    ($name:ident: $type:ty) => {{
+    ($name:ident: $type:ty) => {
+        $crate::late::real!($name: $type, $crate::late::next)
+    };
+    ($name:ident: $type:ty, $find:expr) => {{
         static CELL: $crate::late::WhileLoaded<usize> = $crate::late::WhileLoaded::new();
         const NAME: &::std::ffi::CStr = $crate::late::c_name(concat!(stringify!($name), "\0"));
-        CELL.get(|| $crate::late::next(NAME)).map(|(library, &address)| $crate::late::Real {
+        CELL.get(|| $find(NAME)).map(|(library, &address)| $crate::late::Real {
             // SAFETY: the address is that of the function of this name, whose type the caller states.
             function: unsafe { ::std::mem::transmute::<usize, $type>(address) },
             library,
@@ -30,6 +38,25 @@ macro_rules! real {
     }};
 }
 pub(crate) use real;
+
+/// Declares a table of functions that we call ourselves, and its `load`, which needs all of them.
+macro_rules! functions {
+    ($(#[$doc:meta])* $table:ident { $(fn $name:ident($($type:ty),*) -> $result:ty;)* }) => {
+        $(#[$doc])*
+        #[allow(non_snake_case)]
+        pub(super) struct $table {
+            $(pub(super) $name: unsafe extern "C-unwind" fn($($type),*) -> $result,)*
+        }
+
+        impl $table {
+            pub(super) fn load(library: &$crate::late::Library) -> Option<Self> {
+                // SAFETY: each type is that of the function in the library's headers.
+                unsafe { Some(Self { $($name: library.function(const { $crate::late::c_name(concat!(stringify!($name), "\0")) })?,)* }) }
+            }
+        }
+    };
+}
+pub(crate) use functions;
 
 /// A real function, and the library that it is in.
 #[derive(Clone, Copy)]
@@ -42,7 +69,9 @@ pub(crate) struct Real<F> {
 #[cold]
 #[inline(never)]
 pub(crate) fn next(name: &CStr) -> Option<(&'static Library, usize)> {
-    let definitions: Vec<_> = Objects::with(|objects| Some(objects.after_ours(name).collect()))?;
+    let definitions: Vec<_> = Objects::with(|objects| {
+        Some(objects.after_us().filter_map(|object| object.definition(name, None)).collect())
+    })?;
     let address = match definitions[..] {
         // With nothing to choose from, the loader is not asked: it would forget the program's `dlerror` text.
         [only] => only,
@@ -58,3 +87,13 @@ pub(crate) const fn c_name(name: &str) -> &CStr {
         Err(_) => panic!("a symbol's name must end in its only NUL"),
     }
 }
+
+/// A string that the program passed, unless it is null.
+pub(crate) fn text<'call>(string: *const c_char) -> Option<&'call [u8]> {
+    // SAFETY: the real function itself reads the string up to its NUL.
+    (!string.is_null()).then(|| unsafe { CStr::from_ptr(string) }.to_bytes())
+}
+
+/// Called by a program that was linked with `iotrace config --libs`, so that it needs this library.
+#[unsafe(no_mangle)]
+extern "C" fn iotrace_anchor() {}

@@ -19,7 +19,8 @@ impl Objects {
         result
     }
 
-    fn loaded() -> Self {
+    /// Only for a caller that keeps the loader from unloading any.
+    pub(super) fn loaded() -> Self {
         let mut objects = Vec::new();
         elf::each_loaded(|info| {
             objects.push(Object::new(info));
@@ -36,10 +37,19 @@ impl Objects {
         self.0.iter().find(|object| object.holds(address))
     }
 
-    /// The definitions in objects that were loaded after us.
-    pub(super) fn after_ours(&self, name: &CStr) -> impl Iterator<Item = usize> {
-        let after_us = self.0.iter().skip_while(|object| !object.is_ours()).skip(1);
-        after_us.filter_map(|object| object.definition(name, None))
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Object> {
+        self.0.iter()
+    }
+
+    pub(super) fn after_us(&self) -> impl Iterator<Item = &Object> {
+        self.0.iter().skip_while(|object| !object.is_ours()).skip(1)
+    }
+
+    /// The executable or the argument of `dlopen` for whose sake `object` was loaded.
+    pub(super) fn root_of<'a>(&'a self, object: &'a Object) -> &'a Object {
+        let mut earlier = self.0.iter().take_while(|other| !other.is(object));
+        let needer = earlier.find(|other| other.needed().any(|needed| object.is_named(needed)));
+        needer.map_or(object, |needer| self.root_of(needer))
     }
 
     /// The first definition, other than ours, in `root` and all that it needs, breadth first.

@@ -1,0 +1,61 @@
+//! HDF5s that are loaded privately, twice, side by side or not at all.
+
+use std::path::PathBuf;
+
+use iotrace_logfmt::topic;
+use iotrace_tests::{Job, Program, Stack, Traced};
+
+use crate::{assert_counts, facts};
+
+/// One plugin on Debian's serial HDF5, and one on its HDF5 for MPICH.
+fn plugins() -> [PathBuf; 2] {
+    let plugin = Program::new("hdf5/plugin.c").shared().hdf5().flags(["-O2"]);
+    [
+        plugin.clone().flags(["-DPREFIX=one_"]).build(),
+        plugin.flags(["-DPREFIX=two_"]).mpi(&Stack::mpich()).build(),
+    ]
+}
+
+fn host() -> Traced {
+    Traced::program("hdf5/host.c").flags(["-ldl"])
+}
+
+#[track_caller]
+fn expect_only_the_first(job: &Job) {
+    assert_eq!(job.outcome.stderr, "");
+    assert_counts!(job, "one.h5*", H5F_OPENS = 1, H5F_CLOSES = 1, H5D_BYTES_WRITTEN = 100);
+    assert_counts!(
+        job,
+        "two.h5*",
+        H5F_OPENS = 0,
+        H5D_WRITES = 0,
+        POSIX_MAX_BYTE_WRITTEN = job.size("two.h5") - 1
+    );
+    assert_eq!(facts(job, topic::BLIND_SPOT, "second-hdf5").len(), 1);
+}
+
+#[test]
+fn a_second_hdf5_gets_its_own_calls_even_tail_calls() {
+    for mode in ["local", "lazy", "global"] {
+        expect_only_the_first(&host().args(["both", mode]).args(plugins()).run());
+    }
+}
+
+#[test]
+fn two_hdf5s_can_be_linked_into_one_program() {
+    let linked = plugins().map(|plugin| plugin.display().to_string());
+    let host = host().flags(["-Wl,--no-as-needed"]).flags(linked);
+    expect_only_the_first(&host.args(["both", "linked"]).args(plugins()).run());
+}
+
+#[test]
+fn an_hdf5_can_be_closed_and_loaded_again_and_dlerror_is_kept() {
+    let job = host().arg("reload").arg(&plugins()[0]).run();
+    assert_counts!(job, "one.h5*", H5F_OPENS = 3, H5F_CLOSES = 3, H5D_BYTES_WRITTEN = 300);
+    assert_eq!(facts(&job, topic::BLIND_SPOT, "second-hdf5"), [""; 0]);
+}
+
+#[test]
+fn a_wrapper_with_no_library_behind_it_returns_an_error() {
+    assert_eq!(host().arg("absent").run().outcome.stderr, "");
+}
