@@ -31,6 +31,7 @@ pub(crate) struct Local {
     slot: Cell<Option<&'static Slot>>,
     /// Set from `vfork` until the parent is seen to be running again. The child shares this block.
     pub(crate) vforked: Cell<bool>,
+    pub(crate) in_libaio: Cell<bool>,
     /// The way back from a stack of our own; 0 on the program's.
     pub(crate) stack_exit: Cell<usize>,
     pub(crate) nesting: Nesting,

@@ -17,7 +17,7 @@ pub(crate) use path::directory_changed;
 
 use self::path::Base;
 use crate::thread::{self, Slot};
-use crate::{guard, launch, process};
+use crate::{guard, launch, posix, process};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Named {
@@ -58,6 +58,9 @@ pub(crate) fn resolve(slot: &Slot, folder: c_int, path: &[u8]) -> Named {
 pub(crate) fn of_descriptor(slot: &Slot, fd: c_int) -> Option<Named> {
     let named = slot.buffers.with_name(|name| {
         path::of_descriptor(fd, name)?;
+        if name == b"anon_inode:[io_uring]" {
+            posix::asynchronous::RINGS.note();
+        }
         let in_memory = [&b"/memfd:"[..], b"/SYSV"].iter().any(|start| name.starts_with(start));
         Some(if name.starts_with(b"/") && !in_memory { intern(slot, name) } else { UNNAMED })
     });

@@ -1,7 +1,7 @@
 //! The wrappers of descriptor and path calls, by family.
 #![allow(unsafe_code)]
 
-mod asynchronous;
+pub(crate) mod asynchronous;
 pub(crate) mod call;
 mod copy;
 pub(crate) mod data;

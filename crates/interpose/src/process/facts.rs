@@ -1,7 +1,7 @@
 //! What the log says of the process besides its counts: versions, libraries, and how tracing degraded.
 
 use std::ffi::{CStr, c_int, c_void};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use iotrace_counters::Text;
 use iotrace_counters::state::State;
@@ -17,6 +17,28 @@ use crate::settings::Settings;
 pub(crate) fn note(topic: &str, subject: &[u8], value: &[u8]) {
     if let Some(process) = super::current() {
         own_stack::briefly(|| vec![Fact::new(topic, subject, value)].keep_in(&process.state));
+    }
+}
+
+/// Something that we can't see into, of which the log must tell.
+pub(crate) struct BlindSpot {
+    code: &'static str,
+    text: &'static str,
+    /// The id of the state that it was last noted in.
+    noted_in: AtomicU64,
+}
+
+impl BlindSpot {
+    pub(crate) const fn new(code: &'static str, text: &'static str) -> Self {
+        Self { code, text, noted_in: AtomicU64::new(0) }
+    }
+
+    /// Cheap after the first time.
+    pub(crate) fn note(&self) {
+        let state = super::current().map_or(0, |process| process.first_identity.id);
+        if self.noted_in.load(Relaxed) != state && self.noted_in.swap(state, Relaxed) != state {
+            note(topic::BLIND_SPOT, self.code.as_bytes(), self.text.as_bytes());
+        }
     }
 }
 

@@ -15,7 +15,7 @@ use rustix::time::ClockId;
 
 use super::start::{self, Setup};
 use super::{Process, facts, follow, kernel_io, warn};
-use crate::{guard, own_stack, stdio};
+use crate::{guard, own_stack, posix, stdio};
 
 pub(super) const STACK_LEN: usize = 1 << 20;
 /// MPI runs on this one.
@@ -33,6 +33,7 @@ pub(super) fn register() {
     extern "C" fn at_exit(status: c_int, _: *mut c_void) {
         if let Some((setup, process)) = own_process() {
             guard::contained(stdio::settle_all);
+            posix::asynchronous::note_unfinished();
             list_libraries(setup, process);
         }
         leave(Ending::Exited(status & 0xff));

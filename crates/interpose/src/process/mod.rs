@@ -25,7 +25,7 @@ use rustix::process::{getpid, getppid, getuid};
 use rustix::time::ClockId;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-pub(crate) use facts::{fail_if_asked, note, report_panic};
+pub(crate) use facts::{BlindSpot, fail_if_asked, note, report_panic};
 pub(crate) use start::{settings, wake};
 pub(crate) use warning::warn;
 pub(crate) use wrappers::before_child;

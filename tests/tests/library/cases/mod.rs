@@ -43,6 +43,7 @@ cases! {
         fork_without_handlers
         fortified_calls
         invalid_arguments
+        io_uring
         kernel_copy
         longjmp_out_of_handler
         many_files
