@@ -71,13 +71,14 @@ pub enum Movement {
 
 impl Diff {
     pub fn of(old: &Job, new: &Job) -> Self {
-        let profiles = [old, new].map(Profile::of);
-        let [before, after] = profiles.each_ref().map(Profile::groups);
+        let [old_profile, mut new_profile] = [old, new].map(Profile::of);
+        new_profile.align(old_profile.usages.iter().map(|usage| &usage.place));
+        let [before, after] = [&old_profile, &new_profile].map(Profile::groups);
         let all: BTreeSet<&Place> = before.keys().chain(after.keys()).copied().collect();
-        let (ranks, in_libraries) = (profiles[1].ranks, library_files(all.iter().copied()));
+        let in_libraries = library_files(all.iter().copied());
         let pair = |place: &Place, old: Option<&Tally>, new: Option<&Tally>| {
             let expected = Expected::learn(place.layer, &[old]);
-            Pair::of(place, [old, new], &Judge::new(place, &expected, ranks, &in_libraries))
+            Pair::of(place, [old, new], &Judge::new(place, &expected, new_profile.processes, &in_libraries))
         };
 
         let mut places: Vec<_> =
@@ -88,10 +89,11 @@ impl Diff {
         let layers: BTreeSet<_> =
             before.keys().chain(after.keys()).map(|&layer| Place::total(layer)).collect();
         let total = |place: &Place| pair(place, before.get(&place.layer), after.get(&place.layer));
+        let [old, new] = [old, new].map(Side::of);
         Self {
-            differs: profiles[0].ranks != ranks || places.iter().any(|pair| pair.differs),
-            old: Side::of(old),
-            new: Side::of(new),
+            differs: old.ranks != new.ranks || places.iter().any(|pair| pair.differs),
+            old,
+            new,
             totals: layers.iter().map(total).collect(),
             places,
         }

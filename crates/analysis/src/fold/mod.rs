@@ -3,12 +3,15 @@
 //! A pattern never depends on which other files there are, so a series of one file and a series of a thousand
 //! get the same one.
 
+mod temporary;
 mod words;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use iotrace_counters::{Kind, Record, Text};
 use iotrace_logfmt::Run;
+
+pub(crate) use temporary::last_part;
 
 /// Stands for the folders above a file that lies outside the working directory.
 pub(crate) const ANYWHERE: &str = "**/";
@@ -18,6 +21,8 @@ pub(crate) const ANYWHERE: &str = "**/";
 pub struct Folding {
     directory: Text,
     hosts: BTreeSet<String>,
+    /// By the id of a temporary file's or folder's path: the pattern of its last part.
+    temporaries: HashMap<u64, Vec<u8>>,
 }
 
 impl Folding {
@@ -26,7 +31,18 @@ impl Folding {
         Self {
             directory: runs.first().map(|run| run.info.directory.clone()).unwrap_or_default(),
             hosts: hosts.filter_map(|host| host.split('.').next().map(str::to_owned)).collect(),
+            temporaries: HashMap::new(),
         }
+    }
+
+    /// Also folds names such as `mkstemp`'s, which takes a pass over all records.
+    pub fn with_temporaries(runs: &[Run]) -> Self {
+        let of_run = |run| {
+            let pattern =
+                move |record: Record| Some((Record::id_of(&record.name), temporary::pattern(run, &record)?));
+            Run::records(run).filter_map(pattern)
+        };
+        Self { temporaries: runs.iter().flat_map(of_run).collect(), ..Self::of(runs) }
     }
 
     /// The path from the working directory if the file lies under it, and otherwise the path as it is.
@@ -43,13 +59,13 @@ impl Folding {
 
     /// The series that a file or dataset belongs to. A file outside the working directory keeps its folders.
     pub fn series(&self, record: &Record) -> String {
-        self.with_member(record, self.fold(self.relative(record.file_name())))
+        self.with_member(record, self.fold_file(record.file_name()))
     }
 
     /// As [`series`](Self::series), but the same on any machine: a file outside the working directory is
     /// `**/name`, since its folders may hold a user's name, a temporary folder or the place of a checkout.
     pub fn portable(&self, record: &Record) -> String {
-        let file = self.fold(self.relative(record.file_name()));
+        let file = self.fold_file(record.file_name());
         let file = match file.rsplit_once('/') {
             Some((_, name)) if file.starts_with('/') => format!("{ANYWHERE}{name}"),
             _ => file,
@@ -63,6 +79,20 @@ impl Folding {
             (_, Some(member)) => format!("{file}:{}", self.fold(member)),
             (_, None) => file,
         }
+    }
+
+    fn fold_file(&self, path: &[u8]) -> String {
+        let relative = self.relative(path);
+        if self.temporaries.is_empty() || !path.ends_with(relative) {
+            return self.fold(relative);
+        }
+        let mut start = path.len() - relative.len();
+        let parts = relative.split(|&byte| byte == b'/').map(|part| {
+            let whole = &path[..start + part.len()];
+            start = whole.len() + 1;
+            self.temporaries.get(&Record::id_of(whole)).map_or(part, Vec::as_slice)
+        });
+        self.fold(&parts.collect::<Vec<_>>().join(&b'/'))
     }
 
     fn fold(&self, path: &[u8]) -> String {

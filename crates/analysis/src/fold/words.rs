@@ -28,6 +28,7 @@ pub(super) fn fold(name: &[u8], hosts: &BTreeSet<String>) -> Vec<u8> {
         let varying = hash_len(rest).or_else(|| host_len(rest, hosts).filter(|_| at > 0));
         match varying {
             Some(_) => push_star(&mut folded),
+            None if rest[0] == b'*' => push_star(&mut folded),
             None if word.is_empty() => folded.push(rest[0]),
             None => push_word(word, &mut folded),
         }

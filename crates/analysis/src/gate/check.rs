@@ -12,6 +12,7 @@ impl Baseline {
     pub fn check(&self, job: &Job) -> Check {
         let mut check = Check { doubts: incompleteness(job), ..Check::default() };
         let mut profile = Profile::of(job);
+        profile.align(self.places.keys());
         check.doubts.extend(self.unmatched_rules(job, &profile));
         let places = self.places_in_view(job, &profile);
         profile.usages.retain(|usage| !self.rules.ignores_usage(usage));
@@ -72,7 +73,7 @@ impl Baseline {
         for place in places {
             let nothing = Expected::learn(place.layer, &[None]);
             let expected = known.get(place).copied();
-            let mut judge = Judge::new(place, expected.unwrap_or(&nothing), profile.ranks, &in_libraries);
+            let mut judge = Judge::new(place, expected.unwrap_or(&nothing), profile.processes, &in_libraries);
             judge.rules = self.rules.tolerances_of(place, usages.get(place).map_or(&[], Vec::as_slice));
             comparison.add(&judge, expected.is_some(), tallies.get(place));
         }

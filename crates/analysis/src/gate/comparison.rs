@@ -111,6 +111,6 @@ impl<'a> Comparison<'a> {
 /// Whether the place is a small file elsewhere that is only read, such as settings that not every user has.
 fn is_incidental(judge: &Judge) -> bool {
     let high = |metric| judge.expected.range(metric).map_or(f64::INFINITY, |range| range.high);
-    let is_small = high(Metric::BytesRead) <= judge.slack(Metric::BytesRead) * judge.ranks;
+    let is_small = high(Metric::BytesRead) <= judge.slack(Metric::BytesRead) * judge.processes;
     judge.place.is_elsewhere() && judge.place.layer.is_lowest() && high(Metric::Writes) == 0.0 && is_small
 }

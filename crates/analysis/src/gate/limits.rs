@@ -9,7 +9,7 @@ use crate::profile::{Measure, Metric, Place, Tally};
 const DEFAULT_TOLERANCE: f64 = 0.1;
 /// Lookups follow the length of search paths and the depth of the working directory.
 const LOOKUP_TOLERANCE: f64 = 1.0;
-const LOOKUPS_PER_RANK: f64 = 100.0;
+const LOOKUPS_PER_PROCESS: f64 = 100.0;
 
 /// One more line in a header or a log is no regression, however small the file was.
 const CALL_SLACK: f64 = 2.0;
@@ -40,7 +40,7 @@ pub(crate) struct Judge<'a> {
     pub(super) place: &'a Place,
     pub(super) expected: &'a Expected,
     pub(super) rules: Vec<&'a Tolerances>,
-    pub(super) ranks: f64,
+    pub(super) processes: f64,
     /// Whether HDF5 or PnetCDF made these calls, and not the program.
     beneath_library: bool,
 }
@@ -50,11 +50,11 @@ impl<'a> Judge<'a> {
     pub(crate) fn new(
         place: &'a Place,
         expected: &'a Expected,
-        ranks: u32,
+        processes: u32,
         in_libraries: &BTreeSet<&str>,
     ) -> Self {
         let beneath_library = !place.is_in_library() && in_libraries.contains(place.file());
-        Self { place, expected, rules: Vec::new(), ranks: ranks.max(1).into(), beneath_library }
+        Self { place, expected, rules: Vec::new(), processes: processes.into(), beneath_library }
     }
 
     pub(crate) fn judge(&self, metric: Metric, tally: &Tally) -> Option<Departure> {
@@ -134,9 +134,9 @@ impl<'a> Judge<'a> {
         let files = self.expected.range(census).map_or(1.0, |range| range.high);
         let library = if self.beneath_library { LIBRARY_SLACK_FACTOR } else { 1.0 };
         // Every rank reads a small file of settings that only some machines have.
-        let readers = if self.place.is_elsewhere() && files == 0.0 { self.ranks } else { 1.0 };
+        let readers = if self.place.is_elsewhere() && files == 0.0 { self.processes } else { 1.0 };
         match metric {
-            Metric::Opens | Metric::MetadataCalls if self.place.is_lookups() => LOOKUPS_PER_RANK * self.ranks,
+            Metric::Opens | Metric::MetadataCalls if self.place.is_lookups() => LOOKUPS_PER_PROCESS * self.processes,
             // HDF5 opens a file once more if it is there already.
             Metric::Opens if self.beneath_library => files.max(1.0),
             Metric::Opens if files == 0.0 => readers,

@@ -189,3 +189,16 @@ fn failed_calls(run: &Run, record: &Record) -> Option<i64> {
     let others = [Counter::FAILED_OPENS, Counter::FAILED_STATS, Counter::FAILED_OTHERS];
     any_of(run, record, of_data.into_iter().chain(others))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_metric_is_in_the_docs() {
+        let page = include_str!("../../../../docs/baseline.md");
+        for metric in Metric::ALL {
+            assert!(page.contains(&format!("`{}`", metric.key())), "{metric:?}");
+        }
+    }
+}

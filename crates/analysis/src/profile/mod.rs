@@ -18,6 +18,7 @@ pub use place::Place;
 pub(crate) use place::{layer_key, library_files};
 pub(crate) use tally::Tally;
 
+use crate::fold::{ANYWHERE, last_part};
 use crate::{Folding, Job};
 
 /// What all ranks and processes did to one file or dataset in one layer.
@@ -32,7 +33,8 @@ pub(crate) struct Usage {
 #[derive(Debug)]
 pub(crate) struct Profile {
     pub(crate) usages: Vec<Usage>,
-    pub(crate) ranks: u32,
+    /// Of all runs, and at least 1.
+    pub(crate) processes: u32,
 }
 
 /// What became of a file in any layer, rank or process.
@@ -46,7 +48,7 @@ struct Fate {
 
 impl Profile {
     pub(crate) fn of(job: &Job) -> Self {
-        let (folding, fates) = (Folding::of(job.runs()), fates(job));
+        let (folding, fates) = (Folding::with_temporaries(job.runs()), fates(job));
         let programs = program_names(job);
         let mut usages = BTreeMap::<(Text, Layer), Usage>::new();
         for run in job.runs() {
@@ -69,7 +71,29 @@ impl Profile {
             let file = &name[..name.len().saturating_sub(usage.identity.member_len as usize)];
             usage.pooled(fates[&Record::id_of(file)])
         };
-        Self { usages: usages.into_iter().map(pooled).collect(), ranks: job.main_run().info.ranks }
+        let processes = job.runs().iter().map(|run| run.info.ranks.max(1)).fold(0, u32::saturating_add);
+        Self { usages: usages.into_iter().map(pooled).collect(), processes }
+    }
+
+    /// Takes on the other side's name for a file that lies in the working directory on one side only, as happens
+    /// when a link leads there, or a log does not say where it ran.
+    pub(crate) fn align<'a>(&mut self, others: impl Iterator<Item = &'a Place>) {
+        let others: BTreeSet<_> = others.map(Place::file).collect();
+        let ours: BTreeSet<_> = self.usages.iter().map(|usage| usage.place.file()).collect();
+        let mut by_last_part = BTreeMap::<_, Vec<&str>>::new();
+        for file in others.difference(&ours) {
+            by_last_part.entry(last_part(file.as_bytes())).or_default().push(file);
+        }
+        let other_name = |&file: &&str| match by_last_part.get(last_part(file.as_bytes()))?[..] {
+            [only] if only.starts_with(ANYWHERE) || file.starts_with(ANYWHERE) => Some((file.to_owned(), only.to_owned())),
+            _ => None,
+        };
+        let renamed: BTreeMap<_, _> = ours.difference(&others).filter_map(other_name).collect();
+        for Usage { place, .. } in &mut self.usages {
+            if let Some(name) = renamed.get(place.file()) {
+                place.name.replace_range(..place.file().len(), name);
+            }
+        }
     }
 
     pub(crate) fn groups(&self) -> BTreeMap<&Place, Tally> {
@@ -119,7 +143,7 @@ fn fates(job: &Job) -> HashMap<u64, Fate> {
 fn program_names(job: &Job) -> Vec<&[u8]> {
     let mut names = BTreeSet::new();
     for run in job.runs() {
-        let mut words = run.info.command.iter().filter_map(|word| word.rsplit(|&byte| byte == b'/').next());
+        let mut words = run.info.command.iter().map(|word| last_part(word));
         let Some(program) = words.next() else { continue };
         let runs_scripts =
             program.starts_with(b"python") || matches!(program, b"sh" | b"bash" | b"dash" | b"perl");

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use times::Times;
 
+use crate::fold::last_part;
 use crate::summary::Summary;
 use crate::{Job, seconds};
 
@@ -189,9 +190,7 @@ impl Part {
 }
 
 fn caveats(jobs: &[Job]) -> Vec<String> {
-    let program = |job: &Job| {
-        Some(Text::from(job.main_run().info.command.first()?.rsplit(|&byte| byte == b'/').next()?))
-    };
+    let program = |job: &Job| Some(Text::from(last_part(job.main_run().info.command.first()?)));
     let programs: Vec<_> =
         BTreeSet::from_iter(jobs.iter().filter_map(program)).iter().map(Text::to_string).collect();
     let mixed = (programs.len() > 1)

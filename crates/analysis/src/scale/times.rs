@@ -18,7 +18,7 @@ pub(super) struct Times {
 
 impl Times {
     pub(super) fn of(job: &Job) -> Self {
-        let folding = Folding::of(job.runs());
+        let folding = Folding::with_temporaries(job.runs());
         let mut files = BTreeMap::<String, Vec<Totals>>::new();
         for record in job.records() {
             let mut totals = Totals::of(&record);

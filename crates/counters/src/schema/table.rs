@@ -247,6 +247,8 @@ counters! {
     185 FLUSHES: Count, Sum, &[Stdio, H5f, H5d];
     /// Bytes moved by inlined `getc_unlocked` and `putc_unlocked`. Each counts as a call.
     186 INLINED_BYTES: Bytes, Sum, &[Stdio];
+    /// For a name that `mkstemp` or `mkdtemp` chose: how far before its end the random letters start.
+    187 RANDOM_NAME_TAIL: Number, Max, &[Posix];
 
     /// Opens on a communicator of one rank.
     190 INDEP_OPENS: Count, Sum, &[MpiIo];

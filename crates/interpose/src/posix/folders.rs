@@ -8,7 +8,7 @@ use libc::{DIR, mode_t};
 
 use super::call::Effect::{Change, Handle, Look};
 use super::call::{At, error_of, on_descriptor, on_descriptor_with, on_path_with, timed};
-use super::open::{Opening, closing};
+use super::open::{Opening, closing, named_at_random};
 use super::{Opaque, Path};
 use crate::descriptors::Start;
 use crate::names;
@@ -18,7 +18,8 @@ use crate::wrap::{Outcome, wrap};
 wrap! {
     fn mkdir(path: Path, mode: mode_t) -> c_int => |real| making(At::cwd(path), mode, real);
     fn mkdirat(folder: c_int, path: Path, mode: mode_t) -> c_int => |real| making(At(folder, path), mode, real);
-    fn mkdtemp(template: *mut c_char) -> *mut c_char => |real| making(At::cwd(template), 0o700, real);
+    fn mkdtemp(template: *mut c_char) -> *mut c_char
+        => |real| named_at_random(template, 0, making(At::cwd(template), 0o700, real));
 
     fn opendir(path: Path) -> *mut DIR => |real| {
         let start = Start { at_zero: false, appends: false };

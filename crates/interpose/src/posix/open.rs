@@ -25,11 +25,11 @@ wrap! {
     fn creat | creat64(path: Path, mode: mode_t) -> c_int
         => |real| open_path(At::cwd(path), O_CREAT | O_WRONLY | O_TRUNC, mode, real);
 
-    fn mkstemp | mkstemp64(template: *mut c_char) -> c_int => |real| open_temporary(template, 0, real);
-    fn mkostemp | mkostemp64(template: *mut c_char, flags: c_int) -> c_int => |real| open_temporary(template, flags, real);
-    fn mkstemps | mkstemps64(template: *mut c_char, suffix: c_int) -> c_int => |real| open_temporary(template, 0, real);
+    fn mkstemp | mkstemp64(template: *mut c_char) -> c_int => |real| open_temporary(template, 0, 0, real);
+    fn mkostemp | mkostemp64(template: *mut c_char, flags: c_int) -> c_int => |real| open_temporary(template, 0, flags, real);
+    fn mkstemps | mkstemps64(template: *mut c_char, suffix: c_int) -> c_int => |real| open_temporary(template, suffix, 0, real);
     fn mkostemps | mkostemps64(template: *mut c_char, suffix: c_int, flags: c_int) -> c_int
-        => |real| open_temporary(template, flags, real);
+        => |real| open_temporary(template, suffix, flags, real);
 
     fn close | __close(fd: c_int) -> c_int => |real| closing(fd, Layer::Posix, real);
     #[optional] fn close_range(first: c_uint, last: c_uint, flags: c_int) -> c_int => |real| {
@@ -133,9 +133,25 @@ pub(super) unsafe fn open_path<R: Outcome + Into<i64>>(
 
 /// # Safety
 /// `real` fills the template in and opens it.
-unsafe fn open_temporary(template: Path, flags: c_int, real: impl FnOnce() -> c_int) -> c_int {
+unsafe fn open_temporary(template: Path, suffix: c_int, flags: c_int, real: impl FnOnce() -> c_int) -> c_int {
     // SAFETY: as the caller promises.
-    unsafe { open_path(At::cwd(template), flags | O_CREAT, 0o600, real) }
+    unsafe { named_at_random(template, suffix, open_path(At::cwd(template), flags | O_CREAT, 0o600, real)) }
+}
+
+/// Notes where a temporary name is random, so that two runs can be compared.
+///
+/// # Safety
+/// `result` is that of a call that filled the template in, up to its last `suffix` bytes, and made that file.
+pub(super) unsafe fn named_at_random<R: Outcome>(template: Path, suffix: c_int, result: R) -> R {
+    if !result.failed() {
+        let tail = "XXXXXX".len() as i64 + i64::from(suffix);
+        thread::counting(|slot| {
+            // SAFETY: as the caller promises.
+            let file = unsafe { At::cwd(template).file(slot, 0) };
+            file.map(|file| slot.entry(file, Layer::Posix).count(Counter::RANDOM_NAME_TAIL, tail))
+        });
+    }
+    result
 }
 
 /// A call that closes `fd`, even if it fails.

@@ -44,8 +44,12 @@ fn sentences(title: &str, lines: &[String], out: &mut dyn Write) -> io::Result<(
     }
     writeln!(out, "\n**{title}**\n")?;
     let (shown, rest) = cut(lines, MAX_ROWS);
-    // The space keeps a name such as `1. a` or `- a` from starting a list of its own.
-    shown.iter().chain(&rest).try_for_each(|line| writeln!(out, "- &#8203;{}", escaped(line)))
+    for line in shown.iter().chain(&rest) {
+        // A zero-width space keeps a name such as `1. a` or `- a` from starting a list of its own.
+        let guard = if line.starts_with(|first: char| first.is_ascii_digit() || " +-#".contains(first)) { "\u{200b}" } else { "" };
+        writeln!(out, "- {guard}{}", escaped(line))?;
+    }
+    Ok(())
 }
 
 /// Keeps a name from becoming markup, a link, a mention or a new cell.
