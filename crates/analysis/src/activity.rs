@@ -81,7 +81,12 @@ pub enum Order {
 
 impl Sample {
     /// `path_at` reads the path that a blocked call was given, from an address in the process.
-    pub fn of(snapshot: &Snapshot, time: i64, selection: &Selection, path_at: impl Fn(u64) -> Option<Text>) -> Option<Self> {
+    pub fn of(
+        snapshot: &Snapshot,
+        time: i64,
+        selection: &Selection,
+        path_at: impl Fn(u64) -> Option<Text>,
+    ) -> Option<Self> {
         let identity = snapshot.identity.clone();
         if !selection.has_rank(Rank::One(identity.rank)) {
             return None;
@@ -96,8 +101,11 @@ impl Sample {
         for call in &mut calls {
             call.file = call.file.take().or_else(|| path_at(call.path_address?));
         }
-        calls.retain(|call| selection.has_layer(call.layer) && selection.has_path(call.file.as_deref().unwrap_or_default()));
-        let files: HashMap<_, _> = totals.into_iter().map(|(name, totals)| (name, Counts::of(&totals))).collect();
+        calls.retain(|call| {
+            selection.has_layer(call.layer) && selection.has_path(call.file.as_deref().unwrap_or_default())
+        });
+        let files: HashMap<_, _> =
+            totals.into_iter().map(|(name, totals)| (name, Counts::of(&totals))).collect();
         // Launchers and idle shells would only crowd the list.
         let shown = snapshot.is_active() || identity.run.mpi || !calls.is_empty();
         shown.then(|| Self { identity, time, start: snapshot.start(), files, calls })
@@ -125,14 +133,20 @@ impl Activity {
         for sample in now {
             let Identity { run, pid, id, .. } = &sample.identity;
             let earlier = before.get(id);
-            let elapsed = seconds::of(sample.time.saturating_sub(earlier.map_or(sample.start, |earlier| earlier.time)).max(1));
+            let elapsed = seconds::of(
+                sample.time.saturating_sub(earlier.map_or(sample.start, |earlier| earlier.time)).max(1),
+            );
             let row = |name: Text| Row { job_id: run.job_id.clone(), name, ..Row::default() };
             let program = run.command.first().and_then(|program| program.rsplit(|&byte| byte == b'/').next());
-            let mut process = Row { pid: Some(*pid), rank: sample.rank(), ..row(program.unwrap_or_default().into()) };
+            let mut process =
+                Row { pid: Some(*pid), rank: sample.rank(), ..row(program.unwrap_or_default().into()) };
             for (name, &counts) in &sample.files {
                 let old = earlier.and_then(|earlier| earlier.files.get(name)).copied().unwrap_or_default();
                 process.add(old, counts, elapsed);
-                files.entry((&run.job_id, name)).or_insert_with(|| row(name.clone())).add(old, counts, elapsed);
+                files
+                    .entry((&run.job_id, name))
+                    .or_insert_with(|| row(name.clone()))
+                    .add(old, counts, elapsed);
             }
             activity.processes.push(process);
             let calls = sample.calls.iter().map(|call| Blocked::of(sample, call));
@@ -194,6 +208,9 @@ impl Order {
             Self::Total => (total(row), 0.0),
             Self::Name => (0.0, 0.0),
         };
-        key(b).partial_cmp(&key(a)).unwrap_or(Ordering::Equal).then_with(|| (&a.name, a.pid).cmp(&(&b.name, b.pid)))
+        key(b)
+            .partial_cmp(&key(a))
+            .unwrap_or(Ordering::Equal)
+            .then_with(|| (&a.name, a.pid).cmp(&(&b.name, b.pid)))
     }
 }

@@ -19,7 +19,8 @@ pub(crate) fn find() -> anyhow::Result<PathBuf> {
     }
     let binary = env::current_exe().context("can't tell where this program is")?;
     let folder = binary.parent().unwrap_or(&binary);
-    let mut places = [Some(folder.to_owned()), folder.parent().map(|prefix| prefix.join("lib"))].into_iter().flatten();
+    let mut places =
+        [Some(folder.to_owned()), folder.parent().map(|prefix| prefix.join("lib"))].into_iter().flatten();
     places.find_map(|place| Some(place.join(FILE_NAME)).filter(|path| path.is_file())).with_context(|| {
         format!("{FILE_NAME} is neither in {} nor in ../lib: set IOTRACE_LIBRARY to its path", shown(folder))
     })

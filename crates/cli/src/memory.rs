@@ -38,7 +38,8 @@ unsafe impl GlobalAlloc for Checked {
 
 #[inline]
 fn checked(block: *mut u8) -> *mut u8 {
-    const MESSAGE: &str = "iotrace: error: out of memory: raise the limit, or take less with --path, --layer or --rank\n";
+    const MESSAGE: &str =
+        "iotrace: error: out of memory: raise the limit, or take less with --path, --layer or --rank\n";
     if block.is_null() {
         // SAFETY: the message is valid for its length. Neither call allocates.
         unsafe {

@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 use std::fs::{File, Permissions};
-use std::os::unix::fs::PermissionsExt;
 use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::time::Duration;
 

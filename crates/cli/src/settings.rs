@@ -13,7 +13,8 @@ pub(crate) fn path(variable: &str) -> Option<PathBuf> {
 
 /// What `%u` stands for in `IOTRACE_LOGDIR`.
 pub(crate) fn user() -> String {
-    let named = ["USER", "LOGNAME"].into_iter().find_map(|name| env::var(name).ok().filter(|user| !user.is_empty()));
+    let named =
+        ["USER", "LOGNAME"].into_iter().find_map(|name| env::var(name).ok().filter(|user| !user.is_empty()));
     named.unwrap_or_else(|| rustix::process::getuid().as_raw().to_string())
 }
 

@@ -50,7 +50,8 @@ The prefixes are {prefixes}.
 
 fn row(definition: &Definition) -> String {
     let (first, count) = (definition.members.at(0), definition.members.iter().len() as u16);
-    let numbers = if count == 1 { first.0.to_string() } else { format!("{}-{}", first.0, first.0 + count - 1) };
+    let numbers =
+        if count == 1 { first.0.to_string() } else { format!("{}-{}", first.0, first.0 + count - 1) };
     let layer = |layer: Layer| {
         let in_darshan = layer.columns().iter().any(|column| column.counter == first && column.in_darshan);
         if in_darshan { layer.module().to_owned() } else { format!("*{}*", layer.module()) }

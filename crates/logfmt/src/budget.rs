@@ -45,7 +45,9 @@ pub(crate) trait Footprint {
 impl<T: Footprint> Footprint for Vec<T> {
     fn heap(&self) -> usize {
         const OVERHEAD: usize = 16;
-        self.capacity().min(1) * OVERHEAD + self.capacity() * size_of::<T>() + self.iter().map(T::heap).sum::<usize>()
+        self.capacity().min(1) * OVERHEAD
+            + self.capacity() * size_of::<T>()
+            + self.iter().map(T::heap).sum::<usize>()
     }
 }
 

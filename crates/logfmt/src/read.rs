@@ -111,7 +111,9 @@ impl Reader<'_> {
         let descriptive = matches!(section.kind, kind::RUN | kind::FACTS | kind::PROCESSES | kind::STRIPING);
         budget.afford_to_decode(if descriptive { raw.len() } else { 0 })?;
         Ok(match section.kind {
-            kind::RUN => payload::decode(&raw).inspect(|info| budget.hold(info)).map(|info| run.info = RunInfo { id, ..info }),
+            kind::RUN => payload::decode(&raw)
+                .inspect(|info| budget.hold(info))
+                .map(|info| run.info = RunInfo { id, ..info }),
             kind::SCHEMA => Schema::decode(&raw).map(|schema| run.schema.extend(&schema)),
             kind::FACTS => payload::decode_list(&raw).map(|facts| {
                 for fact in facts {

@@ -22,7 +22,9 @@ pub struct Window<'a> {
 pub fn tables(activity: &Activity, window: Window) -> Vec<Table> {
     let wanted = |fields: [String; 3]| fields.iter().any(|field| field.contains(window.filter));
     let row = |row: &&Row| wanted([row.job_id.to_string(), or_dash(row.pid), row.name.to_string()]);
-    let call = |call: &&Blocked| wanted([call.job_id.to_string(), call.pid.to_string(), or_dash(call.file.as_ref())]);
+    let call = |call: &&Blocked| {
+        wanted([call.job_id.to_string(), call.pid.to_string(), or_dash(call.file.as_ref())])
+    };
     let name_width = window.width.saturating_sub(FIGURES_WIDTH).max(MIN_NAME_WIDTH);
 
     let mut room = window.height;
@@ -51,7 +53,10 @@ fn blocked_table(calls: &[&Blocked], name_width: usize) -> Table {
     for call in calls {
         let file = units::shorten(&or_dash(call.file.as_ref()), name_width);
         let what = format!("{} {}", call.layer, call.call);
-        table.styled_row(crate::style::WARNING, [duration(call.nanos), call.pid.to_string(), or_dash(call.rank), what, file]);
+        table.styled_row(
+            crate::style::WARNING,
+            [duration(call.nanos), call.pid.to_string(), or_dash(call.rank), what, file],
+        );
     }
     table
 }
@@ -60,13 +65,24 @@ const FIGURES: [&str; 5] = [">Read/s", ">Write/s", ">Calls/s", ">Read", ">Writte
 
 fn figures(row: &Row) -> [String; 5] {
     let (read, written) = (rate(row.read_bytes_per_second), rate(row.written_bytes_per_second));
-    [read, written, count(row.calls_per_second.round() as i64), bytes(row.bytes_read), bytes(row.bytes_written)]
+    [
+        read,
+        written,
+        count(row.calls_per_second.round() as i64),
+        bytes(row.bytes_read),
+        bytes(row.bytes_written),
+    ]
 }
 
 fn process_table(rows: &[&Row]) -> Table {
     let mut table = Table::new(FIGURES.into_iter().chain([">Pid", ">Rank", "Program", "Job"]));
     for row in rows {
-        table.row(figures(row).into_iter().chain([or_dash(row.pid), or_dash(row.rank), row.name.to_string(), row.job_id.to_string()]));
+        table.row(figures(row).into_iter().chain([
+            or_dash(row.pid),
+            or_dash(row.rank),
+            row.name.to_string(),
+            row.job_id.to_string(),
+        ]));
     }
     table
 }

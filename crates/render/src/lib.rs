@@ -1,5 +1,6 @@
 //! The output formats of iotrace.
 
+pub mod activity;
 pub mod check;
 pub mod diff;
 pub mod export;
@@ -10,7 +11,6 @@ pub mod parse;
 pub mod report;
 pub mod rules;
 pub mod scale;
-pub mod activity;
 pub mod style;
 pub mod summary;
 pub mod table;

@@ -1,8 +1,8 @@
 /* I/O patterns of one process. The number turns each from sick to healthy. */
 #include "patterns.h"
 
+#include <dlfcn.h>
 #include <signal.h>
-#include <sys/syscall.h>
 
 static void write_in(long size) { write_pieces(create("out.dat", 0), 32 * MIB / (size + KIB), size, 0); }
 
@@ -16,6 +16,15 @@ static void print_flushing_every(long lines) {
         if (line % lines == 0) CHECK(fflush(out) == 0);
     }
     CHECK(fclose(out) == 0);
+}
+
+static void print_and_scan_with_buffer(long size) {
+    FILE *file = fopen("out.txt", "w+");
+    CHECK(file && setvbuf(file, size ? data : NULL, size ? _IOFBF : _IONBF, size) == 0);
+    for (long line = 0; line < 5000; line++) CHECK(fprintf(file, "%7ld\n", line) == 8);
+    rewind(file);
+    for (long line = 0, seen; line < 5000; line++) CHECK(fscanf(file, "%ld", &seen) == 1 && seen == line);
+    CHECK(fclose(file) == 0);
 }
 
 /* An odd step visits each of the 2,048 blocks once. */
@@ -73,7 +82,8 @@ static void stall_always(long ms) { read_slowly("server", ms, 0); }
 static void write_past_the_library(long mib) {
     int fd = create("out.dat", 0);
     write_pieces(fd, 8, MIB, 0);
-    while (mib--) CHECK(syscall(SYS_pwrite64, fd, data, MIB, 0) == MIB);
+    __typeof__(&pwrite) unwrapped = dlsym(dlopen("libc.so.6", RTLD_NOW), "pwrite");
+    while (mib--) CHECK(unwrapped(fd, data, MIB, 0) == MIB);
 }
 
 static void end_by_signal(long number) {
@@ -86,6 +96,7 @@ int main(int argc, char **argv) {
         PATTERN(write_in),
         PATTERN(read_in),
         PATTERN(print_flushing_every),
+        PATTERN(print_and_scan_with_buffer),
         PATTERN(read_blocks_by_step),
         PATTERN(write_after_header),
         PATTERN(read_passes),

@@ -25,6 +25,19 @@ fn small_writes_through_a_stream_count_only_if_they_defeat_its_buffer() {
 }
 
 #[test]
+fn formatted_calls_are_small_only_without_a_buffer() {
+    let unbuffered = serial("print_and_scan_with_buffer", 0).run();
+    assert_eq!(unbuffered.file("out.txt").get("STDIO_KERNEL_WRITES"), 5000);
+    let found = Findings::in_sandbox(&unbuffered, &[]);
+    assert!(found.codes().contains(&"small-writes") && found.codes().contains(&"small-reads"), "{found:#?}");
+
+    // 40,000 bytes fill the buffer nine times and a part.
+    let buffered = serial("print_and_scan_with_buffer", 4100).run();
+    assert_eq!(buffered.file("out.txt").get("STDIO_KERNEL_READS"), 10);
+    Findings::in_sandbox(&buffered, &[]).lack("small-writes").lack("small-reads");
+}
+
+#[test]
 fn small_reads() {
     found("read_in", 1024).starts_with("small-reads", "/in.dat", &["16,384 reads of 1.00 KiB"]);
     found("read_in", 16 << 10).lack("small-reads");

@@ -88,18 +88,31 @@ fn running_out_of_memory_is_an_error_and_no_abort() {
 fn absurd(value: i64, ranks: u32) -> Run {
     let mut run = launch("1", 1, 2, &[]);
     let mut totals = Vec::new();
-    for (layer, rank) in Layer::ALL.into_iter().flat_map(|layer| [Rank::All, Rank::One(u32::MAX), Rank::One(0)].map(|rank| (layer, rank))) {
+    for (layer, rank) in Layer::ALL
+        .into_iter()
+        .flat_map(|layer| [Rank::All, Rank::One(u32::MAX), Rank::One(0)].map(|rank| (layer, rank)))
+    {
         let mut record = Record::new(layer, rank, "/work/file");
         let definitions = Definition::ALL.iter().filter(|definition| definition.layers.contains(layer));
-        definitions.flat_map(|definition| definition.members.iter()).for_each(|counter| record.set(counter, value));
+        definitions
+            .flat_map(|definition| definition.members.iter())
+            .for_each(|counter| record.set(counter, value));
         Totals::of(&record).add_to(&mut totals);
         run.push_record(&record);
         let (offset, length, start, end) = (Some(value), value, !value, value);
-        let event = Event { layer, direction: Direction::Write, record: record.id, offset, length, start, end };
+        let event =
+            Event { layer, direction: Direction::Write, record: record.id, offset, length, start, end };
         run.push_event(&Traced { rank: u32::MAX, thread: u32::MAX, event });
     }
-    let traffic = Traffic { opens: value, reads: value, writes: value, bytes_read: value, bytes_written: value };
-    let heatmap = Heatmap { layer: Layer::Posix, start: value, bin_nanos: value, read: vec![value; 100_000], written: vec![value] };
+    let traffic =
+        Traffic { opens: value, reads: value, writes: value, bytes_read: value, bytes_written: value };
+    let heatmap = Heatmap {
+        layer: Layer::Posix,
+        start: value,
+        bin_nanos: value,
+        read: vec![value; 100_000],
+        written: vec![value],
+    };
     run.info.ranks = ranks;
     run.processes[1] = Process {
         rank: u32::MAX,
@@ -123,7 +136,10 @@ fn no_command_fails_on_absurd_values_or_trusts_the_number_of_ranks() {
         let sandbox = holding(absurd(value, ranks));
         for arguments in READERS {
             let Outcome { status, stderr, .. } = capped(&sandbox, arguments);
-            if !matches!(status.code(), Some(0..=2)) || stderr.contains("out of memory") || stderr.contains("Usage") {
+            if !matches!(status.code(), Some(0..=2))
+                || stderr.contains("out of memory")
+                || stderr.contains("Usage")
+            {
                 failures.push(format!("{arguments} with {value}: {status}: {:.300}", stderr.trim()));
             }
         }

@@ -38,9 +38,14 @@ fn with_no_argument_it_takes_all_logs_of_the_newest_job_on_any_date() {
     for (date, job, bytes) in logs {
         let run = launch(job, bytes as u64, 1, &[write(0, "/work/out", bytes, 1)]);
         let path = save(&sandbox, &format!("{date}/me/app_{job}_{bytes}.iotrace"), run);
-        File::open(path).unwrap().set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(bytes as u64)).unwrap();
+        File::open(path)
+            .unwrap()
+            .set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(bytes as u64))
+            .unwrap();
     }
-    let settings = ["USER=me", "IOTRACE_LOGDIR=%Y/%m/%d/%u", cli_path().to_str().unwrap(), "summary", "--json"].map(String::from);
+    let settings =
+        ["USER=me", "IOTRACE_LOGDIR=%Y/%m/%d/%u", cli_path().to_str().unwrap(), "summary", "--json"]
+            .map(String::from);
     let summary = sandbox.tool("env", settings).succeeds().json();
     assert_eq!((&summary["job_id"], &summary["bytes_written"]), (&"new".into(), &110.into()));
 
@@ -72,7 +77,9 @@ fn colour_is_for_terminals_and_those_who_ask() {
     let sandbox = holding(launch("1", 1, 1, &[write(0, "/work/out", 5, 1)]));
     let coloured = |settings: &[&str]| {
         let cli = cli_path();
-        let words = [&["-u", "NO_COLOR", "-u", "CLICOLOR_FORCE"], settings, &[cli.to_str().unwrap(), "summary", "."]].concat();
+        let words =
+            [&["-u", "NO_COLOR", "-u", "CLICOLOR_FORCE"], settings, &[cli.to_str().unwrap(), "summary", "."]]
+                .concat();
         sandbox.tool("env", words).succeeds().stdout.contains('\x1b')
     };
     assert!(!coloured(&[]));

@@ -40,7 +40,10 @@ fn launches_and_jobs_stay_apart() {
     sandbox.cli(["merge", "logs", "-o", "all.iotrace"]).succeeds();
     assert_eq!(Log::open(&sandbox.path("all.iotrace")).unwrap().runs.len(), 3);
     let jobs = sandbox.cli(["summary", "--json", "all.iotrace"]).succeeds().json();
-    assert_eq!((&jobs[0]["launches"], &jobs[1]["launches"]), (&serde_json::json!([2, 2]), &serde_json::json!([2])));
+    assert_eq!(
+        (&jobs[0]["launches"], &jobs[1]["launches"]),
+        (&serde_json::json!([2, 2]), &serde_json::json!([2]))
+    );
 }
 
 #[test]

@@ -25,13 +25,17 @@ fn killed_launch(stack: &Stack) -> Job {
     let first = running.stdout().split(' ').nth(1).unwrap().parse().unwrap();
     kill_process(Pid::from_raw(first).unwrap(), Signal::KILL).unwrap();
     let job = running.wait();
-    let is_alive = |path: &PathBuf| Snapshot::open(path).is_ok_and(|state| state.identity.life(&Machine::this()) == Life::Alive);
+    let is_alive = |path: &PathBuf| {
+        Snapshot::open(path).is_ok_and(|state| state.identity.life(&Machine::this()) == Life::Alive)
+    };
     wait_until("all ranks are dead", || !job.state_paths().iter().any(is_alive));
     job
 }
 
 fn state_of_rank(job: &Job, rank: u32) -> PathBuf {
-    let is_it = |path: &PathBuf| Snapshot::open(path).is_ok_and(|state| state.identity.run.mpi && state.identity.rank == rank);
+    let is_it = |path: &PathBuf| {
+        Snapshot::open(path).is_ok_and(|state| state.identity.run.mpi && state.identity.rank == rank)
+    };
     job.state_paths().into_iter().find(is_it).unwrap()
 }
 
@@ -121,7 +125,8 @@ fn a_recovery_that_was_killed_before_it_removed_a_state_counts_nothing_twice() {
 
 #[test]
 fn another_hosts_job_is_recovered_only_once_it_is_named_as_ended() {
-    let job = Traced::program("library/endings.c").arg("abort").env("IOTRACE_JOB_ID", "4711.0").run_to_any_end();
+    let job =
+        Traced::program("library/endings.c").arg("abort").env("IOTRACE_JOB_ID", "4711.0").run_to_any_end();
     let Machine { host, boot_id, .. } = Machine::this();
     rewrite(&job, &[&host[..], &[boot_id.len() as u8], &boot_id].concat(), b"~");
     assert!(job.cli(["recover"]).succeeds().stderr.contains("iotrace recover --ended 4711.0"));
@@ -153,7 +158,9 @@ fn the_state_outlives_a_log_folder_that_is_gone() {
 fn links_and_junk_are_not_taken_for_states() {
     let job = crashed();
     let state = job.state_paths().remove(0);
-    fs::rename(&state, job.path("target")).and_then(|()| std::os::unix::fs::symlink(job.path("target"), &state)).unwrap();
+    fs::rename(&state, job.path("target"))
+        .and_then(|()| std::os::unix::fs::symlink(job.path("target"), &state))
+        .unwrap();
     job.cli(["recover"]).succeeds();
     assert!(job.log_paths().is_empty() && state.is_symlink());
 

@@ -25,7 +25,8 @@ fn the_named_log_is_replaced_even_by_a_job_without_io() {
     sandbox.write("input", "12345");
     let copied = |words: &[&str]| {
         sandbox.cli([&["run", "-q", "-o", "new/job.iotrace", "--"], words].concat()).succeeds();
-        Records::matching(&Log::open(&sandbox.path("new/job.iotrace")).unwrap(), "copy").get("POSIX_BYTES_WRITTEN")
+        Records::matching(&Log::open(&sandbox.path("new/job.iotrace")).unwrap(), "copy")
+            .get("POSIX_BYTES_WRITTEN")
     };
     assert_eq!(copied(&["cp", "input", "copy"]), 5);
     assert_eq!(copied(&["true"]), 0);
@@ -36,7 +37,13 @@ fn the_named_log_is_replaced_even_by_a_job_without_io() {
 #[test]
 fn an_exact_path_from_the_environment_is_never_overwritten() {
     let sandbox = Sandbox::new();
-    let run = || Traced::shell("echo a > a; cp a b").through_run().env("IOTRACE_LOGFILE", "job.iotrace").inside(&sandbox).run();
+    let run = || {
+        Traced::shell("echo a > a; cp a b")
+            .through_run()
+            .env("IOTRACE_LOGFILE", "job.iotrace")
+            .inside(&sandbox)
+            .run()
+    };
     run();
     let first = fs::read(sandbox.path("job.iotrace")).unwrap();
     assert!(run().outcome.stderr.contains("holds something else"));
@@ -49,7 +56,9 @@ fn trouble_is_found_before_the_job_starts() {
     sandbox.write("file", "");
     sandbox.cli(["run", "-o", "file/job.iotrace", "--", "touch", "ran"]).exits(2);
     let cli = cli_path();
-    let lost = sandbox.tool("env", ["IOTRACE_LIBRARY=nowhere.so", cli.to_str().unwrap(), "run", "touch", "ran"]).exits(2);
+    let lost = sandbox
+        .tool("env", ["IOTRACE_LIBRARY=nowhere.so", cli.to_str().unwrap(), "run", "touch", "ran"])
+        .exits(2);
     assert!(lost.stderr.contains("IOTRACE_LIBRARY") && !sandbox.path("ran").exists(), "{lost}");
     sandbox.cli(["run", "no-such-program"]).exits(127);
     sandbox.cli(["run", "./file"]).exits(126);
@@ -63,7 +72,8 @@ fn an_installed_tree_with_a_blank_in_its_path_works_and_keeps_other_preloads() {
         // Not in this process, where another test's child could inherit the open file and make it busy.
         sandbox.tool("cp", [from, sandbox.path(to)]).succeeds();
     }
-    let words = ["LD_PRELOAD=libm.so.6", "my tools/bin/iotrace", "run", "sh", "-c", "echo $LD_PRELOAD > seen"];
+    let words =
+        ["LD_PRELOAD=libm.so.6", "my tools/bin/iotrace", "run", "sh", "-c", "echo $LD_PRELOAD > seen"];
     sandbox.tool("env", words).succeeds();
     assert_eq!(sandbox.read("seen"), "libm.so.6:libiotrace.so\n");
     assert_eq!(sandbox.file("seen").get("POSIX_BYTES_WRITTEN"), 24);
@@ -86,7 +96,11 @@ fn it_passes_signals_on_recovers_and_dies_as_the_command_did() {
     for (signal, to_group) in [(Signal::TERM, false), (Signal::USR1, false), (Signal::INT, true)] {
         let running = Traced::program("library/endings.c").arg("wait").through_run().spawn();
         running.wait_for_output("waiting");
-        if to_group { running.signal_group(signal) } else { running.signal(signal) }
+        if to_group {
+            running.signal_group(signal)
+        } else {
+            running.signal(signal)
+        }
         let job = running.wait();
         assert_eq!(job.outcome.status.signal(), Some(signal.as_raw()), "{}", job.outcome);
         assert!(job.outcome.stderr.contains("Incomplete: 1 process was killed"), "{}", job.outcome);

@@ -9,7 +9,8 @@ use crate::made::{MILLISECOND, holding, launch, record, write};
 /// Two ranks spend 100 ms each in HDF5, of which POSIX takes 60, and rank 0 writes a file of its own.
 fn checkpoint() -> Run {
     let layer = |layer, millis: i64, nested: i64| {
-        let times = [(Counter::F_WRITE_TIME, millis * MILLISECOND), (Counter::F_NESTED_TIME, nested * MILLISECOND)];
+        let times =
+            [(Counter::F_WRITE_TIME, millis * MILLISECOND), (Counter::F_NESTED_TIME, nested * MILLISECOND)];
         let values = [&[(Counter::WRITES, 1), (Counter::BYTES_WRITTEN, 1 << 20)], &times[..]].concat();
         [0, 1].map(|rank| record(layer, Rank::One(rank), "/work/out.h5", &values))
     };
@@ -50,13 +51,24 @@ fn filters_narrow_every_figure() {
 
 #[test]
 fn it_says_what_it_can_not_show() {
-    let mut run = launch("1", 1, 4, &[record(Layer::Posix, Rank::One(0), "/work/db", &[(Counter::MAPPED_BYTES, 1 << 30)])]);
+    let mut run = launch(
+        "1",
+        1,
+        4,
+        &[record(Layer::Posix, Rank::One(0), "/work/db", &[(Counter::MAPPED_BYTES, 1 << 30)])],
+    );
     run.processes.truncate(2);
     run.processes[0].ending = Ending::Died;
     run.processes[1].kernel = Some(Traffic { bytes_written: 50 << 20, ..Traffic::default() });
     run.facts.insert(Fact::new(topic::BLIND_SPOT, "io-uring", "io_uring was used"));
     let screen = holding(run).cli(["summary", "job.iotrace"]).succeeds().stdout;
-    let caveats = ["ranks 2-3 of 4 are missing", "1 process was killed", "50.0 MiB more written", "1.00 GiB", "io_uring was used"];
+    let caveats = [
+        "ranks 2-3 of 4 are missing",
+        "1 process was killed",
+        "50.0 MiB more written",
+        "1.00 GiB",
+        "io_uring was used",
+    ];
     for caveat in caveats {
         assert!(screen.contains(caveat), "no {caveat:?} in\n{screen}");
     }
@@ -64,15 +76,27 @@ fn it_says_what_it_can_not_show() {
 
 #[test]
 fn many_files_still_fit_one_screen_and_the_largest_is_named() {
-    let mut records: Vec<_> = (0..500).map(|file| write(0, &format!("/work/{}{file}", "deep/".repeat(40)), 1, 1)).collect();
+    let mut records: Vec<_> =
+        (0..500).map(|file| write(0, &format!("/work/{}{file}", "deep/".repeat(40)), 1, 1)).collect();
     records.push(write(0, "/work/large", 1 << 30, 0));
     let screen = holding(launch("1", 1, 1, &records)).cli(["summary", "job.iotrace"]).succeeds().stdout;
-    assert!(screen.contains("\nlarge ") && screen.contains("and 496 more") && screen.lines().count() <= 30, "{screen}");
+    assert!(
+        screen.contains("\nlarge ") && screen.contains("and 496 more") && screen.lines().count() <= 30,
+        "{screen}"
+    );
 }
 
 #[test]
 fn raw_system_calls_show_as_unseen_and_ordinary_ones_do_not() {
-    let unseen = |way| Traced::program("cli/unseen.c").arg(way).run().cli(["summary"]).succeeds().stdout.contains("Unseen I/O");
+    let unseen = |way| {
+        Traced::program("cli/unseen.c")
+            .arg(way)
+            .run()
+            .cli(["summary"])
+            .succeeds()
+            .stdout
+            .contains("Unseen I/O")
+    };
     assert!(unseen("raw"));
     assert!(!unseen("libc"));
 }
@@ -84,5 +108,8 @@ fn the_example_job_shows_all_four_layers() {
     for word in ["4 ranks", "HDF5 datasets", "MPI-IO", "POSIX", "stdio", "\nexample.h5 ", "\nexample.h5:/"] {
         assert!(screen.contains(word), "no {word:?} in\n{screen}");
     }
-    assert!(!screen.contains("Incomplete") && !screen.contains("Unseen") && screen.lines().count() <= 30, "{screen}");
+    assert!(
+        !screen.contains("Incomplete") && !screen.contains("Unseen") && screen.lines().count() <= 30,
+        "{screen}"
+    );
 }

@@ -33,7 +33,9 @@ impl Terminal {
 
     #[track_caller]
     fn wait_for(&self, what: &str, shows: impl Fn(&str) -> bool) {
-        wait_until(&format!("the screen shows {what}"), || shows(&self.tmux(&["capture-pane", "-p"]).succeeds().stdout));
+        wait_until(&format!("the screen shows {what}"), || {
+            shows(&self.tmux(&["capture-pane", "-p"]).succeeds().stdout)
+        });
     }
 }
 
@@ -53,8 +55,16 @@ fn json_has_rates_and_the_files_of_blocked_calls() {
     let mut top = Value::Null;
     wait_until("both calls are blocked while the writes go on", || {
         top = running.cli(["top", "--json", "--interval", "0.2", "--blocked", "0.1"]).succeeds().json();
-        let blocked_on = |name: &str| top["blocked"].as_array().unwrap().iter().any(|call| call["file"] == running.path(name).to_str().unwrap());
-        blocked_on("queue") && blocked_on("door") && top["files"][0]["written_bytes_per_second"].as_f64() > Some(0.0)
+        let blocked_on = |name: &str| {
+            top["blocked"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .any(|call| call["file"] == running.path(name).to_str().unwrap())
+        };
+        blocked_on("queue")
+            && blocked_on("door")
+            && top["files"][0]["written_bytes_per_second"].as_f64() > Some(0.0)
     });
     assert_eq!(top["processes"][0]["pid"], running.pid());
     assert_eq!(top["files"][0]["name"], running.path("fast.dat").to_str().unwrap());
@@ -74,12 +84,15 @@ fn an_idle_host_explains_itself() {
 #[test]
 fn keys_sort_filter_and_quit_in_a_terminal() {
     let running = busy();
-    let line = r#"stty -g > before; "$0" top --interval 0.2; echo $? > status; stty -g > after; echo ended; read _"#;
+    let line =
+        r#"stty -g > before; "$0" top --interval 0.2; echo $? > status; stty -g > after; echo ended; read _"#;
     let terminal = Terminal::start(&running, line);
     terminal.wait_for("the fast file first", |screen| in_order(screen, "fast.dat", "slow.dat"));
     terminal.wait_for("the blocked read", |screen| in_order(screen, "POSIX read", "queue"));
     terminal.press(&["c"]);
-    terminal.wait_for("most calls first", |screen| screen.contains("by calls") && in_order(screen, "slow.dat", "fast.dat"));
+    terminal.wait_for("most calls first", |screen| {
+        screen.contains("by calls") && in_order(screen, "slow.dat", "fast.dat")
+    });
     terminal.press(&["/", "fast.d", "Enter"]);
     terminal.wait_for("one file", |screen| screen.contains("fast.dat") && !screen.contains("slow.dat"));
     terminal.press(&["Escape"]);

@@ -44,7 +44,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 /// An input may be replaced only by a log that holds all of it.
 fn refuse_to_lose(existing: &fs::Metadata, args: &Args, jobs: &[Job]) -> anyhow::Result<()> {
-    let is_it = |file: &PathBuf| fs::metadata(file).is_ok_and(|file| (file.dev(), file.ino()) == (existing.dev(), existing.ino()));
+    let is_it = |file: &PathBuf| {
+        fs::metadata(file).is_ok_and(|file| (file.dev(), file.ino()) == (existing.dev(), existing.ino()))
+    };
     let mut inputs = args.logs.paths.iter().flat_map(|path| input::files_of(path).unwrap_or_default());
     let is_input = inputs.any(|file| is_it(&file));
     if is_input && !(is_intact(&args.output) && jobs.iter().all(|job| job.damage().is_empty())) {

@@ -43,12 +43,15 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     if args.format.json {
         output::json(&report)?;
     } else {
-        output::print(|out| report.recovered.iter().try_for_each(|recovered| writeln!(out, "{}", recovered.log)))?;
+        output::print(|out| {
+            report.recovered.iter().try_for_each(|recovered| writeln!(out, "{}", recovered.log))
+        })?;
     }
     report.recovered.iter().for_each(describe);
     if report.recovered.is_empty() && report.failures.is_empty() {
         let running = Some(report.running).filter(|&running| running > 0);
-        let running = running.map(|running| format!("; {} still running", counted(running as i64, "process")));
+        let running =
+            running.map(|running| format!("; {} still running", counted(running as i64, "process")));
         output::note(format_args!("nothing to recover in {}{}", shown(&folder), running.unwrap_or_default()));
     }
     explain_leftovers(&report);
@@ -63,7 +66,9 @@ fn describe(Recovered { job_id, processes, incomplete, .. }: &Recovered) {
 
 pub(super) fn explain_leftovers(report: &Report) {
     for job in &report.waiting {
-        output::note(format_args!("job {job} has both dead and live ranks; run `iotrace recover` once all have ended"));
+        output::note(format_args!(
+            "job {job} has both dead and live ranks; run `iotrace recover` once all have ended"
+        ));
     }
     for job in &report.elsewhere {
         output::note(format_args!(

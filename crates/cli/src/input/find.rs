@@ -1,8 +1,8 @@
 //! Where logs are: in a folder that the user names, or in the log folder.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
-use std::os::unix::fs::MetadataExt;
 
 use anyhow::{Context, bail};
 use iotrace_counters::Text;
@@ -70,7 +70,8 @@ pub(super) fn is_named_for(job_id: &Text) -> impl Fn(&PathBuf) -> bool + use<> {
 
 /// Not a link, and not what someone else put into a shared folder.
 pub(crate) fn is_own_file(path: &Path) -> bool {
-    fs::symlink_metadata(path).is_ok_and(|file| file.is_file() && file.uid() == rustix::process::geteuid().as_raw())
+    fs::symlink_metadata(path)
+        .is_ok_and(|file| file.is_file() && file.uid() == rustix::process::geteuid().as_raw())
 }
 
 /// The folders that a template has stood for, on any date.

@@ -102,7 +102,11 @@ pub(crate) fn read_all(paths: &[PathBuf]) -> anyhow::Result<Vec<Log>> {
     // Nothing says whose an unreadable log in a folder was, so no job there can count as whole.
     lost.iter().for_each(|error| output::warn(format_args!("{error:#}")));
     if let [first, others @ ..] = &lost[..] {
-        let others = if others.is_empty() { String::new() } else { format!(", and {} more can't be read", others.len()) };
+        let others = if others.is_empty() {
+            String::new()
+        } else {
+            format!(", and {} more can't be read", others.len())
+        };
         logs.iter_mut().for_each(|log| log.damage.push(Damage::Other(format!("{first:#}{others}"))));
     }
     Ok(logs)

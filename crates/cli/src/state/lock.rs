@@ -25,7 +25,12 @@ impl Lock {
         let uid = rustix::process::geteuid().as_raw();
         let (path, start) = (folder.join(format!("recover-{uid}.lock")), Instant::now());
         let mut options = File::options();
-        options.read(true).write(true).create(true).mode(0o600).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK);
+        options
+            .read(true)
+            .write(true)
+            .create(true)
+            .mode(0o600)
+            .custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK);
         while start.elapsed() < PATIENCE {
             let file = options.open(&path).with_context(|| format!("can't lock {}", shown(&path)))?;
             let held = file.metadata()?;

@@ -4,8 +4,8 @@ mod lock;
 mod recovery;
 
 use std::fs;
-use std::sync::Once;
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 
 use iotrace_logfmt::live::{Life, Machine, STATE_EXTENSION, Snapshot, default_state_folder};
 use rustix::process::{Pid, test_kill_process};
@@ -29,7 +29,8 @@ pub(crate) fn files_in(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
         entries => entries?,
     };
     let paths = entries.flatten().map(|entry| entry.path()).filter(|path| is_own_file(path));
-    let mut states: Vec<_> = paths.filter(|path| path.extension().is_some_and(|end| end == STATE_EXTENSION)).collect();
+    let mut states: Vec<_> =
+        paths.filter(|path| path.extension().is_some_and(|end| end == STATE_EXTENSION)).collect();
     states.sort();
     Ok(states)
 }

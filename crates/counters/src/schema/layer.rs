@@ -93,6 +93,7 @@ by_direction! {
     consecutive -> Counter: CONSEC_READS, CONSEC_WRITES;
     sequential -> Counter: SEQ_READS, SEQ_WRITES;
     buffered -> Counter: BUFFERED_READS, BUFFERED_WRITES;
+    kernel_calls -> Counter: KERNEL_READS, KERNEL_WRITES;
     failed -> Counter: FAILED_READS, FAILED_WRITES;
     nested_calls -> Counter: NESTED_READS, NESTED_WRITES;
     nested_bytes -> Counter: NESTED_BYTES_READ, NESTED_BYTES_WRITTEN;

@@ -249,6 +249,10 @@ counters! {
     186 INLINED_BYTES: Bytes, Sum, &[Stdio];
     /// For a name that `mkstemp` or `mkdtemp` chose: how far before its end the random letters start.
     187 RANDOM_NAME_TAIL: Number, Max, &[Posix];
+    /// Reads for which the stream had to go to the kernel. Wide streams are not counted.
+    188 KERNEL_READS: Count, Sum, &[Stdio];
+    /// Writes for which the stream had to go to the kernel. Flushes and wide streams are not counted.
+    189 KERNEL_WRITES: Count, Sum, &[Stdio];
 
     /// Opens on a communicator of one rank.
     190 INDEP_OPENS: Count, Sum, &[MpiIo];

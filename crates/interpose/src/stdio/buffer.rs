@@ -5,6 +5,7 @@ use std::ffi::c_int;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI32, AtomicPtr, AtomicUsize};
 
+use iotrace_counters::Direction;
 use libc::FILE;
 
 const ERROR_SEEN: c_int = 0x20;
@@ -105,6 +106,11 @@ impl Buffer {
     /// Bytes of the buffer that have been read since it was last filled.
     pub(super) fn consumed(&self) -> usize {
         self.read_next.load(Relaxed).saturating_sub(self.read_start.load(Relaxed))
+    }
+
+    /// Whether the call that has just moved `bytes` filled the buffer anew, wrote it out, or went past it.
+    pub(super) fn went_to_kernel(&self, direction: Direction, bytes: usize) -> bool {
+        direction.pick(self.consumed() <= bytes, self.unwritten() < bytes) && bytes > 0 && !self.is_wide()
     }
 
     /// How far the stream's position is ahead of its descriptor's.

@@ -285,6 +285,9 @@ fn count_timed(
             true_position(buffer).inspect(|end| stream.position.store((end - bytes as i64).max(0), Relaxed));
         }
         stream.count(direction, bytes, address, span);
+        if let Some(file) = stream.tracked().filter(|_| buffer.went_to_kernel(direction, bytes)) {
+            thread::counting(|slot| slot.entry(file, Layer::Stdio).count(direction.kernel_calls(), 1));
+        }
         // A trace needs the time of every call.
         let traces = thread::slot().is_some_and(|slot| slot.writer.traces()) && stream.tracked().is_some();
         return stream.dated[direction as usize].store(!traces, Relaxed);

@@ -25,7 +25,8 @@ fn calls(usage: &Usage) -> f64 {
 }
 
 fn fits(case: &Case, usage: &Usage) -> bool {
-    let data_calls = usage.both(Direction::calls) - usage.both(Direction::buffered);
+    let data_calls =
+        usage.both(if usage.layer() == Layer::Stdio { Direction::kernel_calls } else { Direction::calls });
     // A file that is opened or looked at in one layer may move its data in the other.
     let lowest =
         [Layer::Posix, Layer::Stdio].into_iter().filter_map(|layer| case.survey.beside(usage, layer));

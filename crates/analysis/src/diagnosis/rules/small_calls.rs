@@ -52,9 +52,8 @@ const UNBUFFERED_SIZE: f64 = 2048.0;
 fn small_calls(case: &Case, usage: &Usage, direction: Direction) -> f64 {
     let (calls, moved) = (usage.get(direction.calls()), usage.get(direction.bytes()));
     if usage.layer() == Layer::Stdio {
-        let knows_buffer = case.measures(usage, direction.buffered());
-        let unbuffered = if knows_buffer { calls - usage.get(direction.buffered()) } else { 0.0 };
-        let trips = unbuffered.max(direction.pick(0.0, usage.get(Counter::FLUSHES).min(calls)));
+        let flushes = direction.pick(0.0, usage.get(Counter::FLUSHES).min(calls));
+        let trips = usage.get(direction.kernel_calls()).max(flushes);
         return if moved < UNBUFFERED_SIZE.min(case.limit(SMALL)) * trips { trips } else { 0.0 };
     }
     let together = if collective_calls(usage) >= calls / 2.0 { usage.ranks_per_file() } else { 1.0 };

@@ -18,8 +18,7 @@ use crate::input::{self, shown};
 use crate::state::{self, Recovery};
 use crate::{output, settings};
 
-pub(super) const NOTHING_SEEN: &str =
-    "No process was seen to use a tracked file; `iotrace doctor PROGRAM` tells whether a program can be traced.";
+pub(super) const NOTHING_SEEN: &str = "No process was seen to use a tracked file; `iotrace doctor PROGRAM` tells whether a program can be traced.";
 
 /// How long processes get to follow the command. The ranks of a launcher that was killed take a while to notice.
 const GRACE_AFTER_FAILURE: Duration = Duration::from_secs(5);
@@ -66,7 +65,8 @@ pub(super) fn job(plan: &Plan, succeeded: bool) -> anyhow::Result<Option<(Job, P
 }
 
 fn recover(plan: &Plan, grace: Duration) -> anyhow::Result<()> {
-    let (recovery, start) = (Recovery { jobs: vec![plan.job_id.clone()], ..Recovery::default() }, Instant::now());
+    let (recovery, start) =
+        (Recovery { jobs: vec![plan.job_id.clone()], ..Recovery::default() }, Instant::now());
     let mut report = recovery.run(&state::folder())?;
     while report.running > 0 && start.elapsed() < grace {
         thread::sleep(Duration::from_millis(20) + start.elapsed() / 4);
@@ -75,7 +75,9 @@ fn recover(plan: &Plan, grace: Duration) -> anyhow::Result<()> {
     explain_leftovers(&report);
     if report.running > 0 {
         let (job, folder) = (&plan.job_id, shown(&plan.log_folder));
-        output::warn(format_args!("processes of job {job} are still running; their logs will appear in {folder}"));
+        output::warn(format_args!(
+            "processes of job {job} are still running; their logs will appear in {folder}"
+        ));
     }
     Ok(())
 }

@@ -66,7 +66,9 @@ fn finish(plan: &Plan, succeeded: bool, quiet: bool) -> anyhow::Result<()> {
     };
     if !quiet {
         let screen = Screen::of(&job, DEFAULT_TOP);
-        output::print_aside(|out| writeln!(out).and_then(|()| screen.write(out)).and_then(|()| writeln!(out)));
+        output::print_aside(|out| {
+            writeln!(out).and_then(|()| screen.write(out)).and_then(|()| writeln!(out))
+        });
         let here = std::env::current_dir().unwrap_or_default();
         output::note(format_args!("the log is {}", shown(path.strip_prefix(here).unwrap_or(&path))));
     }

@@ -85,5 +85,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 fn order(text: &str) -> Result<Order, String> {
     let found = ORDERS.into_iter().find(|(_, name, _)| text.eq_ignore_ascii_case(name));
-    found.map(|(order, ..)| order).ok_or_else(|| format!("expected one of {}", ORDERS.map(|(_, name, _)| name).join(", ")))
+    found
+        .map(|(order, ..)| order)
+        .ok_or_else(|| format!("expected one of {}", ORDERS.map(|(_, name, _)| name).join(", ")))
 }

@@ -35,7 +35,8 @@ pub(super) fn show(watch: Watch, interval: Duration, order: Order) -> anyhow::Re
     for signal in [SIGHUP, SIGINT, SIGTERM] {
         signal_hook::flag::register(signal, Arc::clone(&done))?;
     }
-    let mut screen = Screen { watch, activity: Activity::default(), order, filter: String::new(), typing: false, done };
+    let mut screen =
+        Screen { watch, activity: Activity::default(), order, filter: String::new(), typing: false, done };
     let result = screen.run(&mut ratatui::try_init()?, interval);
     ratatui::restore();
     result
@@ -65,7 +66,9 @@ impl Screen {
 
     fn press(&mut self, key: KeyEvent) {
         match key.code {
-            KeyCode::Char('c') if key.modifiers.contains(KeyModifiers::CONTROL) => self.done.store(true, Relaxed),
+            KeyCode::Char('c') if key.modifiers.contains(KeyModifiers::CONTROL) => {
+                self.done.store(true, Relaxed)
+            }
             KeyCode::Esc => (self.filter, self.typing) = (String::new(), false),
             KeyCode::Enter => self.typing = false,
             KeyCode::Backspace if self.typing => drop(self.filter.pop()),
@@ -73,22 +76,36 @@ impl Screen {
             KeyCode::Char('/') => self.typing = true,
             KeyCode::Char('q') => self.done.store(true, Relaxed),
             KeyCode::Char(typed) => {
-                self.order = ORDERS.into_iter().find(|&(.., key)| key == typed).map_or(self.order, |(order, ..)| order);
+                self.order = ORDERS
+                    .into_iter()
+                    .find(|&(.., key)| key == typed)
+                    .map_or(self.order, |(order, ..)| order);
             }
             _ => {}
         }
     }
 
     fn draw(&self, frame: &mut Frame) {
-        let [title, body, keys] = Layout::vertical([Constraint::Length(2), Constraint::Fill(1), Constraint::Length(1)]).areas(frame.area());
+        let [title, body, keys] =
+            Layout::vertical([Constraint::Length(2), Constraint::Fill(1), Constraint::Length(1)])
+                .areas(frame.area());
         let window = Window { width: body.width.into(), height: body.height.into(), filter: &self.filter };
         let mut lines = Vec::new();
         for table in tables(&self.activity, window) {
-            lines.extend(table.plain_lines().enumerate().map(|(row, line)| if row == 0 { Line::from(line).bold() } else { line.into() }));
+            lines.extend(
+                table
+                    .plain_lines()
+                    .enumerate()
+                    .map(|(row, line)| if row == 0 { Line::from(line).bold() } else { line.into() }),
+            );
             lines.push(Line::default());
         }
         if lines.is_empty() {
-            lines.push(if self.activity.processes.is_empty() { self.watch.why_empty().into() } else { "no row matches the filter".into() });
+            lines.push(if self.activity.processes.is_empty() {
+                self.watch.why_empty().into()
+            } else {
+                "no row matches the filter".into()
+            });
         }
         frame.render_widget(Line::from(self.title()).bold(), title);
         frame.render_widget(Text::from(lines), body);
@@ -98,15 +115,23 @@ impl Screen {
     fn title(&self) -> String {
         let Activity { processes, files, blocked } = &self.activity;
         let counts = [(processes.len(), "process"), (files.len(), "file"), (blocked.len(), "blocked call")];
-        let order = ORDERS.into_iter().find(|&(order, ..)| order == self.order).map_or("", |(_, name, _)| name);
-        let filter = if self.filter.is_empty() { String::new() } else { format!("; filter: {}", self.filter) };
-        format!("iotrace top: {}; sorted by {order}{filter}", counts.map(|(count, noun)| counted(count as i64, noun)).join(", "))
+        let order =
+            ORDERS.into_iter().find(|&(order, ..)| order == self.order).map_or("", |(_, name, _)| name);
+        let filter =
+            if self.filter.is_empty() { String::new() } else { format!("; filter: {}", self.filter) };
+        format!(
+            "iotrace top: {}; sorted by {order}{filter}",
+            counts.map(|(count, noun)| counted(count as i64, noun)).join(", ")
+        )
     }
 
     fn keys(&self) -> String {
         if self.typing {
             return format!("/{}_   Enter keeps the filter, Esc clears it", self.filter);
         }
-        format!("sort: {}   / filter   q quit", ORDERS.map(|(_, name, key)| format!("{key} {name}")).join("  "))
+        format!(
+            "sort: {}   / filter   q quit",
+            ORDERS.map(|(_, name, key)| format!("{key} {name}")).join("  ")
+        )
     }
 }

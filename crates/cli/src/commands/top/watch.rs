@@ -30,10 +30,12 @@ impl Watch {
 
     /// What happened since the last look.
     pub(super) fn look(&mut self) -> anyhow::Result<Activity> {
-        let states = state::files_in(&self.folder).with_context(|| format!("can't read {}", shown(&self.folder)))?;
+        let states =
+            state::files_in(&self.folder).with_context(|| format!("can't read {}", shown(&self.folder)))?;
         let sample = |path: &PathBuf| {
             let time = settings::now();
-            let snapshot = Snapshot::open(path).ok().filter(|state| state.identity.life(&self.here) == Life::Alive)?;
+            let snapshot =
+                Snapshot::open(path).ok().filter(|state| state.identity.life(&self.here) == Life::Alive)?;
             Sample::of(&snapshot, time, &self.selection, |address| path_at(snapshot.identity.pid, address))
         };
         let now: Vec<_> = states.iter().filter_map(sample).collect();
@@ -43,7 +45,10 @@ impl Watch {
     }
 
     pub(super) fn why_empty(&self) -> String {
-        format!("no traced process of yours is doing I/O on this host (states are in {})", shown(&self.folder))
+        format!(
+            "no traced process of yours is doing I/O on this host (states are in {})",
+            shown(&self.folder)
+        )
     }
 }
 
@@ -53,5 +58,12 @@ fn path_at(pid: u32, address: u64) -> Option<Text> {
     let mut bytes = [0; libc::PATH_MAX as usize];
     let len = File::open(format!("/proc/{pid}/mem")).ok()?.read_at(&mut bytes, address).ok()?;
     let path = settings::path_of(bytes[..len].split(|&byte| byte == 0).next()?);
-    Some(fs::read_link(format!("/proc/{pid}/cwd")).unwrap_or_default().join(path).as_os_str().as_bytes().into())
+    Some(
+        fs::read_link(format!("/proc/{pid}/cwd"))
+            .unwrap_or_default()
+            .join(path)
+            .as_os_str()
+            .as_bytes()
+            .into(),
+    )
 }

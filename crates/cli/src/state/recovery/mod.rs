@@ -77,11 +77,15 @@ impl Recovery {
     }
 
     fn covers(&self, job_id: &Text) -> bool {
-        (self.jobs.is_empty() && self.ended.is_empty()) || names(&self.jobs, job_id) || names(&self.ended, job_id)
+        (self.jobs.is_empty() && self.ended.is_empty())
+            || names(&self.jobs, job_id)
+            || names(&self.ended, job_id)
     }
 }
 
 /// A scheduler's job id also names its steps: `1234` names `1234.0`.
 fn names(list: &[String], job_id: &Text) -> bool {
-    list.iter().any(|name| job_id.strip_prefix(name.as_bytes()).is_some_and(|rest| matches!(rest.first(), None | Some(b'.'))))
+    list.iter().any(|name| {
+        job_id.strip_prefix(name.as_bytes()).is_some_and(|rest| matches!(rest.first(), None | Some(b'.')))
+    })
 }

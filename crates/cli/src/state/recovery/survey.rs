@@ -53,7 +53,11 @@ impl Survey {
                     survey.report.elsewhere.insert(run.job_id.clone());
                 }
                 Life::Dead | Life::Elsewhere => {
-                    survey.runs.entry(run.id).or_default().push(Dead { path, wanted: active || run.mpi, identity });
+                    survey.runs.entry(run.id).or_default().push(Dead {
+                        path,
+                        wanted: active || run.mpi,
+                        identity,
+                    });
                 }
             }
         }

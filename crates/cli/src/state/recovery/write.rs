@@ -99,14 +99,18 @@ impl Writer {
 impl Earlier {
     fn of(process: &Identity, other_folder: Option<&Text>) -> Self {
         let destination = &process.destination;
-        let folders = [Some(destination.place()), other_folder.map(|folder| &folder[..])].into_iter().flatten();
+        let folders =
+            [Some(destination.place()), other_folder.map(|folder| &folder[..])].into_iter().flatten();
         let named = folders.flat_map(|folder| input::own_logs_of(&process.run.job_id, &path_of(folder)));
-        let exact = destination.file.as_ref().map(|file| path_of(file)).filter(|path| input::is_own_file(path));
+        let exact =
+            destination.file.as_ref().map(|file| path_of(file)).filter(|path| input::is_own_file(path));
 
         let mut earlier = Self::default();
         for path in named.chain(exact.clone()) {
             let Some(log) = Log::open(&path).ok().filter(|log| log.damage.is_empty()) else { continue };
-            earlier.processes.extend(log.runs.iter().flat_map(|run| &run.processes).map(|process| process.id));
+            earlier
+                .processes
+                .extend(log.runs.iter().flat_map(|run| &run.processes).map(|process| process.id));
             if let [run] = &log.runs[..]
                 && exact.is_none()
                 && run.processes.iter().all(|process| process.ending != Ending::Finalized)
