@@ -28,6 +28,7 @@ fn small_writes_through_a_stream_count_only_if_they_defeat_its_buffer() {
 fn formatted_calls_are_small_only_without_a_buffer() {
     let unbuffered = serial("print_and_scan_with_buffer", 0).run();
     assert_eq!(unbuffered.file("out.txt").get("STDIO_KERNEL_WRITES"), 5000);
+    assert_eq!(unbuffered.file("out.txt").get("STDIO_KERNEL_READS"), 5000);
     let found = Findings::in_sandbox(&unbuffered, &[]);
     assert!(found.codes().contains(&"small-writes") && found.codes().contains(&"small-reads"), "{found:#?}");
 

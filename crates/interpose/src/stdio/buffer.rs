@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicI32, AtomicPtr, AtomicUsize};
 use iotrace_counters::Direction;
 use libc::FILE;
 
+const UNBUFFERED: c_int = 0x2;
 const ERROR_SEEN: c_int = 0x20;
 const IN_BACKUP: c_int = 0x100;
 const IS_APPENDING: c_int = 0x1000;
@@ -67,6 +68,10 @@ impl Buffer {
 
     pub(super) fn has_error(&self) -> bool {
         self.has(ERROR_SEEN)
+    }
+
+    pub(super) fn is_unbuffered(&self) -> bool {
+        self.has(UNBUFFERED)
     }
 
     pub(super) fn appends(&self) -> bool {

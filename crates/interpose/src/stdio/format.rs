@@ -70,7 +70,8 @@ pub(super) unsafe fn scan(file: Stream, real: impl FnOnce() -> c_int) -> c_int {
     let (unread, fingerprint) = (visit.buffer.unread(), visit.buffer.fingerprint());
     visit.transfer(Read, 0, false, real, |_| {
         let left = visit.buffer.unread();
-        let bytes = match unread.checked_sub(left) {
+        // The one byte that an unbuffered stream holds looks the same after any number of reads.
+        let bytes = match unread.checked_sub(left).filter(|_| !visit.buffer.is_unbuffered()) {
             Some(bytes) if left > 0 && visit.buffer.fingerprint() == fingerprint => bytes,
             _ => visit.bytes_since_counted().unwrap_or(unread + visit.buffer.consumed()),
         };
