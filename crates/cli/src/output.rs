@@ -76,9 +76,17 @@ pub(crate) fn write_file(
 
 /// Like [`write_file`], with the permissions that the library gives a log.
 pub(crate) fn write_log(path: &Path, log: &Log) -> anyhow::Result<()> {
+    write_as_log(path, |mut out| log.write(&mut out))
+}
+
+/// The same for a log of any format.
+pub(crate) fn write_as_log(
+    path: &Path,
+    write: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
+) -> anyhow::Result<()> {
     // Writing through a link would not be whole or not at all, and the old file may be an input.
     let path = path.canonicalize().ok().filter(|real| real.is_file()).unwrap_or_else(|| path.to_owned());
-    write_with_mode(&path, Some(crate::settings::log_mode()), |mut out| log.write(&mut out))
+    write_with_mode(&path, Some(crate::settings::log_mode()), write)
 }
 
 fn write_with_mode(

@@ -28,7 +28,8 @@ def theirs(path):
     """Rows of (module, rank, id, name, counter, value), and the counters that Darshan's reader gets wrong."""
     log = backend.log_open(path)
     assert log["handle"], f"PyDarshan can't open {path}"
-    names, modules = backend.log_get_name_records(log), backend.log_get_modules(log)
+    names = {key: name.replace("\\", "\\\\") for key, name in backend.log_get_name_records(log).items()}
+    modules = backend.log_get_modules(log)
     rows = []
 
     def add(module, record, values):

@@ -95,8 +95,7 @@ fn past_the_cap_on_memory_events_are_dropped_and_counted() {
 
     let job = running.wait().recovered();
     let (dropped, rows) = trace(&job);
-    // The line on standard output is a call too.
-    assert_eq!(rows.len() + dropped, CALLS + 1);
+    assert_eq!(rows.len() + dropped, CALLS);
     assert!(dropped > 0 && !rows.is_empty());
     assert_regular(&rows);
     assert_eq!(job.file("regular.dat").get("POSIX_WRITES"), CALLS as i64);

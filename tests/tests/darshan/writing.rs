@@ -1,6 +1,7 @@
 //! Our exports, with PyDarshan and Drishti as the judges.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 
 use iotrace_tests::{Sandbox, Stack, Traced, repository};
 use serde_json::json;
@@ -51,6 +52,7 @@ fn run_writes_a_darshan_log_that_opens_whatever_the_names() {
     let job = Traced::command("bash").args(["-c", script, &"é".repeat(3000)]);
     let job = job.through_run_with(["-o", "job.darshan"]).run();
     assert_eq!(job.log_paths(), Vec::<std::path::PathBuf>::new());
+    assert_eq!(job.path("job.darshan").metadata().unwrap().mode() & 0o777, 0o600);
     agreed_with_pydarshan(&job, "read", &["job.darshan".into()]);
     let text = parsed(&job, "job.darshan");
     for part in [r"\\xff.dat", r"two\\nlines", "copy.dat", "é<TRUNCATED>\n", "# nprocs: 2\n"] {

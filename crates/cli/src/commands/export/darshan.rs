@@ -20,6 +20,10 @@ pub(crate) fn write_job(job: &Job, path: &Path) -> anyhow::Result<()> {
 /// `taken` holds the paths that must not be written to, and gains those that were.
 fn write_as(job: &Job, path: &Path, taken: &mut BTreeSet<PathBuf>) -> anyhow::Result<()> {
     let mut runs: Vec<_> = job.runs().iter().map(|run| job.narrowed(run)).collect();
+    if !job.main_run().info.mpi && !job.main_run().is_from_darshan() {
+        // The processes share one log, and so one command line.
+        runs.iter_mut().for_each(|run| run.info.command = job.command());
+    }
     // Darshan's format has no place for damage, deaths or missing ranks but a sentence.
     if let Some(gap) = job.gaps().into_iter().find(|gap| !matches!(gap, Gap::Stated(_))) {
         let fact = Fact::new(topic::INCOMPLETE, "gap", gap.to_string());
@@ -32,7 +36,7 @@ fn write_as(job: &Job, path: &Path, taken: &mut BTreeSet<PathBuf>) -> anyhow::Re
     });
     let free = [path.to_owned()].into_iter().chain(numbered).filter(|path| taken.insert(path.clone()));
     for (index, (group, path)) in iotrace_darshan::split(&runs).into_iter().zip(free).enumerate() {
-        output::write_file(&path, |mut out| iotrace_darshan::write(&group, &mut out))?;
+        output::write_as_log(&path, |mut out| iotrace_darshan::write(&group, &mut out))?;
         if index > 0 {
             let what = if group[0].info.mpi { "another MPI launch" } else { "the other processes" };
             output::note(format_args!("a Darshan log holds one launch, so {what} went to {}", shown(&path)));

@@ -24,7 +24,7 @@ columns! { Row<'a>, |row|
     format: Text = Cow::from(if row.job.main_run().is_from_darshan() { "darshan" } else { "iotrace" });
     uid: Integer = i64::from(row.info.uid);
     program: Text = row.info.command.first().and_then(|path| path.rsplit(|&byte| byte == b'/').next()).map(text);
-    command: Text = Cow::from(units::command(&row.info.command));
+    command: Text = Cow::from(units::command(&row.job.command()));
     directory: Text = (!row.info.directory.is_empty()).then(|| text(&row.info.directory));
     start_time: Time = row.job.start();
     end_time: Time = row.job.end();
