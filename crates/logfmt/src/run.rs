@@ -135,6 +135,13 @@ impl Run {
         self.sections.extend((!bytes.is_empty()).then(|| Section::new(kind::EVENTS, bytes)));
     }
 
+    /// Moves the records into a run that has nothing else.
+    pub(crate) fn split_off_records(&mut self) -> Run {
+        self.close_records();
+        let sections = self.sections.extract_if(.., |section| section.kind == kind::RECORDS).collect();
+        Self { sections, ..Self::default() }
+    }
+
     /// Adds other processes of the same run.
     pub(crate) fn join(&mut self, mut other: Run) {
         other.close_records();

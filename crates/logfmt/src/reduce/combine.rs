@@ -22,17 +22,14 @@ fn fact_key(fact: &Fact) -> Key {
     xxh3_64(&payload::encode(fact)).to_le_bytes()
 }
 
-/// Makes `run`, which holds no records yet, this rank's part of the log.
+/// Makes this rank's `run` its part of the log.
 ///
-/// `records` visits this rank's records, and is called twice. Those that every rank has are merged into records
-/// of rank -1 on rank 0, which also keeps the one copy of facts that all state. The run gets the id of rank 0's.
-pub async fn combine(
-    ranks: &impl Transport,
-    mut run: Run,
-    records: impl Fn(&mut dyn FnMut(Record)),
-) -> Result<Run, Lost> {
-    let mut keys: Vec<Key> = run.facts.iter().map(fact_key).collect();
-    records(&mut |record| keys.push(record_key(&record)));
+/// Records that every rank has are merged into records of rank -1 on rank 0, which also keeps the one copy of facts
+/// that all state. The run gets the id of rank 0's.
+pub async fn combine(ranks: &impl Transport, mut run: Run) -> Result<Run, Lost> {
+    let own = run.split_off_records();
+    let mut keys: Vec<Key> = own.records().map(|record| record_key(&record)).collect();
+    keys.extend(run.facts.iter().map(fact_key));
     keys.sort_unstable();
     keys.dedup();
     let mut agreed = intersect(ranks, keys).await?;
@@ -42,13 +39,14 @@ pub async fn combine(
     run.info.id = u64::from_le_bytes(*id);
 
     let mut shared = Shared::default();
-    records(&mut |record| {
+    for record in own.records() {
         if common.binary_search(&record_key(&record)).is_ok() {
             shared.absorb(record);
         } else {
             keep(&mut run, &record);
         }
-    });
+    }
+    drop(own);
     shared.records = shared.records.into_iter().map(Record::into_shared).collect();
     for child in children(ranks) {
         let mut stream = Incoming::new(ranks, child);
