@@ -20,6 +20,7 @@ mod hdf5;
 mod heap;
 mod late;
 mod launch;
+mod mpi;
 mod names;
 mod own_stack;
 mod posix;

@@ -45,6 +45,10 @@ impl Nesting {
         self.in_runtime.get()
     }
 
+    pub(crate) fn in_mpi_io(&self) -> bool {
+        self.inside.get() & 1 << MPI != 0
+    }
+
     /// Credits a read or write of the lowest layers to the calls that it is inside of.
     #[inline(always)]
     pub(crate) fn add_inner(&self, direction: Direction, bytes: i64) {
@@ -64,11 +68,15 @@ impl Nesting {
 /// Makes a real call that starts or stops MPI. Files that are first touched in it are the runtime's own.
 pub(crate) fn runtime<R>(real: impl FnOnce() -> R) -> R {
     process::wake();
-    let in_runtime = &thread::local().nesting.in_runtime;
-    let before = in_runtime.replace(true);
+    let before = set_runtime(true);
     let result = real();
-    in_runtime.set(before);
+    set_runtime(before);
     result
+}
+
+/// For the part of a real call that is the runtime's. Returns how it was before.
+pub(crate) fn set_runtime(inside: bool) -> bool {
+    thread::local().nesting.in_runtime.replace(inside)
 }
 
 /// A file or dataset. It stays valid for ever, also across `fork`.
@@ -99,8 +107,10 @@ pub(crate) fn member(file: Target, path: &[u8]) -> Option<Target> {
 
 /// A name as MPI-IO takes it, without a prefix such as `ufs:` that chooses the file system.
 pub(crate) fn without_file_system(name: &[u8]) -> &[u8] {
-    let prefix = name.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
-    name[prefix..].strip_prefix(b":").filter(|_| prefix > 1).unwrap_or(name)
+    const DRIVERS: &str = "beegfs daos gpfs ime lustre nfs panfs pvfs2 quobyte testfs ufs xfs";
+    let path = DRIVERS.split(' ').find_map(|driver| name.strip_prefix(driver.as_bytes())?.strip_prefix(b":"));
+    // Open MPI's own I/O layer knows no prefixes, and makes a file of the whole name.
+    path.filter(|_| rustix::fs::lstat(name).is_err()).unwrap_or(name)
 }
 
 /// Whether calls are being counted.
@@ -177,6 +187,7 @@ impl Drop for Call {
 }
 
 /// A real call that has returned.
+#[derive(Clone)]
 pub(crate) struct Ended {
     layer: Layer,
     span: Span,
@@ -188,6 +199,10 @@ impl Ended {
     /// The same call, to be counted in the library's other layer.
     pub(crate) fn in_layer(self, layer: Layer) -> Self {
         Self { layer, ..self }
+    }
+
+    pub(crate) fn ticks(&self) -> i64 {
+        self.span.ticks()
     }
 
     /// For a call that served several records: the part of it from `from` to `to` of `whole`.

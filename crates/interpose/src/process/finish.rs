@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
 use iotrace_counters::Text;
+use iotrace_counters::state::State;
 use iotrace_logfmt::Ending;
 use iotrace_logfmt::live::system::nanos;
 use iotrace_logfmt::live::{Farewell, Keep, Published, Snapshot};
@@ -69,7 +70,7 @@ pub(super) fn leave(ending: Ending) {
         // Another thread is ending the process too. Let it finish the log, but don't wait for ever.
         for _ in 0..10_000 {
             if !anchor.writing_log.swap(true, Acquire) {
-                end(setup, ending, STACK_LEN, |_| false);
+                end(setup, ending, STACK_LEN, |_, _| false);
                 return anchor.writing_log.store(false, Release);
             }
             let _ = nanosleep(&Timespec { tv_sec: 0, tv_nsec: 1_000_000 });
@@ -84,9 +85,16 @@ pub(super) fn come_back() {
     }
 }
 
+/// The launcher is about to kill the other ranks. This one's state stays with theirs, to become one log.
+pub(crate) fn leave_to_recovery() {
+    if let Some((_, process)) = own_process() {
+        process.left_to_recovery.store(process.identity().run.ranks > 1, Relaxed);
+    }
+}
+
 /// Ends the state at `MPI_Finalize`. `reduce` runs on a stack of ours and says whether this rank's data is now
 /// in a log; if not, the rank logs alone. It is not called if there is no state or no memory.
-pub(crate) fn finalize(reduce: impl FnOnce(&Snapshot) -> bool) {
+pub(crate) fn finalize(reduce: impl FnOnce(&Snapshot, &State) -> bool) {
     super::current();
     if let Some((setup, process)) = own_process() {
         list_libraries(setup, process);
@@ -94,7 +102,7 @@ pub(crate) fn finalize(reduce: impl FnOnce(&Snapshot) -> bool) {
     }
 }
 
-fn end(setup: &Setup, ending: Ending, stack_len: usize, reduce: impl FnOnce(&Snapshot) -> bool) {
+fn end(setup: &Setup, ending: Ending, stack_len: usize, reduce: impl FnOnce(&Snapshot, &State) -> bool) {
     let anchor = setup.anchor;
     let Some(process) = follow(&anchor.current) else { return };
     anchor.previous.store(std::ptr::from_ref(process).cast_mut(), Release);
@@ -104,13 +112,16 @@ fn end(setup: &Setup, ending: Ending, stack_len: usize, reduce: impl FnOnce(&Sna
     if !process.state.view().is_active() || setup.settings.only_mpi && !process.identity().run.mpi {
         return process.storage.remove();
     }
+    if process.left_to_recovery.load(Relaxed) && process.storage.is_whole() {
+        return;
+    }
     let logged = own_stack::run(stack_len, || {
         let kernel = process
             .kernel_at_start
             .and_then(|start| kernel_io::since(start, anchor.has_children.load(Relaxed)));
         Farewell { ending, end: nanos(ClockId::Realtime), kernel }.keep_in(&process.state);
         let snapshot = Snapshot::live(&process.state, process.identity().clone());
-        reduce(&snapshot) || report(snapshot.save(), process)
+        reduce(&snapshot, &process.state) || report(snapshot.save(), process)
     });
     match logged {
         Some(true) => process.storage.remove(),

@@ -73,6 +73,7 @@ pub(crate) struct Process {
     first_identity: Identity,
     as_rank: OnceBox<Identity>,
     kernel_at_start: Option<Traffic>,
+    left_to_recovery: AtomicBool,
 }
 
 fn follow(link: &AtomicPtr<Process>) -> Option<&'static Process> {
@@ -109,13 +110,14 @@ impl Process {
         // The kernel's counts start from 0 in a fork child.
         let is_forked = previous.is_none() && pid != setup.first_pid;
         let kernel_at_start = if is_forked { Some(Traffic::default()) } else { kernel_io::so_far(false) };
-        let (slots, as_rank) = Default::default();
+        let (slots, as_rank, left_to_recovery) = Default::default();
         Some(Box::leak(Box::new(Self {
             state,
             slots,
             storage,
             first_identity: identity,
             as_rank,
+            left_to_recovery,
             kernel_at_start,
         })))
     }

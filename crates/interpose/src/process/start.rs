@@ -92,7 +92,7 @@ unsafe fn start(arguments: *const *const c_char) {
             anchor: new_anchor(),
             first_pid: rustix::process::getpid().as_raw_nonzero().get() as u32,
             launch: launch::run_id(&environment),
-            traced: !settings.skipped && !launch::is_launcher(settings.program()),
+            traced: !settings.skipped && !launch::is_launcher(&settings, &environment),
             asleep: AtomicBool::new(settings.only_mpi),
             settings,
         };
@@ -123,19 +123,21 @@ unsafe extern "C" fn construct(_count: c_int, arguments: *const *const c_char) {
             wrap::bind_all();
         }
         let Some(setup) = SETUP.get() else { return };
-        own_stack::briefly(|| export(&setup.settings));
+        // SAFETY: as above.
+        own_stack::briefly(|| unsafe { export(&setup.settings, arguments) });
         if setup.traced {
             begin_tracing(setup);
         }
     });
 }
 
-fn export(settings: &Settings) {
+/// # Safety
+/// `arguments` is the command line as the loader passes it.
+unsafe fn export(settings: &Settings, arguments: *const *const c_char) {
     let mut environment = Environment::read();
     settings.export(&mut environment);
-    if launch::is_launcher(settings.program()) {
-        launch::forward(settings, &mut environment);
-    }
+    // SAFETY: as the caller promises.
+    unsafe { launch::forward(settings, &mut environment, arguments) };
     environment.install();
 }
 

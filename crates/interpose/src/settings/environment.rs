@@ -36,6 +36,10 @@ impl Environment {
         self.entries.iter().find_map(|entry| value_of(name, entry)).filter(|value| !value.is_empty())
     }
 
+    pub(crate) fn names(&self) -> impl Iterator<Item = &'static [u8]> {
+        self.entries.iter().filter_map(|entry| entry.to_bytes().split(|&byte| byte == b'=').next())
+    }
+
     /// Takes effect in the process with [`install`](Self::install).
     pub(crate) fn set(&mut self, name: &str, value: &[u8]) {
         let Ok(entry) = CString::new([name.as_bytes(), b"=", value].concat()) else { return };

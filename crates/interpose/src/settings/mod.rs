@@ -1,7 +1,7 @@
 //! The `IOTRACE_*` variables. A value that makes no sense is named in a warning, and its default is used.
 
 mod environment;
-mod glob;
+pub(crate) mod glob;
 mod scope;
 
 use std::time::Duration;
@@ -154,7 +154,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn base_name(path: &[u8]) -> &[u8] {
+pub(crate) fn base_name(path: &[u8]) -> &[u8] {
     path.rsplit(|&byte| byte == b'/').next().unwrap_or(path)
 }
 

@@ -1,0 +1,92 @@
+//! Tells launches apart by what launchers leave for their ranks. No message is needed, so the ranks of a job that
+//! is killed at any moment still agree.
+
+use iotrace_logfmt::live::system::Fd;
+use rustix::fs::OFlags;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::RUN;
+use super::programs::Role;
+use crate::process;
+use crate::settings::Environment;
+
+/// Variables that together name one launch on all its ranks. The first that are set count.
+const OWN_NAMES: [&[&str]; 2] = [
+    &["PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"],
+    &["I_MPI_HYDRA_UUID", "HYDRA_BSTRAP_PGID"],
+];
+/// Those of the systems that an MPI's own launcher may run within, where ranks of one launch need not agree on them.
+const SYSTEM_NAMES: [&[&str]; 4] = [
+    &["PALS_APID"],
+    &["ALPS_APP_ID"],
+    &["FLUX_JOB_ID"],
+    &["SLURM_STEP_ID", "SLURM_JOB_ID", "SLURM_RESTART_COUNT"],
+];
+/// The ranks on this host, and on all.
+const SIZES: [[&str; 2]; 2] =
+    [["OMPI_COMM_WORLD_LOCAL_SIZE", "OMPI_COMM_WORLD_SIZE"], ["MPI_LOCALNRANKS", "PMI_SIZE"]];
+
+/// The same on all ranks of one launch, and on no other.
+pub(crate) fn run_id(environment: &Environment) -> Option<u64> {
+    let names = [environment.get(RUN).map(<[u8]>::to_vec), launch_name(environment)];
+    names.iter().any(Option::is_some).then(|| xxh3_64(&names.map(Option::unwrap_or_default).join(&0)))
+}
+
+/// What the job id is made of, where neither a parent nor a scheduler gave one.
+pub(crate) fn job_number(environment: &Environment) -> u64 {
+    run_id(environment).unwrap_or_else(process::unique_id)
+}
+
+/// Whether an MPI's launcher started this process as a rank.
+pub(super) fn is_launched(environment: &Environment) -> bool {
+    ["PMIX_RANK", "PMI_RANK"].iter().any(|name| environment.get(name).is_some())
+}
+
+fn launch_name(environment: &Environment) -> Option<Vec<u8>> {
+    let values = |names: &&[&str]| {
+        environment.get(names[0])?;
+        Some(names.iter().filter_map(|name| environment.get(name)).collect::<Vec<_>>().join(&0))
+    };
+    let daemon = is_launched(environment).then(Ancestor::nearest_launcher).flatten();
+    let mut name = (OWN_NAMES.iter().find_map(values))
+        .or_else(|| daemon.as_ref()?.hydra_name())
+        .or_else(|| SYSTEM_NAMES.iter().find_map(values))?;
+    // Pids and ports come round again. When the one daemon of a launch started does not.
+    let is_alone = |sizes: &[&str; 2]| matches!(sizes.map(|size| environment.get(size)), [Some(here), Some(all)] if here == all);
+    name.extend(daemon.filter(|_| SIZES.iter().any(is_alone)).into_iter().flat_map(|daemon| daemon.started));
+    Some(name)
+}
+
+struct Ancestor {
+    /// Each word ends in NUL.
+    command: Vec<u8>,
+    started: Vec<u8>,
+}
+
+impl Ancestor {
+    /// Scripts and debuggers may stand between it and a rank.
+    fn nearest_launcher() -> Option<Self> {
+        const GENERATIONS: usize = 16;
+        let mut pid = rustix::process::getppid()?.as_raw_nonzero().to_string();
+        for _ in 0..GENERATIONS {
+            let read =
+                |file| Fd::open(format!("/proc/{pid}/{file}"), OFlags::RDONLY).ok()?.read_to_end(4000).ok();
+            let (command, stat) = (read("cmdline")?, read("stat")?);
+            // The fields follow the program's name, which is in brackets.
+            let fields = str::from_utf8(stat.rsplit(|&byte| byte == b')').next()?).ok()?;
+            let fields: Vec<_> = fields.split_ascii_whitespace().collect();
+            if Role::of(command.split(|&byte| byte == 0).next()?).is_some() {
+                return Some(Self { command, started: fields.get(19)?.as_bytes().to_vec() });
+            }
+            pid = (*fields.get(1)?).to_owned();
+        }
+        None
+    }
+
+    /// MPICH's daemons are told where their starter listens, and which of its groups of ranks they serve.
+    fn hydra_name(&self) -> Option<Vec<u8>> {
+        let after =
+            |option: &[u8]| self.command.split(|&byte| byte == 0).skip_while(|&word| word != option).nth(1);
+        Some([after(b"--control-port")?, after(b"--pgid")?].join(&0))
+    }
+}

@@ -1,0 +1,19 @@
+//! The files that MPI makes for itself while the program runs. Those of its start and end are known by their time.
+
+use crate::settings::{base_name, glob};
+use crate::thread;
+
+/// The session folders of Open MPI and of PMIx.
+const FOLDERS: [&[u8]; 3] = [b"ompi.*[0-9]", b"prte*.*[0-9]", b"pmix.*[0-9]"];
+/// What MPI-IO puts beside the program's file: Open MPI's test of locking, and its and ROMIO's shared file pointers.
+const COMPANIONS: [&[u8]; 3] = [b"*.locktest.[0-9]*", b"*-[0-9]*-[0-9]*.lock", b".*.shfp.[0-9]*"];
+/// UCX looks for this in the home and working folders when it is loaded.
+const SETTINGS: &[u8] = b"/ucx.conf";
+
+/// Asked once for every new file, on the thread that first uses it.
+pub(crate) fn is_runtime_file(path: &[u8]) -> bool {
+    let is_one_of = |patterns: [&[u8]; 3], name| patterns.iter().any(|pattern| glob::matches(pattern, name));
+    path.rsplit(|&byte| byte == b'/').skip(1).any(|folder| is_one_of(FOLDERS, folder))
+        || path.ends_with(SETTINGS)
+        || thread::local().nesting.in_mpi_io() && is_one_of(COMPANIONS, base_name(path))
+}

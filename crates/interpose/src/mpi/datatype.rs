@@ -1,0 +1,74 @@
+//! What we need to know of a datatype: its size, its extent and how it was made.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use iotrace_counters::Counter;
+
+use super::api::{Handle, Mpi, ok};
+
+const NAMED: Counter = Counter::COMBINER.at(0);
+
+#[derive(Clone, Copy)]
+pub(super) struct Datatype {
+    pub(super) size: i64,
+    pub(super) extent: i64,
+    pub(super) combiner: Option<Counter>,
+}
+
+/// Predefined types that were asked about before. Unlike others, their handles never come to mean something else.
+///
+/// A slot holds a handle above a byte each for the size and the extent. Relaxed: a slot stands on its own.
+#[derive(Default)]
+pub(super) struct Known([AtomicU64; 32]);
+
+impl Known {
+    #[inline]
+    fn slot(&self, handle: Handle) -> &AtomicU64 {
+        &self.0[handle.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 59]
+    }
+
+    #[inline]
+    fn get(&self, handle: Handle) -> Option<Datatype> {
+        let packed = self.slot(handle).load(Relaxed);
+        let [extent, size, ..] = packed.to_le_bytes().map(i64::from);
+        (packed >> 16 == handle.0 as u64).then_some(Datatype { size, extent, combiner: Some(NAMED) })
+    }
+
+    fn insert(&self, handle: Handle, Datatype { size, extent, combiner }: Datatype) {
+        if combiner == Some(NAMED) && handle.0 >> 48 == 0 && (size | extent) >> 8 == 0 {
+            self.slot(handle).store((handle.0 as u64) << 16 | (size << 8 | extent) as u64, Relaxed);
+        }
+    }
+}
+
+impl Mpi {
+    /// `None` for the null type, which a call that moves nothing may be given, and which no query survives.
+    ///
+    /// # Safety
+    /// MPI must just have accepted `handle` as a datatype.
+    #[inline]
+    pub(super) unsafe fn datatype(&self, handle: Handle) -> Option<Datatype> {
+        let handle =
+            Some(self.trim(handle)).filter(|&handle| handle.0 != 0 && handle != self.datatype_null)?;
+        // SAFETY: the caller's promise.
+        self.known_types.get(handle).or_else(|| unsafe { self.ask_about(handle) })
+    }
+
+    #[inline(never)]
+    unsafe fn ask_about(&self, handle: Handle) -> Option<Datatype> {
+        let (mut size, mut extent, mut number) = (0, 0, 0);
+        // SAFETY: the handle is a datatype's, and every result has room.
+        unsafe {
+            ok((self.call.type_size)(handle, &raw mut size))?;
+            ok((self.call.type_extent)(handle, &mut 0, &raw mut extent))?;
+            // The older query is an error on a type that was made with large counts.
+            ok(match self.call.large_type_envelope {
+                Some(envelope) => envelope(handle, &mut 0, &mut 0, &mut 0, &mut 0, &raw mut number),
+                None => (self.call.type_envelope)(handle, &mut 0, &mut 0, &mut 0, &raw mut number),
+            })?;
+        }
+        let datatype = Datatype { size, extent, combiner: self.abi.combiner(number) };
+        self.known_types.insert(handle, datatype);
+        Some(datatype)
+    }
+}

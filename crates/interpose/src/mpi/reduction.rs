@@ -1,0 +1,74 @@
+//! Writes the job's one log, in `MPI_Finalize`. Where that fails, each rank writes its own, as part of the same run.
+
+use std::io;
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
+
+use iotrace_logfmt::live::{Keep, Snapshot};
+use iotrace_logfmt::reduce::{Lost, Transport, announce, combine, gather};
+use iotrace_logfmt::{Fact, Run, topic};
+
+use super::api::Mpi;
+use super::transport::{Missed, Ranks};
+use crate::process::{self, finish};
+
+pub(super) fn finalize(mpi: &'static Mpi) -> Option<()> {
+    let (limit, (rank, size)) = (process::settings()?.finalize_timeout, mpi.place_in_world()?);
+    finish::finalize(|snapshot, state| {
+        if limit.is_zero() {
+            return false;
+        }
+        let run = snapshot.to_run();
+        let cause = match Ranks::meet(mpi, rank, size, limit).map(|ranks| log_together(&ranks, run, snapshot))
+        {
+            // If rank 0 can't write the log, its attempt to write its own says why.
+            Ok(Ok(logged)) => return logged,
+            Ok(Err(lost)) => lost.to_string(),
+            Err(Missed::Refused) => "MPI refused us a communicator".to_owned(),
+            Err(Missed::Absent) => format!(
+                "not all ranks reached MPI_Finalize with iotrace within {} s (is LD_PRELOAD passed to every rank and \
+                 host? if they are only slow, raise IOTRACE_FINALIZE_TIMEOUT)",
+                limit.as_secs_f64()
+            ),
+        };
+        let text = format!("ranks log alone, because {cause}");
+        process::warn(format_args!("{text}"));
+        vec![Fact::new(topic::DEGRADED, "not-reduced", text)].keep_in(state);
+        false
+    });
+    Some(())
+}
+
+/// Whether the log is in place.
+fn log_together(ranks: &Ranks, run: Run, snapshot: &Snapshot) -> Result<bool, Lost> {
+    let part = complete(combine(ranks, run))?;
+    let logged = if ranks.rank() == 0 { publish(ranks, part, snapshot)? } else { pass_on(ranks, part)? };
+    // Rank 0 knows, whatever becomes of its message.
+    complete(announce(ranks, logged)).or_else(|lost| if logged { Ok(true) } else { Err(lost) })
+}
+
+fn publish(ranks: &Ranks, part: Run, snapshot: &Snapshot) -> Result<bool, Lost> {
+    let (destination, mut part, mut lost) = (&snapshot.identity.destination, Some(part), None);
+    let published = destination.publish(&snapshot.identity, snapshot.start(), |mut out| {
+        let gathered = complete(gather(ranks, part.take().unwrap_or_default(), &mut out));
+        gathered.unwrap_or_else(|cause| Err(io::Error::other(*lost.insert(cause))))
+    });
+    match (lost, part) {
+        (Some(lost), _) => Err(lost),
+        // The file could not even be made, but the others are waiting to send.
+        (None, Some(part)) => pass_on(ranks, part),
+        (None, None) => Ok(published.is_ok() && finish::announce(published, destination.place(), "")),
+    }
+}
+
+/// Takes part in the gathering without writing anything.
+fn pass_on(ranks: &Ranks, part: Run) -> Result<bool, Lost> {
+    complete(gather(ranks, part, &mut io::sink())).map(|_| false)
+}
+
+fn complete<T>(step: impl Future<Output = T>) -> T {
+    match pin!(step).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(result) => result,
+        Poll::Pending => unreachable!("our transport blocks, and so never suspends a step"),
+    }
+}

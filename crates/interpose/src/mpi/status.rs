@@ -1,0 +1,56 @@
+//! Statuses, which say how many bytes a call really moved. Where the program ignores them, we supply our own.
+
+use std::ffi::c_int;
+
+use super::abi::MAX_STATUS_LEN;
+use super::api::{Mpi, Statuses, ok};
+
+/// Room for one status of any ABI.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(8))]
+pub(super) struct Status([u8; MAX_STATUS_LEN]);
+
+impl Status {
+    pub(super) fn address(&mut self) -> Statuses {
+        (&raw mut *self).cast()
+    }
+}
+
+impl Mpi {
+    #[inline]
+    pub(super) fn ignores(&self, statuses: Statuses) -> bool {
+        statuses.addr() == self.abi.status_ignore
+    }
+
+    /// The program's status, or `spare` if it gave none.
+    #[inline]
+    pub(super) fn status_or(&self, status: Statuses, spare: &mut Status) -> Statuses {
+        if self.ignores(status) { spare.address() } else { status }
+    }
+
+    pub(super) fn status_in(&self, statuses: Statuses, index: usize) -> Statuses {
+        statuses.wrapping_add(index * self.abi.status_len)
+    }
+
+    /// The bytes that a transfer of `requested` bytes moved.
+    ///
+    /// # Safety
+    /// `status` must be null, or that of a transfer that succeeded.
+    #[inline]
+    pub(super) unsafe fn bytes_moved(&self, status: Statuses, requested: i64) -> i64 {
+        let mut bytes = 0;
+        // MPI may leave the status of an empty transfer alone. MPICH takes a null one in some calls.
+        let asked = (requested > 0 && !status.is_null()).then(|| {
+            // SAFETY: the caller's promise. Every implementation keeps the count in bytes, whatever the datatype.
+            ok(unsafe { (self.call.elements)(status, self.byte, &raw mut bytes) })
+        });
+        asked.flatten().map(|()| bytes).filter(|bytes| (0..=requested).contains(bytes)).unwrap_or(requested)
+    }
+
+    /// # Safety
+    /// `status` must be one of a list whose call failed, so that MPI has set its error field.
+    pub(super) unsafe fn error_in(&self, status: Statuses) -> c_int {
+        // SAFETY: the caller's promise, with this ABI's offset.
+        unsafe { status.add(self.abi.status_error_at).cast::<c_int>().read() }
+    }
+}

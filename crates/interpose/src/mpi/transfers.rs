@@ -1,0 +1,150 @@
+//! Every read and write: blocking, non-blocking and split, each with `int` and with large counts.
+
+use std::ffi::{c_int, c_void};
+
+use iotrace_counters::Direction::{self, Read, Write};
+use iotrace_counters::{Counter, Layer, size_bin};
+
+use super::api::{Handle, Mpi, SUCCESS, Statuses};
+use super::pending::{Key, Posted, Transfer};
+use super::status::Status;
+use crate::guard;
+use crate::upper::{Call, Entry, Target};
+
+/// Each row stands for a read and a write, and for their `_c` forms. `[offset]` marks those that take one.
+macro_rules! transfers {
+    ($($style:ident $prefix:literal _ $suffix:literal $at:tt $collective:literal;)*) => {$(
+        transfers!(@sizes $style, concat!("File_", $prefix, "read", $suffix), Read, $at, $collective);
+        transfers!(@sizes $style, concat!("File_", $prefix, "write", $suffix), Write, $at, $collective);
+    )*};
+    (@sizes $style:ident, $name:expr, $direction:ident, $at:tt, $collective:literal) => {
+        transfers!(@$style $name, c_int, $direction, $at, $collective);
+        transfers!(@$style concat!($name, "_c"), i64, $direction, $at, $collective);
+    };
+    (@blocking $name:expr, $count:ty, $direction:ident, [$($at:ident)?], $collective:literal) => {
+        wrap! {
+            $name, (file: Handle, $($at: i64,)? data: *mut c_void, count: $count, datatype: Handle, status: Statuses) => |real| {
+                let asked = Asked { file, count: count.into(), datatype, direction: $direction, collective: $collective };
+                blocking(&asked, status, &|status| real(file, $($at,)? data, count, datatype, status))
+            };
+        }
+    };
+    (@posted $name:expr, $count:ty, $direction:ident, [$($at:ident)?], $collective:literal) => {
+        wrap! {
+            $name, (file: Handle, $($at: i64,)? data: *mut c_void, count: $count, datatype: Handle, request: *mut Handle) => |real| {
+                let asked = Asked { file, count: count.into(), datatype, direction: $direction, collective: $collective };
+                let key = |mpi: &Mpi| Key::Request(mpi.handle_in(request, 0));
+                post(&asked, &key, &|| real(file, $($at,)? data, count, datatype, request))
+            };
+        }
+    };
+    (@split $name:expr, $count:ty, $direction:ident, [$($at:ident)?], $collective:literal) => {
+        wrap! {
+            $name, (file: Handle, $($at: i64,)? data: *mut c_void, count: $count, datatype: Handle) => |real| {
+                let asked = Asked { file, count: count.into(), datatype, direction: $direction, collective: $collective };
+                post(&asked, &|_| Key::Split(file), &|| real(file, $($at,)? data, count, datatype))
+            };
+        }
+    };
+}
+
+// The last column says whether the call is collective.
+transfers! {
+    blocking ""  _ ""               []       false;
+    blocking ""  _ "_at"            [offset] false;
+    blocking ""  _ "_shared"        []       false;
+    blocking ""  _ "_all"           []       true;
+    blocking ""  _ "_at_all"        [offset] true;
+    blocking ""  _ "_ordered"       []       true;
+    posted   "i" _ ""               []       false;
+    posted   "i" _ "_at"            [offset] false;
+    posted   "i" _ "_shared"        []       false;
+    posted   "i" _ "_all"           []       true;
+    posted   "i" _ "_at_all"        [offset] true;
+    split    ""  _ "_all_begin"     []       true;
+    split    ""  _ "_at_all_begin"  [offset] true;
+    split    ""  _ "_ordered_begin" []       true;
+}
+
+/// The arguments that all of them have.
+struct Asked {
+    file: Handle,
+    count: i64,
+    datatype: Handle,
+    direction: Direction,
+    collective: bool,
+}
+
+impl Asked {
+    /// Counts the call as one of `kinds`, by direction, and its datatype.
+    ///
+    /// # Safety
+    /// MPI must just have accepted the call.
+    #[inline]
+    unsafe fn count(&self, mpi: &Mpi, target: Target, entry: Entry, kinds: [Counter; 2]) -> Transfer {
+        let Self { direction, collective, .. } = *self;
+        entry.count(kinds[direction as usize], 1);
+        // SAFETY: the caller's promise.
+        let size = unsafe { mpi.datatype(self.datatype) }.map_or(0, |datatype| {
+            datatype.combiner.inspect(|&combiner| entry.count(combiner, 1));
+            let extents = direction.pick(Counter::EXTENT_READ, Counter::EXTENT_WRITE);
+            entry.count(extents.at(size_bin(datatype.extent)), 1);
+            datatype.size
+        });
+        Transfer { target, direction, collective, requested: size.saturating_mul(self.count).max(0) }
+    }
+}
+
+/// # Safety
+/// `asked` and `status` must be the arguments of `real`.
+#[inline(never)]
+unsafe fn blocking(asked: &Asked, status: Statuses, real: &dyn Fn(Statuses) -> c_int) -> c_int {
+    let Some((mpi, target)) = Mpi::with_file(asked.file) else { return real(status) };
+    let Some(call) = Call::begin(Layer::MpiIo, Some(target)) else { return real(status) };
+    let mut spare = Status::default();
+    let status = mpi.status_or(status, &mut spare);
+    let code = real(status);
+    let ended = call.end();
+    let describe = |entry: Entry| {
+        let kinds = match asked.collective {
+            _ if code != SUCCESS => return entry.failed(asked.direction.failed()),
+            true => [Counter::COLL_READS, Counter::COLL_WRITES],
+            false => [Counter::INDEP_READS, Counter::INDEP_WRITES],
+        };
+        // SAFETY: the call succeeded.
+        unsafe {
+            let transfer = asked.count(mpi, target, entry, kinds);
+            transfer.count_bytes(entry, mpi.bytes_moved(status, transfer.requested));
+        }
+    };
+    guard::contained(|| ended.record(target, describe));
+    code
+}
+
+/// Starts a transfer that another call completes. `key` is asked only after success.
+///
+/// # Safety
+/// `asked` must be the arguments of `real`.
+#[inline(never)]
+unsafe fn post(asked: &Asked, key: &dyn Fn(&Mpi) -> Key, real: &dyn Fn() -> c_int) -> c_int {
+    let Some((mpi, target)) = Mpi::with_file(asked.file) else { return real() };
+    let Some(call) = Call::begin(Layer::MpiIo, Some(target)) else { return real() };
+    let code = real();
+    let ended = call.end();
+    guard::contained(|| {
+        if code != SUCCESS {
+            return ended.record(target, |entry| entry.failed(asked.direction.failed()));
+        }
+        let (key, mut transfer) = (key(mpi), None);
+        let kinds = match key {
+            Key::Request(_) => [Counter::NB_READS, Counter::NB_WRITES],
+            Key::Split(_) => [Counter::SPLIT_READS, Counter::SPLIT_WRITES],
+        };
+        // SAFETY: the call succeeded.
+        ended.record(target, |entry| transfer = Some(unsafe { asked.count(mpi, target, entry, kinds) }));
+        if let Some(transfer) = transfer {
+            mpi.pending.put(key, Posted { transfer, call: ended });
+        }
+    });
+    code
+}

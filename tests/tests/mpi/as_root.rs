@@ -1,0 +1,184 @@
+//! Jobs on two hosts: network namespaces that share the working folder, but no log or state folder.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use iotrace_counters::Rank;
+use iotrace_logfmt::Log;
+use iotrace_tests::{Family, Program, Records, Sandbox, Stack, Traced, cli_path, library_path, repository};
+
+use crate::launches::kill_ranks;
+use crate::{ranks_of, stacks};
+
+const HOSTS: [(&str, &str); 2] = [("alpha", "10.77.0.1"), ("beta", "10.77.0.2")];
+
+struct Cluster {
+    sandbox: Sandbox,
+    /// Laid out as `tests/programs/mpi/on-host` expects.
+    folder: PathBuf,
+}
+
+impl Cluster {
+    fn new() -> Self {
+        let sandbox = Sandbox::new();
+        let cluster = Self { folder: sandbox.log_dir().with_file_name("hosts"), sandbox };
+        for host in ["", "alpha", "beta"] {
+            for name in ["logs", "state", "tmp"] {
+                fs::create_dir_all(cluster.folder.join(host).join(name)).unwrap();
+            }
+        }
+        symlink(repository().join("tests/programs/mpi/on-host"), cluster.ssh()).unwrap();
+        let names = HOSTS.map(|(host, address)| format!("{address} {host}\n")).concat();
+        fs::write(cluster.folder.join("names"), format!("127.0.0.1 localhost\n{names}")).unwrap();
+
+        let [alpha, beta] = HOSTS.map(|(host, _)| cluster.namespace(host));
+        cluster.ip(&format!("netns add {alpha}"));
+        cluster.ip(&format!("netns add {beta}"));
+        cluster.ip(&format!("-n {alpha} link add wire type veth peer name wire netns {beta}"));
+        for (host, address) in HOSTS {
+            let namespace = cluster.namespace(host);
+            fs::write(cluster.folder.join(host).join("namespace"), &namespace).unwrap();
+            for step in [&format!("address add {address}/24 dev wire"), "link set wire up", "link set lo up"]
+            {
+                cluster.ip(&format!("-n {namespace} {step}"));
+            }
+        }
+        cluster
+    }
+
+    fn namespace(&self, host: &str) -> String {
+        format!("{}-{host}", self.folder.parent().and_then(Path::file_name).unwrap().display())
+    }
+
+    fn ip(&self, words: &str) {
+        self.sandbox.tool("ip", words.split(' ')).succeeds();
+    }
+
+    fn ssh(&self) -> PathBuf {
+        self.folder.join("ssh")
+    }
+
+    /// `env WORDS` on a host, in the working folder and with the host's own log and state folders.
+    fn on(&self, host: &str, words: &[String]) -> Traced {
+        let (work, folder) = (self.sandbox.work_dir(), self.folder.display());
+        let setting = [
+            format!("--chdir={}", work.display()),
+            format!("IOTRACE_LOGDIR={folder}/logs"),
+            format!("IOTRACE_STATEDIR={folder}/state"),
+        ];
+        let quoted = setting.iter().chain(words).map(|word| format!("'{}'", word.replace('\'', r"'\''")));
+        Traced::command(self.ssh()).args([host, "env"]).args(quoted).bare().inside(&self.sandbox)
+    }
+
+    /// Starts `finalize.c` from alpha with a rank on each host. `before` goes before the launcher.
+    fn launch(&self, stack: &Stack, before: &[String], options: &[&str]) -> Traced {
+        let ssh = self.ssh().display().to_string();
+        let placement: &[&str] = match stack.family() {
+            Family::OpenMpi => &["--host", "alpha,beta"],
+            _ => &["-launcher", "ssh", "-launcher-exec", &ssh, "-hosts", "alpha,beta", "-ppn", "1"],
+        };
+        let network = [
+            ("OMPI_MCA_plm_rsh_agent", ssh.as_str()),
+            ("I_MPI_FABRICS", "ofi"),
+            ("FI_PROVIDER", "tcp"),
+            // The hosts share a kernel, which UCX would take as leave to share memory.
+            ("UCX_TLS", "tcp,self"),
+        ];
+        let variables =
+            stack.environment().into_iter().chain(network.map(|(name, value)| (name, value.into())));
+        let mut words: Vec<_> = variables.map(|(name, value)| format!("{name}={value}")).collect();
+        words.extend(before.iter().cloned().chain(stack.launcher(2)));
+        words.extend(placement.iter().chain(options).map(ToString::to_string));
+        words.push(Program::new("mpi/finalize.c").mpi(stack).build().display().to_string());
+        self.on("alpha", &words)
+    }
+
+    fn files(&self, host: &str, folder: &str) -> Vec<PathBuf> {
+        let entries = fs::read_dir(self.folder.join(host).join(folder)).unwrap();
+        entries.map(|entry| entry.unwrap().path()).collect()
+    }
+
+    #[track_caller]
+    fn assert_one_run_on_both(&self, logs_by_host: [usize; 2]) -> Log {
+        let paths = HOSTS.map(|(host, _)| self.files(host, "logs"));
+        assert_eq!(paths.each_ref().map(Vec::len), logs_by_host, "{paths:?}");
+        assert_eq!(HOSTS.map(|(host, _)| self.files(host, "state").len()), [0, 0]);
+        let log = Log::join(paths.iter().flatten().map(|path| Log::open(path).unwrap()));
+        let [run] = &log.runs[..] else { panic!("there are {} runs", log.runs.len()) };
+        assert_eq!(ranks_of(run), [0, 1]);
+        assert!(run.processes.iter().map(|process| process.host.to_string()).eq(["alpha", "beta"]));
+        assert_eq!(Records::matching(&log, "shared.dat").get("MPIIO_BYTES_WRITTEN"), 200);
+        log
+    }
+}
+
+impl Drop for Cluster {
+    fn drop(&mut self) {
+        for (host, _) in HOSTS {
+            self.sandbox.tool("ip", ["netns", "delete", &self.namespace(host)]);
+        }
+    }
+}
+
+fn preloaded() -> String {
+    format!("LD_PRELOAD={}", library_path().display())
+}
+
+#[test]
+#[ignore = "needs root"]
+fn the_library_and_its_settings_reach_the_other_host() {
+    let through_run = [cli_path().display().to_string(), "run".into(), "--".into()];
+    for stack in stacks() {
+        for entry in [&[preloaded()][..], &through_run] {
+            let cluster = Cluster::new();
+            let before = [&["IOTRACE_EXCLUDE=*/own-1.dat".into()], entry].concat();
+            cluster.launch(&stack, &before, &[]).run();
+            let log = cluster.assert_one_run_on_both([1, 0]);
+            assert_eq!(Records::matching(&log, "shared.dat").on(Rank::All).get("MPIIO_RANKS"), 2);
+            assert_eq!(Records::matching(&log, "own-?.dat").get("POSIX_BYTES_WRITTEN"), 10);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs root"]
+fn the_users_own_forwarding_keeps_working() {
+    let ways: [(&str, &[&str], &str); 5] = [
+        ("UNUSED=", &["-x", "GREETING"], ""),
+        ("OMPI_MCA_mca_base_env_list=GREETING", &[], ""),
+        ("UNUSED=", &["--mca", "mca_base_env_list", "GREETING"], ""),
+        ("UNUSED=", &["--tune", "tuning"], ""),
+        ("UNUSED=", &[], "mca_base_env_list = GREETING\n"),
+    ];
+    for stack in stacks().filter(|stack| stack.family() == Family::OpenMpi) {
+        for (variable, options, parameters) in ways {
+            eprintln!("with {variable} {options:?} {parameters}");
+            let cluster = Cluster::new();
+            cluster.sandbox.write("tuning", "-x GREETING\n");
+            cluster.sandbox.write(cluster.folder.join(".openmpi/mca-params.conf"), parameters);
+            let job = cluster
+                .launch(&stack, &["GREETING=hello".into(), variable.into(), preloaded()], options)
+                .run();
+            assert!(job.outcome.stdout.contains("rank 1: hello"), "{}", job.outcome);
+            cluster.assert_one_run_on_both([1, 0]);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs root"]
+fn after_a_kill_each_host_recovers_its_part_of_one_job() {
+    for stack in stacks() {
+        let cluster = Cluster::new();
+        let running = cluster.launch(&stack, &[preloaded()], &[]).arg("pause").spawn();
+        kill_ranks(&running, 2);
+        running.wait();
+        for (host, _) in HOSTS {
+            cluster.on(host, &[cli_path().display().to_string(), "recover".into()]).run();
+        }
+        cluster.assert_one_run_on_both([1, 1]);
+        let [alpha, beta] = HOSTS.map(|(host, _)| Log::open(&cluster.files(host, "logs")[0]).unwrap());
+        assert_eq!(alpha.runs[0].info.job_id, beta.runs[0].info.job_id);
+    }
+}

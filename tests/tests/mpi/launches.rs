@@ -1,0 +1,78 @@
+//! Launchers leave no log, and each launch is one run, however its ranks end.
+
+use iotrace_tests::{Family, Program, Running, Sandbox, Signal, Stack, Traced, library_path};
+use rustix::process::{Pid, kill_process};
+
+use crate::{only_run, program, ranks_of, stacks};
+
+/// Kills the ranks of `finalize pause`, once all have done their I/O.
+pub(crate) fn kill_ranks(running: &Running, ranks: usize) {
+    let pids = || -> Vec<i32> {
+        let printed = running.stdout();
+        let whole_lines = printed.split_inclusive('\n').filter_map(|line| line.strip_suffix('\n'));
+        whole_lines.filter_map(|line| line.strip_prefix("pid ")?.parse().ok()).collect()
+    };
+    iotrace_tests::wait_until("all ranks pause", || pids().len() == ranks || running.has_exited());
+    for pid in pids().into_iter().filter_map(Pid::from_raw) {
+        // The launcher may have been quicker.
+        kill_process(pid, Signal::KILL).ok();
+    }
+    let is_dead = |pid| std::fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default().is_empty();
+    iotrace_tests::wait_until("all ranks are dead", || pids().into_iter().all(is_dead));
+}
+
+/// The launcher lacks the library, as when the program is only linked with it.
+fn in_ranks_only(stack: &Stack, ranks: u32) -> Traced {
+    let built = Program::new("mpi/finalize.c").mpi(stack).build();
+    let preload = format!("LD_PRELOAD={}", library_path().display());
+    Traced::command("env").arg(preload).arg(built).mpi(stack, ranks).bare()
+}
+
+#[test]
+fn two_killed_launches_stay_two_runs() {
+    for stack in stacks() {
+        for traced in [program("finalize.c", &stack, 2), in_ranks_only(&stack, 2)] {
+            let sandbox = Sandbox::new();
+            for _ in 0..2 {
+                let running = traced.clone().arg("pause").inside(&sandbox).spawn();
+                kill_ranks(&running, 2);
+                running.wait();
+            }
+            sandbox.cli(["recover"]).succeeds();
+            assert_eq!(sandbox.log_paths().len(), 2);
+            assert_eq!(sandbox.logs().runs.iter().map(ranks_of).collect::<Vec<_>>(), [[0, 1], [0, 1]]);
+        }
+    }
+}
+
+#[test]
+fn two_launches_from_one_script_are_two_runs_of_one_job() {
+    for stack in stacks() {
+        let built = Program::new("mpi/finalize.c").mpi(&stack).build();
+        let script = Traced::shell(r#""$@" && "$@""#).arg("sh").args(stack.launcher(2)).arg(built);
+        let job = script.envs(stack.environment()).env("IOTRACE_FINALIZE_TIMEOUT", "0").run();
+        let runs = job.logs().runs;
+        assert_eq!(runs.iter().map(ranks_of).collect::<Vec<_>>(), [[0, 1], [0, 1]]);
+        assert_eq!(runs[0].info.job_id, runs[1].info.job_id);
+    }
+}
+
+#[test]
+fn ranks_that_alone_have_the_library_agree_on_a_job_id() {
+    for stack in stacks() {
+        let job = in_ranks_only(&stack, 2).env("IOTRACE_FINALIZE_TIMEOUT", "0").run();
+        let id_in = |path| iotrace_logfmt::Log::open(path).unwrap().runs.remove(0).info.job_id;
+        let [first, second] = &job.log_paths()[..] else { panic!("{:?}", job.log_paths()) };
+        assert_eq!(id_in(first), id_in(second));
+    }
+}
+
+#[test]
+fn a_program_started_without_a_launcher_leaves_one_log() {
+    for stack in stacks().filter(|stack| stack.prefix().is_none() || stack.family() != Family::OpenMpi) {
+        let built = Program::new("mpi/finalize.c").mpi(&stack).build();
+        let job = Traced::command(built).envs(stack.environment()).run();
+        job.log_path();
+        assert_eq!(ranks_of(&only_run(&job)), [0]);
+    }
+}
