@@ -9,6 +9,7 @@
 //! Whatever goes wrong here is a failed test, so functions panic with the cause.
 
 mod counts;
+mod emulation;
 mod job;
 mod paths;
 mod process;

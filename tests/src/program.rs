@@ -5,6 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::emulation;
 use crate::paths::{program_cache, repository};
 use crate::process::{Process, TIME_LIMIT};
 use crate::stack::{Stack, debian_hdf5_flags};
@@ -115,6 +116,7 @@ impl Program {
             None if self.hdf5 => (language.compiler().into(), debian_hdf5_flags("serial")),
             None => (language.compiler().into(), Vec::new()),
         };
+        let compiler = emulation::compiler(&compiler).unwrap_or(compiler);
         let mut command = Command::new(self.compiler.as_ref().unwrap_or(&compiler));
         command.arg(&self.source).arg("-I").arg(include_folder()).arg("-pthread");
         command.args(&self.flags).args(libraries);

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
+use crate::emulation;
 use crate::job::{Job, Running};
 use crate::paths::{cli_path, library_path};
 use crate::process::{Process, TIME_LIMIT};
@@ -172,6 +173,9 @@ impl Traced {
             words.push("--".into());
         }
         words.extend(self.launcher.iter().map(Into::into));
+        let preload = matches!(self.entry, Entry::Preload);
+        let emulator = emulation::emulator(preload);
+        words.extend(emulator.iter().flatten().cloned());
         words.push(match &self.target {
             Target::Source(program) => program.build().into(),
             Target::Executable(name) => name.clone(),
@@ -179,7 +183,7 @@ impl Traced {
 
         let mut command = sandbox.command(&words[0]);
         command.args(&words[1..]).args(&self.args);
-        if let Entry::Preload = self.entry {
+        if preload && emulator.is_none() {
             command.env("LD_PRELOAD", library_path());
         }
         for (name, value) in &self.environment {
