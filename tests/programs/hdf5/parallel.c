@@ -21,15 +21,19 @@ int main(void) {
     H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL);
     hid_t alone = H5Pcopy(together);
     H5Pset_dxpl_mpio(together, H5FD_MPIO_COLLECTIVE);
-    hid_t individual = H5Pcopy(together), by_chunk = H5Pcopy(together);
+    hid_t individual = H5Pcopy(together), by_chunk = H5Pcopy(together), classic = H5Pcopy(together);
+#if H5_VERSION_GE(1, 14, 1)
+    /* With selection I/O, a conversion that fits HDF5's buffer stays collective. */
+    H5Pset_selection_io(classic, H5D_SELECTION_IO_MODE_OFF), H5Pset_selection_io(by_chunk, H5D_SELECTION_IO_MODE_OFF);
+#endif
     H5Pset_dxpl_mpio_collective_opt(individual, H5FD_MPIO_INDIVIDUAL_IO);
     H5Pset_dxpl_mpio_chunk_opt(by_chunk, H5FD_MPIO_CHUNK_MULTI_IO);
 
     hid_t file = H5Fcreate("out.h5", H5F_ACC_TRUNC, D, access);
     write_part(file, "contiguous", NULL, INT, together, 0);
-    write_part(file, "converted", NULL, H5T_NATIVE_LLONG, together, 0);
+    write_part(file, "converted", NULL, H5T_NATIVE_LLONG, classic, 0);
     write_part(file, "chunked", SIZES(100), INT, together, 0);
-    write_part(file, "one-converts", SIZES(100), rank == 1 ? H5T_NATIVE_LLONG : INT, together, 0);
+    write_part(file, "one-converts", SIZES(100), rank == 1 ? H5T_NATIVE_LLONG : INT, classic, 0);
     write_part(file, "idle-contiguous", NULL, INT, together, rank > 0);
     write_part(file, "idle-chunked", SIZES(100), INT, together, rank > 0);
     write_part(file, "by-chunk", SIZES(100), INT, by_chunk, 0);
@@ -45,7 +49,7 @@ int main(void) {
         failures_due = 1, H5Dwrite(set, INT, H5S_ALL, H5S_ALL, together, numbers), failures_due = 0;
         write_all(set), H5Dclose(set), H5Fclose(file);
     }
-    H5Pclose(access), H5Pclose(together), H5Pclose(alone), H5Pclose(individual), H5Pclose(by_chunk);
+    H5Pclose(access), H5Pclose(together), H5Pclose(alone), H5Pclose(individual), H5Pclose(by_chunk), H5Pclose(classic);
     end();
     return MPI_Finalize();
 }
