@@ -2,7 +2,7 @@
 
 mod commands;
 mod input;
-mod library;
+mod installation;
 mod memory;
 mod output;
 mod settings;

@@ -2,9 +2,12 @@
 
 mod baseline;
 mod check;
+mod config;
 mod diagnose;
 mod diff;
+mod doctor;
 mod export;
+mod install;
 mod merge;
 mod parse;
 mod recover;
@@ -48,4 +51,7 @@ commands! {
     Top => top,
     Recover => recover,
     Merge => merge,
+    Doctor => doctor,
+    Config => config,
+    Install => install,
 }

@@ -13,7 +13,8 @@ use rustix::fs::{Access, access};
 
 use super::Args;
 use crate::input::shown;
-use crate::{library, settings};
+use crate::installation::library;
+use crate::settings;
 
 const SCHEDULER_IDS: [&str; 4] = ["SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID"];
 /// The most of a scheduler's id that leaves room for our part in a log's name.

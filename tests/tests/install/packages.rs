@@ -1,0 +1,105 @@
+//! The release files and the installers, each away from the checkout. `scripts/test-packages` runs these.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use iotrace_tests::{Sandbox, Traced, repository};
+
+use crate::{build, run_linked, traces_an_mpi_job};
+
+/// For a whole release build on a loaded machine.
+const BUILD_TIME: Duration = Duration::from_secs(3600);
+
+/// The one file of `scripts/release` with that ending.
+fn released(ending: &str) -> PathBuf {
+    let files = fs::read_dir(repository().join("target/dist")).expect("scripts/release has run");
+    let mut paths = files.map(|file| file.unwrap().path());
+    paths.find(|path| path.to_string_lossy().ends_with(ending)).expect("scripts/release makes such a file")
+}
+
+fn unpacked() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.tool("tar", ["--strip-components=1".into(), "-xf".into(), released(".tar.gz")]).succeeds();
+    sandbox
+}
+
+/// Tracing and linking work with the binary in `bin` below the sandbox's working folder.
+fn is_a_whole_installation(sandbox: &Sandbox) {
+    traces_an_mpi_job(sandbox, &sandbox.path("bin/iotrace"));
+    let app = build(sandbox, "install/stream.cpp", r#"c++ "$1" $(HOME=$PWD bin/iotrace config --libs)"#);
+    assert_eq!(run_linked(&Sandbox::new(), &app).file("out.dat").get("POSIX_BYTES_WRITTEN"), 1000);
+}
+
+fn pip_installs(package: &str) {
+    let sandbox = Sandbox::new();
+    sandbox.tool("python3", ["-m", "venv", "."]).succeeds();
+    Traced::command(sandbox.path("bin/pip")).args(["install", package]).bare().time_limit(BUILD_TIME).run();
+    is_a_whole_installation(&sandbox);
+    assert!(
+        sandbox.path("lib/pkgconfig/iotrace.pc").exists()
+            && sandbox.path("share/man/man1/iotrace.1").exists()
+    );
+    sandbox.tool(sandbox.path("bin/pip"), ["uninstall", "--yes", "iotrace-cli"]).succeeds();
+    assert!(!sandbox.path("lib/libiotrace.so").exists());
+}
+
+fn newest_glibc(sandbox: &Sandbox, file: &Path) -> u32 {
+    let versions = sandbox.tool("readelf", ["--version-info".as_ref(), file]).succeeds().stdout;
+    let minor = |rest: &str| rest.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok();
+    versions.split("GLIBC_2.").skip(1).filter_map(minor).max().expect("it needs glibc")
+}
+
+#[test]
+#[ignore = "needs scripts/release"]
+fn release_tarball_needs_an_old_glibc_only_and_wraps_a_new_one() {
+    let sandbox = unpacked();
+    is_a_whole_installation(&sandbox);
+    for file in ["bin/iotrace", "lib/libiotrace.so"] {
+        assert!(newest_glibc(&sandbox, file.as_ref()) <= 28, "{file}");
+    }
+    let job =
+        Traced::program("install/newer-glibc.c").env("LD_PRELOAD", sandbox.path("lib/libiotrace.so")).run();
+    let counts =
+        ["POSIX_STATS", "POSIX_BYTES_READ", "POSIX_CLOSES"].map(|counter| job.file("from.dat").get(counter));
+    assert_eq!((counts, job.file("to.dat").get("POSIX_BYTES_WRITTEN")), ([3, 10, 1], 10));
+}
+
+#[test]
+#[ignore = "needs scripts/release"]
+fn release_binary_alone_unpacks_its_library_in_private_and_mends_it() {
+    let sandbox = unpacked();
+    fs::remove_dir_all(sandbox.path("lib")).unwrap();
+    is_a_whole_installation(&sandbox);
+
+    let cache = sandbox.path(".cache/iotrace");
+    assert_eq!(cache.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    let copy = fs::read_dir(&cache).unwrap().next().unwrap().unwrap().path().join("libiotrace.so");
+    fs::write(copy, "damaged").unwrap();
+    traces_an_mpi_job(&sandbox, &sandbox.path("bin/iotrace"));
+
+    sandbox.tool(sandbox.path("bin/iotrace"), ["install", "--prefix", "tree"]).succeeds();
+    traces_an_mpi_job(&Sandbox::new(), &sandbox.path("tree/bin/iotrace"));
+}
+
+#[test]
+#[ignore = "needs scripts/release"]
+fn release_wheel_installs() {
+    pip_installs(released(".whl").to_str().unwrap());
+}
+
+#[test]
+#[ignore = "needs a release build of its own"]
+fn from_git_by_cargo() {
+    let (sandbox, url) = (Sandbox::new(), format!("file://{}", repository().display()));
+    let install = Traced::command("cargo").args(["install", "--locked", "--git", &url, "iotrace", "--root"]);
+    install.arg(sandbox.work_dir()).bare().time_limit(BUILD_TIME).run();
+    is_a_whole_installation(&sandbox);
+}
+
+#[test]
+#[ignore = "needs a release build of its own"]
+fn from_git_by_pip() {
+    pip_installs(&format!("git+file://{}", repository().display()));
+}
