@@ -56,8 +56,10 @@ fn our_logs_and_darshans_make_one_data_set_and_bad_ones_are_listed() {
 #[test]
 fn a_folder_without_a_readable_log_leaves_the_earlier_data_set() {
     let sandbox = Sandbox::new();
-    sandbox.write("logs/bad.iotrace", "rubbish");
     sandbox.write("fleet/jobs/part-00000.parquet", "earlier");
+    sandbox.write("logs/notes.txt", "not a log");
+    assert!(export(&sandbox).exits(2).stderr.contains("logs: the folder holds no"));
+    sandbox.write("logs/bad.iotrace", "rubbish");
     assert!(export(&sandbox).exits(2).stderr.contains("no log could be read"));
     assert_eq!(sandbox.read("fleet/jobs/part-00000.parquet"), "earlier");
 }

@@ -73,7 +73,7 @@ fn no_csv_cell_is_a_formula() {
     let names = ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t=1", "\r=1", "a,\"b\"\n=1"];
     names.iter().for_each(|&name| run.push_record(&writes(name, 1, 1)));
     save(&sandbox, "job.iotrace", run);
-    TABLES.iter().for_each(|table| drop(sandbox.write(format!("{table}.csv"), csv(&sandbox, table))));
+    sandbox.cli(["export", "--to", "csv", "job.iotrace", "-o", "."]).succeeds();
     let cells = duckdb(&sandbox, &["SELECT list(name) FROM 'records.csv'", "SELECT program FROM 'jobs.csv'"]);
     let guarded = ["'=1+1", "'+1", "'-1", "'@SUM(A1)", "' =1", r"\t=1", r"\x0d=1", r#"a,"b"\n=1"#];
     assert_eq!(cells, json!([[[guarded]], [["c calc'!A1"]]]));

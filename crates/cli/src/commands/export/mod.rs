@@ -17,15 +17,15 @@ use iotrace_render::export::{Csv, Json, Parquet, Table, perfetto};
 
 pub(super) use self::darshan::write_job as write_darshan;
 use self::sources::Sources;
-use crate::input::{Filters, Logs, shown};
+use crate::input::{Filters, Logs, logs_under, shown};
 use crate::output;
 
 const EXAMPLES: &str = "\
 Examples:
-  iotrace export --to darshan job.iotrace -o job.darshan    For darshan-parser, PyDarshan and Drishti
-  iotrace export --to perfetto job.iotrace -o trace.json    A timeline of a job run with --trace
-  iotrace export --to csv job.iotrace -o records.csv        Every counter of every file
-  iotrace export --to parquet /var/log/jobs -o fleet        All jobs under a folder, for DuckDB or Spark";
+  iotrace export --to darshan job.iotrace -o job.darshan   For PyDarshan and Drishti
+  iotrace export --to perfetto job.iotrace -o trace.json   A job that ran with --trace
+  iotrace export --to csv job.iotrace -o records.csv       Every counter of every file
+  iotrace export --to parquet /var/log/jobs -o fleet       All jobs, for DuckDB";
 
 /// Convert logs to Darshan's format, JSON, CSV, Parquet or a Perfetto timeline
 #[derive(clap::Args)]
@@ -36,7 +36,7 @@ pub(crate) struct Args {
     to: Format,
     #[command(flatten)]
     logs: Logs,
-    /// The file to write, or the folder for several Darshan logs or a Parquet data set. `-` is standard output
+    /// The file to write, or a folder for several: Darshan logs, CSV tables or a Parquet data set. `-` is standard output
     #[arg(short, long, value_name = "PATH", default_value = STDOUT)]
     output: PathBuf,
     /// For csv and parquet: write this table alone, as one file [default for a file: records]
@@ -78,11 +78,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
             jobs.each(|source| parquet.add(source))?;
             parquet.finish()
         })?,
-        Format::Csv => sources()?.fill(&args.output, |out, jobs| {
-            let mut csv = Csv::new(table, out)?;
-            jobs.each(|source| csv.add(source))?;
-            csv.finish()
-        })?,
+        Format::Csv if args.output_is_folder() && args.table.is_none() => {
+            make_folder(&args.output)?;
+            for table in Table::ALL {
+                csv(&sources()?, table, &args.output.join(table.name()).with_extension("csv"))?;
+            }
+        }
+        Format::Csv => csv(&sources()?, table, &args.output)?,
         Format::Json => sources()?.fill(&args.output, |out, jobs| {
             let mut json = Json::new(out)?;
             jobs.each(|source| json.add(source))?;
@@ -99,6 +101,10 @@ impl Args {
         }
         if self.output == Path::new(STDOUT) && matches!(self.to, Format::Darshan | Format::Parquet) {
             bail!("this format is binary: say with -o where it should go");
+        }
+        let is_empty = |path: &&PathBuf| path.is_dir() && logs_under(path).next().is_none();
+        if let Some(folder) = self.logs.paths.iter().find(is_empty) {
+            bail!("{}: the folder holds no .iotrace or .darshan log", shown(folder));
         }
         let is_output = |log: &&PathBuf| log.is_file() && is_same_file(log, &self.output);
         if let Some(log) = self.logs.paths.iter().find(is_output) {
@@ -128,6 +134,14 @@ impl Args {
         self.table.is_none()
             && (self.output_is_folder() || self.reads_folder() || !self.output_ends_in("parquet"))
     }
+}
+
+fn csv(sources: &Sources, table: Table, path: &Path) -> anyhow::Result<()> {
+    sources.fill(path, |out, jobs| {
+        let mut csv = Csv::new(table, out)?;
+        jobs.each(|source| csv.add(source))?;
+        csv.finish()
+    })
 }
 
 fn timeline(args: &Args) -> anyhow::Result<()> {

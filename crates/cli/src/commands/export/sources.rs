@@ -122,7 +122,7 @@ impl Tally {
     pub(super) fn check(&self) -> anyhow::Result<()> {
         self.spinner.finish_and_clear();
         match (self.jobs.load(Relaxed), self.skipped.load(Relaxed)) {
-            (0, 0) => bail!("there is no .iotrace or .darshan log to export"),
+            (0, 0) => bail!("there is no job to export"),
             (0, _) => bail!("no log could be read"),
             _ => Ok(()),
         }
