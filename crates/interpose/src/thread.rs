@@ -5,13 +5,14 @@
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
+use std::ffi::c_int;
 use std::mem::MaybeUninit;
 use std::ptr;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicI32, AtomicPtr, AtomicUsize, compiler_fence};
 
 use iotrace_counters::Layer;
-use iotrace_counters::state::{Entry, File, Writer};
+use iotrace_counters::state::{Access, Entry, File, Writer};
 use rustix::io::Errno;
 use rustix::process::{Pid, test_kill_process};
 
@@ -84,6 +85,29 @@ impl Slot {
         self.writer.entry(file, layer, local().nesting.is_below(layer))
     }
 
+    /// Counts a read or write on `fd` in one of the lowest layers.
+    #[inline(always)]
+    pub(crate) fn count_data(&self, fd: c_int, file: &'static File, layer: Layer, access: Access) {
+        let entry = self.entry(file, layer);
+        entry.data(access);
+        entry.keep_shortcut(fd, access.direction);
+        local().nesting.add_inner(access.direction, access.bytes);
+    }
+
+    #[inline(always)]
+    fn hold<T>(&'static self, stack: usize, work: impl FnOnce(&'static Slot) -> T) -> Option<T> {
+        self.holder.set(stack);
+        // The fences keep the work between the two marks, as a signal handler on this thread sees them.
+        compiler_fence(SeqCst);
+        let result = guard::unpanicking(|| {
+            process::fail_if_asked();
+            work(self)
+        });
+        compiler_fence(SeqCst);
+        self.holder.set(0);
+        result
+    }
+
     /// The slot to use when this one is held, either by the call that our signal handler interrupted or by one
     /// that a handler jumped out of.
     #[cold]
@@ -125,16 +149,19 @@ pub(crate) fn counting<T>(work: impl FnOnce(&'static Slot) -> T) -> Option<T> {
     if slot.holder.get() != 0 {
         slot = slot.when_held(stack)?;
     }
-    slot.holder.set(stack);
-    // The fences keep the work between the two marks, as a signal handler on this thread sees them.
-    compiler_fence(SeqCst);
-    let result = guard::unpanicking(|| {
-        process::fail_if_asked();
-        work(slot)
-    });
-    compiler_fence(SeqCst);
-    slot.holder.set(0);
-    result
+    slot.hold(stack, work)
+}
+
+/// As [`counting`], for the usual case only: the slot is ready, and no other layer's call is under way. False if
+/// that is not so or `work` says no; then nothing has been counted.
+#[inline(always)]
+pub(crate) fn counting_quickly(work: impl FnOnce(&Writer) -> bool) -> bool {
+    let local = local();
+    let Some(slot) = local.slot.get().filter(|slot| slot.is_current() && slot.holder.get() == 0) else {
+        return false;
+    };
+    !local.nesting.is_below(Layer::Posix)
+        && slot.hold(arch::stack_pointer(), |slot| work(&slot.writer)).unwrap_or(true)
 }
 
 #[cold]

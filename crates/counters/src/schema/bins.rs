@@ -17,11 +17,38 @@ pub(super) const LATENCY_LABELS: &str =
 
 #[inline]
 pub fn size_bin(bytes: i64) -> usize {
-    // Counting, not searching: random sizes would make a search's branches miss.
-    SIZE_EDGES.iter().map(|&edge| usize::from(bytes > edge)).sum()
+    /// The lowest bin of the sizes with so many leading zeroes. At most one edge lies among those sizes.
+    static LOWEST: [u8; 65] = {
+        let (mut lowest, mut zeroes) = ([0; 65], 1);
+        while zeroes < 64 {
+            while (lowest[zeroes] as usize) < SIZE_EDGES.len()
+                && SIZE_EDGES[lowest[zeroes] as usize] < 1 << (63 - zeroes)
+            {
+                lowest[zeroes] += 1;
+            }
+            zeroes += 1;
+        }
+        lowest
+    };
+    // A table, not a search: random sizes would make a search's branches miss.
+    let lowest = usize::from(LOWEST[bytes.leading_zeros() as usize]).min(SIZE_EDGES.len() - 1);
+    lowest + usize::from(bytes > SIZE_EDGES[lowest])
 }
 
 #[inline]
 pub fn latency_bin(nanos: i64) -> usize {
     LATENCY_EDGES.iter().position(|&edge| nanos < edge).unwrap_or(LATENCY_EDGES.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_fall_in_the_first_bin_whose_edge_they_do_not_pass() {
+        let near = |size: i64| [size - 1, size, size + 1];
+        for size in SIZE_EDGES.into_iter().chain((0..63).map(|bits| 1 << bits)).flat_map(near).chain([-1]) {
+            assert_eq!(size_bin(size), SIZE_EDGES.iter().filter(|&&edge| size > edge).count(), "{size}");
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::flow::{Access, Flow};
-use super::layout::{File, Sheet, VITAL};
+use super::layout::{File, VITAL};
 use super::tally::{DISTINCT, Shape};
 use super::writer::Cached;
 use super::{Need, Span, Writer};
@@ -101,13 +101,15 @@ impl Entry<'_> {
             return self.overflow(direction.bytes(), bytes);
         };
         flow.count_size(bytes, writer);
-        Self::turn(sheet, direction);
+        sheet.turn(direction);
         if let Some(place) = place {
             flow.count_place(place, bytes, self.file.unaligned_bits(), writer);
         }
         if let Some(span) = span {
-            flow.count_time(span, bytes, writer);
-            writer.heat(self.layer, direction, flow.take_unheated(), span);
+            flow.count_latency(span, bytes, writer);
+            flow.count_time(span, bytes);
+            let unheated = if self.layer == Layer::Stdio { flow.take_unheated() } else { bytes };
+            writer.heat(self.layer, direction, unheated, span);
             if writer.traces() {
                 self.trace(access, span);
             }
@@ -184,15 +186,6 @@ impl Entry<'_> {
                 }
             }
             link = &cells.next;
-        }
-    }
-
-    #[inline(always)]
-    fn turn(sheet: &Sheet, direction: Direction) {
-        let previous = sheet.direction.load(Relaxed);
-        if previous != direction as u8 + 1 {
-            sheet.switches.add((previous != 0).into());
-            sheet.direction.store(direction as u8 + 1, Relaxed);
         }
     }
 

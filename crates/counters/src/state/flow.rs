@@ -41,7 +41,7 @@ plain! {
         pub(super) file_unaligned: Word,
         pub(super) sizes: Recent,
         pub(super) timed_calls: Word,
-        /// How many of `bytes` are in the heatmap. Buffered bytes get there with the next timed call.
+        /// How many of a stream's `bytes` are in the heatmap. Buffered ones get there with the next timed call.
         pub(super) heated: Word,
         pub(super) ticks: Word,
         pub(super) max_ticks: Word,
@@ -65,9 +65,26 @@ plain! {
     }
 }
 
+impl Latencies {
+    #[inline(always)]
+    pub(super) fn count(&self, ticks: i64, edges: &[i64; LATENCY_EDGES.len()]) {
+        self.bins[latency_bin(ticks, edges)].add(1);
+    }
+}
+
+#[inline(always)]
+fn latency_bin(ticks: i64, edges: &[i64; LATENCY_EDGES.len()]) -> usize {
+    #[cold]
+    fn of_slow_call(ticks: i64, edges: &[i64; LATENCY_EDGES.len()]) -> usize {
+        edges.iter().filter(|&&edge| ticks >= edge).count()
+    }
+    // Cached calls straddle the first edge, where a branch would often miss.
+    if ticks < edges[1] { (ticks >= edges[0]).into() } else { of_slow_call(ticks, edges).min(edges.len()) }
+}
+
 impl Flow {
     #[inline(always)]
-    fn part<T: Plain>(&self, writer: &Writer, link: &LinkCell<T>) -> Option<&'static T> {
+    pub(super) fn part<T: Plain>(&self, writer: &Writer, link: &LinkCell<T>) -> Option<&'static T> {
         writer.part_for(link, if self.essential.load(Relaxed) == 0 { Need::Detail } else { Need::Essential })
     }
 
@@ -99,13 +116,13 @@ impl Flow {
         unaligned: i64,
         writer: &Writer,
     ) {
-        self.memory_unaligned.add((buffer % MEMORY_ALIGNMENT != 0).into());
+        if buffer % MEMORY_ALIGNMENT != 0 {
+            self.memory_unaligned.add(1);
+        }
         self.file_unaligned.add((offset & unaligned != 0).into());
         let (expected, end) = (self.expected.get(), offset.wrapping_add(bytes));
         self.expected.set(end.wrapping_add(1));
-        if bytes != 0 {
-            self.max_end.raise_to(end);
-        }
+        self.max_end.raise_to(if bytes == 0 { 0 } else { end });
         let gap = offset.wrapping_add(1).wrapping_sub(expected);
         if gap == 0 {
             self.consecutive.add(1);
@@ -128,11 +145,10 @@ impl Flow {
         }
     }
 
+    /// Comes before [`count_time`](Self::count_time). It allocates a histogram only when one bin won't do.
     #[inline(always)]
-    pub(super) fn count_time(&self, span: Span, bytes: i64, writer: &Writer) {
-        let ticks = span.ticks();
-        let edges = &writer.state.latency_edges;
-        let bin = edges.iter().position(|&edge| ticks < edge).unwrap_or(edges.len());
+    pub(super) fn count_latency(&self, span: Span, bytes: i64, writer: &Writer) {
+        let bin = latency_bin(span.ticks(), &writer.latency_edges);
         if self.timed_calls.get() == 0 {
             self.first_latency.store(bin as u8, Relaxed);
             self.start.set_once(span.start);
@@ -142,6 +158,11 @@ impl Flow {
         {
             latencies.bins[bin].add(1);
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn count_time(&self, span: Span, bytes: i64) {
+        let ticks = span.ticks();
         self.timed_calls.add(1);
         self.ticks.add(ticks);
         self.end.set(span.end);

@@ -7,7 +7,7 @@ use super::arena::{self, Arena, Link, LinkCell, Plain, Word, plain};
 use super::flow::Flow;
 use super::heat::Heat;
 use super::tally::Shape;
-use crate::{Counter, Kind, Layer, Record};
+use crate::{Counter, Direction, Kind, Layer, Record};
 
 pub(super) const MAGIC: u64 = u64::from_le_bytes(*b"iotstate");
 pub(super) const VERSION: u32 = 1;
@@ -216,6 +216,18 @@ plain! {
         pub(super) close_end: Word,
         pub(super) stats: Word,
         pub(super) switches: Word,
+    }
+}
+
+impl Sheet {
+    /// Notes the direction of an access.
+    #[inline(always)]
+    pub(super) fn turn(&self, direction: Direction) {
+        let previous = self.direction.load(Relaxed);
+        if previous != direction as u8 + 1 {
+            self.switches.add((previous != 0).into());
+            self.direction.store(direction as u8 + 1, Relaxed);
+        }
     }
 }
 

@@ -11,6 +11,7 @@ mod flow;
 mod heat;
 mod index;
 mod layout;
+mod shortcut;
 mod tally;
 mod view;
 mod writer;

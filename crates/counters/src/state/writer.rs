@@ -1,7 +1,6 @@
 //! One thread's way into the state: its lane, its share of memory, and a cache of its sheets.
 
 use std::cell::Cell;
-use std::ptr;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
@@ -10,9 +9,10 @@ use super::entry::Entry;
 use super::flow::Flow;
 use super::heat::Cursor;
 use super::layout::{Activity, Events, File, Lane, Sheet, Untracked};
+use super::shortcut::{self, SHORTCUTS, Shortcut};
 use super::{Need, Span, State};
 use crate::trace::{Codec, Event};
-use crate::{Direction, Kind, Layer};
+use crate::{Direction, Kind, LATENCY_EDGES, Layer};
 
 const CACHE_LINES: usize = 32;
 /// A writer takes memory in portions that grow from the first size to the second, in words.
@@ -41,6 +41,11 @@ pub struct Writer {
     next_portion: Cell<usize>,
     heat: [Cell<Cursor>; Layer::ALL.len()],
     cache: [Cached; CACHE_LINES],
+    /// By descriptor and direction.
+    pub(super) shortcuts: [[Shortcut; 2]; SHORTCUTS],
+    // Copies of the state's, to spare the hot path a pointer.
+    pub(super) latency_edges: [i64; LATENCY_EDGES.len()],
+    traces: bool,
     events: Cell<Option<(&'static Events, &'static [AtomicU8])>>,
     codec: std::cell::UnsafeCell<Codec>,
 }
@@ -57,6 +62,9 @@ impl Writer {
             next_portion: Cell::new(PORTIONS.0),
             heat: Default::default(),
             cache: Default::default(),
+            shortcuts: Default::default(),
+            latency_edges: state.latency_edges,
+            traces: state.options.trace,
             events: Cell::default(),
             codec: Default::default(),
         };
@@ -86,7 +94,7 @@ impl Writer {
     /// Whether each call is recorded, and so must be timed.
     #[inline]
     pub fn traces(&self) -> bool {
-        self.state.options.trace
+        self.traces
     }
 
     /// The file or dataset of that name, or `<condensed>` if there is no room for it. The last `member_len`
@@ -112,7 +120,7 @@ impl Writer {
     /// made inside a call of a higher layer.
     #[inline(always)]
     pub fn entry(&self, file: &'static File, layer: Layer, nested: bool) -> Entry<'_> {
-        let key = ptr::from_ref(file).addr() + layer as usize;
+        let key = shortcut::key(file, layer);
         let cached = &self.cache[(key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 59) % CACHE_LINES];
         if cached.key.get() != key {
             self.refill(cached, file, layer, key);

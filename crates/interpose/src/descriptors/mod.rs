@@ -102,6 +102,17 @@ fn existing(fd: c_int) -> Option<&'static Descriptor> {
     if process::in_vfork_child() {
         return None;
     }
+    in_table(fd)
+}
+
+/// What is known of the stream on `fd`, if any. Streams are memory, which a `vfork` child does share.
+#[inline(always)]
+pub(crate) fn stream_of(fd: c_int) -> Option<&'static Stream> {
+    in_table(fd).map(|descriptor| &descriptor.stream)
+}
+
+#[inline(always)]
+fn in_table(fd: c_int) -> Option<&'static Descriptor> {
     LOW_TABLE.get(fd as usize).or_else(|| {
         // SAFETY: a page is never unmapped.
         unsafe { PAGES.get(fd as usize / PAGE)?.load(Acquire).as_ref() }.map(|page| &page[fd as usize % PAGE])

@@ -11,7 +11,7 @@ use super::call::{self, Effect, error_of, timed};
 use crate::descriptors::{self, Descriptor, Position};
 use crate::guard;
 use crate::names::Named;
-use crate::thread::{self, Slot};
+use crate::thread;
 use crate::wrap::wrap;
 
 type Buffer = *const c_void;
@@ -119,7 +119,10 @@ pub(crate) fn transfer(
         Some(span) if result >= 0 => {
             let (bytes, buffer) = (result as i64, buffer());
             let place = Place { offset: offset.resolve(fd, &descriptor.position, direction, bytes), buffer };
-            direction.pick::<fn(_, _, _, _)>(count_read, count_write)(file, bytes, span, place);
+            let access = Access { direction, bytes, span: Some(span), place: Some(place) };
+            if !thread::counting_quickly(|writer| writer.count_quickly(fd, file, Layer::Posix, access)) {
+                count(fd, file, direction, bytes, span, place);
+            }
         }
         Some(span) => count_failure(file, direction, span, guard::errno()),
         None => {}
@@ -127,37 +130,23 @@ pub(crate) fn transfer(
     result
 }
 
-// One copy for each direction, shared by all wrappers.
 #[inline(never)]
-fn count_read(file: &'static File, bytes: i64, span: Span, place: Place) {
-    thread::counting(
-        #[inline(always)]
-        |slot| count(slot, file, Read, bytes, span, place),
-    );
-}
-
-#[inline(never)]
-fn count_write(file: &'static File, bytes: i64, span: Span, place: Place) {
-    thread::counting(
-        #[inline(always)]
-        |slot| count(slot, file, Write, bytes, span, place),
-    );
-}
-
-#[inline(always)]
-fn count(slot: &Slot, file: &'static File, direction: Direction, bytes: i64, span: Span, place: Place) {
-    slot.entry(file, Layer::Posix).data(Access { direction, bytes, span: Some(span), place: Some(place) });
-    thread::local().nesting.add_inner(direction, bytes);
+fn count(fd: c_int, file: &'static File, direction: Direction, bytes: i64, span: Span, place: Place) {
+    thread::counting(|slot| {
+        slot.count_data(
+            fd,
+            file,
+            Layer::Posix,
+            Access { direction, bytes, span: Some(span), place: Some(place) },
+        )
+    });
 }
 
 /// A negative count of bytes is a failure.
 #[inline(always)]
 pub(crate) fn count_untracked(kind: Untracked, direction: Direction, bytes: i64) {
     if bytes >= 0 {
-        thread::counting(
-            #[inline(always)]
-            |slot| slot.writer.untracked_data(kind, direction, bytes),
-        );
+        thread::counting(|slot| slot.writer.untracked_data(kind, direction, bytes));
     }
 }
 
@@ -195,7 +184,7 @@ impl Indirect {
             (Named::File(file), Ok(bytes)) => {
                 let place =
                     Place { offset: offset.resolve(fd, &descriptor.position, direction, bytes), buffer };
-                direction.pick::<fn(_, _, _, _)>(count_read, count_write)(file, bytes, span, place);
+                count(fd, file, direction, bytes, span, place);
                 thread::counting(|slot| slot.entry(file, Layer::Posix).count(counter, 1));
             }
         }

@@ -30,7 +30,7 @@ pub(super) struct Buffer {
     _backup_start: AtomicUsize,
     saved_end: AtomicUsize,
     _markers: AtomicUsize,
-    pub(super) next: AtomicPtr<FILE>,
+    pub(super) older: AtomicPtr<FILE>,
     fd: AtomicI32,
     _private: [AtomicI32; 19],
     orientation: AtomicI32,
@@ -38,13 +38,6 @@ pub(super) struct Buffer {
 
 const _: () =
     assert!(std::mem::offset_of!(Buffer, fd) == 112 && std::mem::offset_of!(Buffer, orientation) == 192);
-
-/// Where a stream's buffer stood at some moment.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Marks {
-    pub(super) read_next: usize,
-    pub(super) write_next: usize,
-}
 
 impl Buffer {
     /// # Safety
@@ -63,7 +56,13 @@ impl Buffer {
     /// Negative for a stream on memory or on a cookie.
     #[inline(always)]
     pub(super) fn descriptor(&self) -> c_int {
-        if self.has(IS_FILE) { self.fd.load(Relaxed) } else { -1 }
+        if self.has(IS_FILE) { self.number() } else { -1 }
+    }
+
+    /// The descriptor of a stream that is known to have one.
+    #[inline(always)]
+    pub(super) fn number(&self) -> c_int {
+        self.fd.load(Relaxed)
     }
 
     pub(super) fn has_error(&self) -> bool {
@@ -86,21 +85,26 @@ impl Buffer {
         self.orientation.load(Relaxed) > 0
     }
 
+    /// The address of the next byte to be read or written.
     #[inline(always)]
-    pub(super) fn marks(&self) -> Marks {
-        Marks { read_next: self.read_next.load(Relaxed), write_next: self.write_next.load(Relaxed) }
+    pub(super) fn next(&self, direction: Direction) -> usize {
+        direction.pick(&self.read_next, &self.write_next).load(Relaxed)
+    }
+
+    /// Whether that many bytes can be moved without a system call. A line-buffered stream has no room for any.
+    #[inline(always)]
+    pub(super) fn serves(&self, direction: Direction, bytes: usize) -> bool {
+        bytes
+            <= direction
+                .pick(&self.read_end, &self.write_end)
+                .load(Relaxed)
+                .saturating_sub(self.next(direction))
     }
 
     /// Bytes that can be read without a system call.
     #[inline(always)]
     pub(super) fn unread(&self) -> usize {
         self.read_end.load(Relaxed).saturating_sub(self.read_next.load(Relaxed))
-    }
-
-    /// Bytes that can be written without a system call. None in a stream that is line-buffered.
-    #[inline(always)]
-    pub(super) fn room(&self) -> usize {
-        self.write_end.load(Relaxed).saturating_sub(self.write_next.load(Relaxed))
     }
 
     /// Bytes that wait to be written.

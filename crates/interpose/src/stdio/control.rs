@@ -5,12 +5,13 @@ use std::iter::successors;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 use iotrace_counters::state::Activity;
-use iotrace_counters::{Counter, Layer};
+use iotrace_counters::{Counter, Direction, Layer};
 use libc::{EOF, FILE, off_t, size_t};
 
 use super::buffer::Buffer;
-use super::stream::Locking::{self, Locked, Unlocked};
-use super::stream::{Visit, describe, is_worth_settling};
+use super::stream::{describe, is_worth_settling};
+use super::visit::Locking::{self, Locked, Unlocked};
+use super::visit::Visit;
 use crate::descriptors::{self, Start};
 use crate::names::Named;
 use crate::posix::call::{self, At, Effect, error_of, timed};
@@ -105,7 +106,7 @@ fn settle_listed(whoever_uses_them: bool) {
     unsafe {
         _IO_list_lock();
         let all = successors(Buffer::of(_IO_list_all.load(Relaxed)), |buffer| {
-            Buffer::of(buffer.next.load(Relaxed))
+            Buffer::of(buffer.older.load(Relaxed))
         });
         for buffer in all.filter(|buffer| is_worth_settling(buffer, whoever_uses_them)) {
             visiting(std::ptr::from_ref(buffer).cast_mut().cast(), Unlocked, || ());
@@ -190,7 +191,7 @@ unsafe fn flush(file: Stream, locking: Locking, real: impl FnOnce() -> c_int) ->
     // SAFETY: see above.
     let Some(visit) = (unsafe { Visit::begin(file, locking) }) else { return real() };
     // Programs flush their standard streams at exit whether or not they used them.
-    if visit.buffer.marks().write_next == 0 {
+    if visit.buffer.next(Direction::Write) == 0 {
         real()
     } else {
         affecting(&visit, Effect::Sync(Counter::FLUSHES), real)

@@ -5,8 +5,9 @@ use std::ffi::{c_char, c_int, c_void};
 use iotrace_counters::Direction::{self, Read, Write};
 use libc::{EOF, FILE, size_t, ssize_t};
 
-use super::stream::Locking::{self, Locked, Unlocked};
-use super::stream::{Moved, Visit};
+use super::served::Measured;
+use super::visit::Locking::{self, Locked, Unlocked};
+use super::visit::{Moved, Visit};
 use super::{stdin, stdout};
 use crate::wrap::wrap;
 
@@ -31,7 +32,7 @@ wrap! {
     fn fgetc_unlocked | getc_unlocked | __uflow(file: Stream) -> c_int => |real| fixed(file, Unlocked, Read, 1, real);
     fn getchar() -> c_int => |real| fixed(stdin, Locked, Read, 1, real);
     fn getchar_unlocked() -> c_int => |real| fixed(stdin, Unlocked, Read, 1, real);
-    fn getw(file: Stream) -> c_int => |real| fixed(file, Locked, Read, size_of::<c_int>(), real);
+    fn getw(file: Stream) -> c_int => |real| word(file, real);
     fn fputc | putc | _IO_putc(byte: c_int, file: Stream) -> c_int => |real| fixed(file, Locked, Write, 1, real);
     fn fputc_unlocked | putc_unlocked(byte: c_int, file: Stream) -> c_int => |real| fixed(file, Unlocked, Write, 1, real);
     fn putchar(byte: c_int) -> c_int => |real| fixed(stdout, Locked, Write, 1, real);
@@ -57,9 +58,24 @@ wrap! {
 
 // The safety condition of all that follow: `real` is a call on `file`, with the other arguments that are named.
 
+/// Makes a call whose size is known beforehand. `short` tells what one that did not succeed has moved.
 #[inline(always)]
-fn fits(visit: &Visit, direction: Direction, bytes: usize) -> bool {
-    bytes <= if direction == Read { visit.buffer.unread() } else { visit.buffer.room() }
+unsafe fn measured<R: Copy>(
+    call: Measured,
+    locking: Locking,
+    real: impl FnOnce() -> R,
+    succeeded: impl Fn(R) -> bool + Copy,
+    short: impl FnOnce(&Visit, R) -> Moved,
+) -> R {
+    let Measured { file, direction, bytes, address } = call;
+    // SAFETY: libc is about to use the stream.
+    unsafe {
+        call.run(real, succeeded, move |real| {
+            let Some(visit) = Visit::begin(file, locking) else { return real() };
+            let moved = |result| if succeeded(result) { Moved::Bytes(bytes) } else { short(&visit, result) };
+            visit.transfer(direction, address, visit.buffer.serves(direction, bytes), real, moved)
+        })
+    }
 }
 
 #[inline(always)]
@@ -72,22 +88,28 @@ unsafe fn items(
     count: size_t,
     real: impl FnOnce() -> size_t,
 ) -> size_t {
-    let wanted = size.wrapping_mul(count);
-    // SAFETY: libc uses the stream unless there is nothing to move.
-    let Some(visit) = (wanted != 0).then(|| unsafe { Visit::begin(file, locking) }).flatten() else {
+    let bytes = size.wrapping_mul(count);
+    if bytes == 0 {
         return real();
-    };
-    visit.transfer(direction, address, fits(&visit, direction, wanted), real, |done| {
-        if done == count {
-            return Moved::Bytes(wanted);
-        }
+    }
+    let short = move |visit: &Visit, done: size_t| {
         // A read consumes a last, partial item too.
         let with_partial = (direction == Read && size > 1).then(|| visit.bytes_since_counted()).flatten();
         match with_partial.filter(|bytes| bytes / size == done).unwrap_or(done.wrapping_mul(size)) {
             0 => Moved::Nothing,
             bytes => Moved::Bytes(bytes),
         }
-    })
+    };
+    // SAFETY: see above.
+    unsafe {
+        measured(
+            Measured { file, direction, bytes, address },
+            locking,
+            real,
+            move |done| done == count,
+            short,
+        )
+    }
 }
 
 #[inline(always)]
@@ -98,13 +120,16 @@ unsafe fn fixed(
     bytes: usize,
     real: impl FnOnce() -> c_int,
 ) -> c_int {
-    // SAFETY: libc is about to use the stream.
-    let Some(visit) = (unsafe { Visit::begin(file, locking) }) else { return real() };
-    let serves = fits(&visit, direction, bytes);
-    // `getw` can read a word that looks like `EOF`.
-    let moved =
-        |result| if result != EOF || serves && bytes > 1 { Moved::Bytes(bytes) } else { Moved::Nothing };
-    visit.transfer(direction, 0, serves, real, moved)
+    // SAFETY: see above.
+    unsafe {
+        measured(
+            Measured { file, direction, bytes, address: 0 },
+            locking,
+            real,
+            |result| result != EOF,
+            |_, _| Moved::Nothing,
+        )
+    }
 }
 
 #[inline(always)]
@@ -115,12 +140,12 @@ unsafe fn string(
     extra: usize,
     real: impl FnOnce() -> c_int,
 ) -> c_int {
-    // SAFETY: libc is about to use the stream.
-    let Some(visit) = (unsafe { Visit::begin(file, locking) }) else { return real() };
-    // SAFETY: libc begins by doing the same.
-    let bytes = unsafe { libc::strlen(text) } + extra;
-    let moved = |result| if result == EOF { Moved::Nothing } else { Moved::Bytes(bytes) };
-    visit.transfer(Write, text.addr(), fits(&visit, Write, bytes), real, moved)
+    // SAFETY: see above; libc too begins by measuring the string.
+    unsafe {
+        let call =
+            Measured { file, direction: Write, bytes: libc::strlen(text) + extra, address: text.addr() };
+        measured(call, locking, real, |result| result != EOF, |_, _| Moved::Nothing)
+    }
 }
 
 #[inline(always)]
@@ -162,5 +187,15 @@ unsafe fn delimited(file: Stream, delimiter: c_int, real: impl FnOnce() -> ssize
     let serves = visit.buffer.line_len(delimiter, usize::MAX).is_some();
     visit.transfer(Read, 0, serves, real, |result| {
         usize::try_from(result).map_or(Moved::Nothing, Moved::Bytes)
+    })
+}
+
+unsafe fn word(file: Stream, real: impl FnOnce() -> c_int) -> c_int {
+    // SAFETY: see above.
+    let Some(visit) = (unsafe { Visit::begin(file, Locked) }) else { return real() };
+    let serves = visit.buffer.serves(Read, size_of::<c_int>());
+    // A word can look like `EOF`.
+    visit.transfer(Read, 0, serves, real, |word| {
+        if serves || word != EOF { Moved::Bytes(size_of::<c_int>()) } else { Moved::Nothing }
     })
 }

@@ -6,7 +6,7 @@ use std::ffi::{c_char, c_int};
 use iotrace_counters::Direction::{Read, Write};
 use libc::FILE;
 
-use super::stream::{Locking, Moved, Visit};
+use super::visit::{Locking, Moved, Visit};
 use super::{stdin, stdout};
 use crate::arch::VaList;
 use crate::posix::data::{Offset, transfer};

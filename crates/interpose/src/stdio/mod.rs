@@ -5,7 +5,9 @@ mod buffer;
 mod control;
 mod data;
 mod format;
+mod served;
 mod stream;
+mod visit;
 mod wide;
 
 pub(crate) use control::settle_all;

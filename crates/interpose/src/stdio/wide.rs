@@ -7,8 +7,8 @@ use iotrace_counters::Direction::{self, Read, Write};
 use libc::{FILE, size_t, wchar_t};
 
 use super::format::{print, scan};
-use super::stream::Locking::{self, Locked, Unlocked};
-use super::stream::{Moved, Visit};
+use super::visit::Locking::{self, Locked, Unlocked};
+use super::visit::{Moved, Visit};
 use super::{stdin, stdout};
 use crate::arch::VaList;
 use crate::wrap::{Outcome, wrap, wrap_variadic};
