@@ -23,6 +23,7 @@ mod launch;
 mod mpi;
 mod names;
 mod own_stack;
+mod pnetcdf;
 mod posix;
 mod process;
 mod settings;

@@ -62,8 +62,9 @@ static void reload(const char *path) {
 
 static void absent(void) {
     int (*close_file)(int64_t) = function(RTLD_DEFAULT, "", "H5Fclose");
+    int (*put)(int, int, const int *) = function(RTLD_DEFAULT, "", "ncmpi_put_var_int");
     errno = EDOM;
-    CHECK(close_file(1) == -1 && errno == EDOM && !dlerror());
+    CHECK(close_file(1) == -1 && put(0, 0, NULL) < 0 && errno == EDOM && !dlerror());
 }
 
 int main(int argc, char **argv) {

@@ -8,6 +8,7 @@ mod geometry;
 mod newer;
 mod on_top;
 mod parallel;
+mod pnetcdf;
 mod serial;
 
 use iotrace_tests::{Job, Program, Stack, Traced};

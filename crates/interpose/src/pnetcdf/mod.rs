@@ -1,0 +1,69 @@
+//! PnetCDF: files and variables. Its queries are local, and report a failure only by their result.
+#![allow(unsafe_code)]
+
+mod access;
+mod api;
+mod files;
+mod operation;
+mod symbols;
+mod variables;
+
+use std::ffi::c_int;
+use std::sync::Arc;
+
+use iotrace_logfmt::topic;
+
+use crate::handles::Handles;
+use crate::late::{self, Library, WhileLoaded};
+use crate::{guard, process, upper};
+use api::Api;
+use files::File;
+
+const SUCCESS: c_int = 0;
+/// `NC_ENOTBUILT`: the result where there is no PnetCDF to call.
+const ABSENT: c_int = -128;
+
+/// The traced library, and its open files by id.
+struct Pnetcdf {
+    api: Api,
+    files: Handles<c_int, Arc<File>>,
+}
+
+impl Pnetcdf {
+    /// `None` where calls are only to be passed on.
+    fn traced() -> Option<&'static Self> {
+        static TRACED: WhileLoaded<Option<Pnetcdf>> = WhileLoaded::new();
+        let find = || {
+            guard::contained(|| {
+                late::next(c"ncmpi_inq_libvers").map(|(library, _)| (library, Self::load(library)))
+            })?
+        };
+        upper::is_on().then(|| TRACED.get(find)?.1.as_ref())?
+    }
+
+    fn load(library: &Library) -> Option<Self> {
+        let api = Api::load(library)?;
+        process::note(topic::VERSION, b"PnetCDF", api.version());
+        Some(Self { api, files: Handles::default() })
+    }
+
+    /// An open file that is not excluded.
+    fn file(id: c_int) -> Option<(&'static Self, Arc<File>)> {
+        Self::traced().and_then(|pnetcdf| Some((pnetcdf, pnetcdf.files.get(id)?)))
+    }
+}
+
+/// Exports a function. The body gets a closure that makes the real call, and returns what that returned.
+macro_rules! wrap {
+    ($(fn $name:ident($($argument:ident: $type:ty),*) = |$real:ident| $body:expr;)*) => {$(
+        #[unsafe(no_mangle)]
+        unsafe extern "C-unwind" fn $name($($argument: $type),*) -> c_int {
+            let found = $crate::late::real!($name: unsafe extern "C-unwind" fn($($type),*) -> c_int);
+            let Some(found) = found else { return $crate::pnetcdf::ABSENT };
+            // SAFETY: the program's own arguments.
+            let $real = &|| unsafe { (found.function)($($argument),*) };
+            $body
+        }
+    )*};
+}
+use wrap;
