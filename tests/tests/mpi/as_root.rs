@@ -44,6 +44,10 @@ impl Cluster {
                 cluster.ip(&format!("-n {namespace} {step}"));
             }
         }
+        for namespace in [alpha, beta] {
+            let state = || cluster.sandbox.tool("ip", ["-n", &namespace, "link", "show", "wire"]).stdout;
+            iotrace_tests::wait_until("the wire is up", || state().contains("state UP"));
+        }
         cluster
     }
 

@@ -13,6 +13,7 @@ pub(crate) fn kill_ranks(running: &Running, ranks: usize) {
         whole_lines.filter_map(|line| line.strip_prefix("pid ")?.parse().ok()).collect()
     };
     iotrace_tests::wait_until("all ranks pause", || pids().len() == ranks || running.has_exited());
+    assert_eq!(pids().len(), ranks, "the job ended by itself: {}", running.stdout());
     for pid in pids().into_iter().filter_map(Pid::from_raw) {
         // The launcher may have been quicker.
         kill_process(pid, Signal::KILL).ok();

@@ -27,9 +27,12 @@ macro_rules! real {
     ($name:ident: $type:ty) => {
         $crate::late::real!($name: $type, $crate::late::next)
     };
-    ($name:ident: $type:ty, $find:expr) => {{
+    ($name:ident: $type:ty, $find:expr) => {
+        $crate::late::real!(@named stringify!($name), $type, $find)
+    };
+    (@named $name:expr, $type:ty, $find:expr) => {{
         static CELL: $crate::late::WhileLoaded<usize> = $crate::late::WhileLoaded::new();
-        const NAME: &::std::ffi::CStr = $crate::late::c_name(concat!(stringify!($name), "\0"));
+        const NAME: &::std::ffi::CStr = $crate::late::c_name(concat!($name, "\0"));
         CELL.get(|| $find(NAME)).map(|(library, &address)| $crate::late::Real {
             // SAFETY: the address is that of the function of this name, whose type the caller states.
             function: unsafe { ::std::mem::transmute::<usize, $type>(address) },

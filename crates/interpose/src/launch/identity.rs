@@ -38,7 +38,7 @@ pub(crate) fn job_number(environment: &Environment) -> u64 {
 }
 
 /// Whether an MPI's launcher started this process as a rank.
-pub(super) fn is_launched(environment: &Environment) -> bool {
+fn is_launched(environment: &Environment) -> bool {
     ["PMIX_RANK", "PMI_RANK"].iter().any(|name| environment.get(name).is_some())
 }
 

@@ -8,14 +8,11 @@ pub(super) enum Role {
     Starter,
     /// Starts the ranks of one host.
     Daemon,
-    /// Takes a daemon to its host, when a starter runs it.
-    RemoteShell,
 }
 
-const PROGRAMS: [(Role, &str); 3] = [
+const PROGRAMS: [(Role, &str); 2] = [
     (Role::Starter, "aprun jsrun mpiexec mpirun mpirun_rsh orterun oshrun prte prterun prun srun"),
     (Role::Daemon, "hydra_bstrap_proxy hydra_nameserver hydra_pmi_proxy mpispawn orted prted"),
-    (Role::RemoteShell, "blaunch oarsh pbs_tmrsh qrsh rsh ssh"),
 ];
 
 impl Role {

@@ -30,61 +30,48 @@ pub(super) fn ok(code: c_int) -> Option<()> {
 type CopyAttribute = unsafe extern "C" fn(Handle, c_int, usize, usize, usize, *mut c_int) -> c_int;
 type DeleteAttribute = extern "C" fn(Handle, c_int, usize, usize) -> c_int;
 
-macro_rules! functions {
-    (all { $($field:ident = $name:literal $args:tt)* } some { $($maybe:ident = $newer:literal $more:tt)* }) => {
-        /// Handles that MPI gives back go into a zeroed [`Handle`], whose low half comes first.
-        pub(super) struct Functions {
-            $(pub(super) $field: unsafe extern "C" fn $args -> c_int,)*
-            $(pub(super) $maybe: Option<unsafe extern "C" fn $more -> c_int>,)*
-        }
+type LargeEnvelope =
+    unsafe extern "C" fn(Handle, *mut i64, *mut i64, *mut i64, *mut i64, *mut c_int) -> c_int;
+type SessionGroup = unsafe extern "C" fn(Handle, *const c_char, *mut Handle) -> c_int;
 
-        impl Functions {
-            fn of(library: &Library) -> Option<Self> {
-                // SAFETY: the types are those that the standard gives these functions.
-                unsafe { Some(Self { $($field: library.function($name)?,)* $($maybe: library.function($newer),)* }) }
-            }
-        }
-    };
-}
-
-functions! {
-    all {
-        library_version = c"PMPI_Get_library_version"(*mut c_char, *mut c_int)
-        comm_rank = c"PMPI_Comm_rank"(Handle, *mut c_int)
-        comm_size = c"PMPI_Comm_size"(Handle, *mut c_int)
-        comm_idup = c"PMPI_Comm_idup"(Handle, *mut Handle, *mut Handle)
-        comm_free = c"PMPI_Comm_free"(*mut Handle)
-        create_keyval = c"PMPI_Comm_create_keyval"(CopyAttribute, DeleteAttribute, *mut c_int, usize)
-        free_keyval = c"PMPI_Comm_free_keyval"(*mut c_int)
-        set_attribute = c"PMPI_Comm_set_attr"(Handle, c_int, usize)
-        create_errhandler = c"PMPI_Comm_create_errhandler"(extern "C" fn(), *mut Handle)
-        get_errhandler = c"PMPI_Comm_get_errhandler"(Handle, *mut Handle)
-        set_errhandler = c"PMPI_Comm_set_errhandler"(Handle, Handle)
-        free_errhandler = c"PMPI_Errhandler_free"(*mut Handle)
-        group_rank = c"PMPI_Group_rank"(Handle, *mut c_int)
-        group_size = c"PMPI_Group_size"(Handle, *mut c_int)
-        group_free = c"PMPI_Group_free"(*mut Handle)
-        ibarrier = c"PMPI_Ibarrier"(Handle, *mut Handle)
-        issend = c"PMPI_Issend"(*const u8, c_int, Handle, c_int, c_int, Handle, *mut Handle)
-        irecv = c"PMPI_Irecv"(*mut u8, c_int, Handle, c_int, c_int, Handle, *mut Handle)
-        test = c"PMPI_Test"(*mut Handle, *mut c_int, Statuses)
-        elements = c"PMPI_Get_elements_x"(Statuses, Handle, *mut i64)
-        type_size = c"PMPI_Type_size_x"(Handle, *mut i64)
-        type_extent = c"PMPI_Type_get_extent_x"(Handle, *mut i64, *mut i64)
-        type_envelope = c"PMPI_Type_get_envelope"(Handle, *mut c_int, *mut c_int, *mut c_int, *mut c_int)
-        info_len = c"PMPI_Info_get_nkeys"(Handle, *mut c_int)
-        info_key = c"PMPI_Info_get_nthkey"(Handle, c_int, *mut c_char)
-        info_value = c"PMPI_Info_get"(Handle, *const c_char, c_int, *mut c_char, *mut c_int)
-    }
-    some {
-        large_type_envelope = c"PMPI_Type_get_envelope_c"(Handle, *mut i64, *mut i64, *mut i64, *mut i64, *mut c_int)
-        session_group = c"PMPI_Group_from_session_pset"(Handle, *const c_char, *mut Handle)
+late::functions! {
+    /// Handles that MPI gives back go into a zeroed [`Handle`], whose low half comes first.
+    Functions {
+        fn PMPI_Get_library_version(*mut c_char, *mut c_int) -> c_int;
+        fn PMPI_Comm_rank(Handle, *mut c_int) -> c_int;
+        fn PMPI_Comm_size(Handle, *mut c_int) -> c_int;
+        fn PMPI_Comm_idup(Handle, *mut Handle, *mut Handle) -> c_int;
+        fn PMPI_Comm_free(*mut Handle) -> c_int;
+        fn PMPI_Comm_create_keyval(CopyAttribute, DeleteAttribute, *mut c_int, usize) -> c_int;
+        fn PMPI_Comm_free_keyval(*mut c_int) -> c_int;
+        fn PMPI_Comm_set_attr(Handle, c_int, usize) -> c_int;
+        fn PMPI_Comm_create_errhandler(extern "C" fn(), *mut Handle) -> c_int;
+        fn PMPI_Comm_get_errhandler(Handle, *mut Handle) -> c_int;
+        fn PMPI_Comm_set_errhandler(Handle, Handle) -> c_int;
+        fn PMPI_Errhandler_free(*mut Handle) -> c_int;
+        fn PMPI_Group_rank(Handle, *mut c_int) -> c_int;
+        fn PMPI_Group_size(Handle, *mut c_int) -> c_int;
+        fn PMPI_Group_free(*mut Handle) -> c_int;
+        fn PMPI_Ibarrier(Handle, *mut Handle) -> c_int;
+        fn PMPI_Issend(*const u8, c_int, Handle, c_int, c_int, Handle, *mut Handle) -> c_int;
+        fn PMPI_Irecv(*mut u8, c_int, Handle, c_int, c_int, Handle, *mut Handle) -> c_int;
+        fn PMPI_Test(*mut Handle, *mut c_int, Statuses) -> c_int;
+        fn PMPI_Get_elements_x(Statuses, Handle, *mut i64) -> c_int;
+        fn PMPI_Type_size_x(Handle, *mut i64) -> c_int;
+        fn PMPI_Type_get_extent_x(Handle, *mut i64, *mut i64) -> c_int;
+        fn PMPI_Type_get_envelope(Handle, *mut c_int, *mut c_int, *mut c_int, *mut c_int) -> c_int;
+        fn PMPI_Info_get_nkeys(Handle, *mut c_int) -> c_int;
+        fn PMPI_Info_get_nthkey(Handle, c_int, *mut c_char) -> c_int;
+        fn PMPI_Info_get(Handle, *const c_char, c_int, *mut c_char, *mut c_int) -> c_int;
     }
 }
 
 pub(super) struct Mpi {
     pub(super) abi: &'static Abi,
     pub(super) call: Functions,
+    /// This and the next came with MPI 4.
+    pub(super) large_envelope: Option<LargeEnvelope>,
+    pub(super) session_group: Option<SessionGroup>,
     pub(super) comm_world: Handle,
     pub(super) comm_self: Handle,
     pub(super) byte: Handle,
@@ -126,9 +113,15 @@ impl Mpi {
             Predefined::Number(number) => Some(Handle(number)),
             Predefined::Address(name) => library.variable(name).map(Handle),
         };
+        // SAFETY: the types are those that the standard gives these functions.
+        let (large_envelope, session_group) = unsafe {
+            (library.function(c"PMPI_Type_get_envelope_c"), library.function(c"PMPI_Group_from_session_pset"))
+        };
         Some(Self {
             abi,
-            call: Functions::of(library)?,
+            call: Functions::load(library)?,
+            large_envelope,
+            session_group,
             comm_world: handle(abi.comm_world)?,
             comm_self: handle(abi.comm_self)?,
             byte: handle(abi.byte)?,
@@ -164,7 +157,7 @@ impl Mpi {
     pub(super) unsafe fn size_of(&self, comm: Handle) -> Option<u32> {
         let mut size = 0;
         // SAFETY: the caller's promise.
-        ok(unsafe { (self.call.comm_size)(comm, &raw mut size) })?;
+        ok(unsafe { (self.call.PMPI_Comm_size)(comm, &raw mut size) })?;
         size.try_into().ok()
     }
 
@@ -173,7 +166,7 @@ impl Mpi {
         let mut rank = 0;
         // SAFETY: the communicator is predefined.
         unsafe {
-            ok((self.call.comm_rank)(self.comm_world, &raw mut rank))?;
+            ok((self.call.PMPI_Comm_rank)(self.comm_world, &raw mut rank))?;
             Some((rank.try_into().ok()?, self.size_of(self.comm_world)?))
         }
     }

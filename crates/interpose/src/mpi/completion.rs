@@ -10,7 +10,7 @@ use super::api::{Handle, Mpi, SUCCESS, Statuses};
 use super::pending::{Key, Posted};
 use super::status::Status;
 use crate::guard;
-use crate::upper::Call;
+use crate::upper::{self, Call};
 
 wrap! {
     "Wait", (request: *mut Handle, status: Statuses)
@@ -147,17 +147,13 @@ unsafe fn watch(
 /// The arguments must be those of `real`.
 unsafe fn end_split(file: Handle, status: Statuses, real: &dyn Fn(Statuses) -> c_int) -> c_int {
     let Some((mpi, target)) = Mpi::with_file(file) else { return real(status) };
-    let Some(call) = Call::begin(Layer::MpiIo, Some(target)) else { return real(status) };
     let mut spare = Status::default();
     let status = mpi.status_or(status, &mut spare);
-    let code = real(status);
-    let wait = call.end();
-    guard::contained(|| {
-        let posted = mpi.pending.take(Key::Split(file))?;
+    let real = || real(status);
+    upper::timed(Layer::MpiIo, Some(target), real, |code, wait| {
+        let Some(posted) = mpi.pending.take(Key::Split(file)) else { return };
         // SAFETY: the call succeeded.
         let bytes = (code == SUCCESS).then(|| unsafe { mpi.bytes_moved(status, posted.transfer.requested) });
         posted.complete(&wait, bytes);
-        Some(())
-    });
-    code
+    })
 }

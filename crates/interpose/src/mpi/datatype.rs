@@ -59,12 +59,12 @@ impl Mpi {
         let (mut size, mut extent, mut number) = (0, 0, 0);
         // SAFETY: the handle is a datatype's, and every result has room.
         unsafe {
-            ok((self.call.type_size)(handle, &raw mut size))?;
-            ok((self.call.type_extent)(handle, &mut 0, &raw mut extent))?;
+            ok((self.call.PMPI_Type_size_x)(handle, &raw mut size))?;
+            ok((self.call.PMPI_Type_get_extent_x)(handle, &mut 0, &raw mut extent))?;
             // The older query is an error on a type that was made with large counts.
-            ok(match self.call.large_type_envelope {
+            ok(match self.large_envelope {
                 Some(envelope) => envelope(handle, &mut 0, &mut 0, &mut 0, &mut 0, &raw mut number),
-                None => (self.call.type_envelope)(handle, &mut 0, &mut 0, &mut 0, &raw mut number),
+                None => (self.call.PMPI_Type_get_envelope)(handle, &mut 0, &mut 0, &mut 0, &raw mut number),
             })?;
         }
         let datatype = Datatype { size, extent, combiner: self.abi.combiner(number) };

@@ -1,12 +1,12 @@
 //! The calls on an MPI file that move no data.
 
-use std::ffi::{CStr, c_char, c_int};
+use std::ffi::{c_char, c_int};
 
 use iotrace_counters::{Counter, Layer};
 
 use super::api::{Handle, Mpi, SUCCESS};
-use crate::guard;
-use crate::upper::{self, Call, Entry, Target};
+use crate::upper::{self, Entry, Target};
+use crate::{guard, late};
 
 wrap! {
     "File_open", (comm: Handle, name: *const c_char, mode: c_int, info: Handle, file: *mut Handle)
@@ -39,11 +39,8 @@ wrap! {
         };
 }
 
-/// # Safety
-/// `name` must be null or a C string.
-unsafe fn named(name: *const c_char) -> Option<Target> {
-    // SAFETY: the caller's promise.
-    let name = (!name.is_null()).then(|| unsafe { CStr::from_ptr(name) })?.to_bytes();
+fn named(name: *const c_char) -> Option<Target> {
+    let name = late::text(name)?;
     guard::contained(|| upper::file(Some(upper::without_file_system(name)).filter(|path| !path.is_empty())?))?
 }
 
@@ -58,30 +55,22 @@ unsafe fn open(
     real: &dyn Fn() -> c_int,
 ) -> c_int {
     let Some(mpi) = Mpi::get() else { return real() };
-    // SAFETY: MPI is about to read the name too.
-    let Some(call) = Call::begin(Layer::MpiIo, unsafe { named(name) }) else { return real() };
-    let code = real();
-    let ended = call.end();
-    // SAFETY: as above, and MPI has accepted the other arguments wherever they are used.
-    guard::contained(|| unsafe {
+    upper::timed(Layer::MpiIo, named(name), real, |code, ended| {
         // Anew, since only the file that was made tells what a prefix meant.
-        let target = named(name)?;
+        let Some(target) = named(name) else { return };
+        if code != SUCCESS {
+            return ended.record(target, |entry| entry.failed(Counter::FAILED_OPENS));
+        }
+        // SAFETY: MPI has accepted the arguments, and set the file's handle.
+        let (ranks, hinted, file) = unsafe { (mpi.size_of(comm), mpi.note_hints(target, info), file.read()) };
+        mpi.files.insert(file, target);
         ended.record(target, |entry| {
-            if code != SUCCESS {
-                return entry.failed(Counter::FAILED_OPENS);
-            }
             entry.open();
-            entry.count(
-                if mpi.size_of(comm) == Some(1) { Counter::INDEP_OPENS } else { Counter::COLL_OPENS },
-                1,
-            );
+            entry.count(if ranks == Some(1) { Counter::INDEP_OPENS } else { Counter::COLL_OPENS }, 1);
             entry.count(Counter::MODE, mode.into());
-            entry.count(Counter::HINTS, mpi.note_hints(target, info).into());
-            mpi.files.insert(file.read(), target);
+            entry.count(Counter::HINTS, hinted.into());
         });
-        Some(())
-    });
-    code
+    })
 }
 
 /// # Safety
@@ -103,11 +92,8 @@ unsafe fn close(file: *const Handle, real: &dyn Fn() -> c_int) -> c_int {
     on_file(handle, Counter::FAILED_OTHERS, &real, &|_, _, entry| entry.close())
 }
 
-/// # Safety
-/// `name` must be the argument of `real`.
-unsafe fn delete(name: *const c_char, real: &dyn Fn() -> c_int) -> c_int {
-    // SAFETY: MPI is about to read the name too.
-    let Some(target) = Mpi::get().and_then(|_| unsafe { named(name) }) else { return real() };
+fn delete(name: *const c_char, real: &dyn Fn() -> c_int) -> c_int {
+    let Some(target) = Mpi::get().and_then(|_| named(name)) else { return real() };
     on_target(target, Counter::FAILED_OTHERS, real, &|entry| count_metadata(entry, Counter::UNLINKS))
 }
 
@@ -132,11 +118,7 @@ fn on_file(
 }
 
 fn on_target(target: Target, failure: Counter, real: &dyn Fn() -> c_int, describe: &dyn Fn(Entry)) -> c_int {
-    let Some(call) = Call::begin(Layer::MpiIo, Some(target)) else { return real() };
-    let code = real();
-    let ended = call.end();
-    guard::contained(|| {
-        ended.record(target, |entry| if code == SUCCESS { describe(entry) } else { entry.failed(failure) })
-    });
-    code
+    upper::timed(Layer::MpiIo, Some(target), real, |code, ended| {
+        ended.record(target, |entry| if code == SUCCESS { describe(entry) } else { entry.failed(failure) });
+    })
 }

@@ -62,11 +62,11 @@ impl Mpi {
         let (mut count, [mut key, mut value]) = (0, [(); 2].map(|()| vec![0; MAX_TEXT_LEN + 1]));
         // SAFETY: `info` is an info object. MPI ends each text in NUL, and the buffers hold the longest.
         unsafe {
-            ok((self.call.info_len)(info, &raw mut count))?;
+            ok((self.call.PMPI_Info_get_nkeys)(info, &raw mut count))?;
             for index in 0..count {
                 let mut found = 0;
-                ok((self.call.info_key)(info, index, key.as_mut_ptr()))?;
-                ok((self.call.info_value)(
+                ok((self.call.PMPI_Info_get_nthkey)(info, index, key.as_mut_ptr()))?;
+                ok((self.call.PMPI_Info_get)(
                     info,
                     key.as_ptr(),
                     MAX_TEXT_LEN as c_int,

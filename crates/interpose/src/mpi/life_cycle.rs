@@ -56,9 +56,9 @@ fn join_world(mpi: &'static Mpi) -> Option<()> {
     let mut key = 0;
     // SAFETY: MPI is initialized, and the callbacks have the standard's types.
     unsafe {
-        ok((mpi.call.create_keyval)(never_copy, on_finalize, &raw mut key, 0))?;
-        (mpi.call.set_attribute)(mpi.comm_self, key, 0);
-        ok((mpi.call.free_keyval)(&raw mut key))
+        ok((mpi.call.PMPI_Comm_create_keyval)(never_copy, on_finalize, &raw mut key, 0))?;
+        (mpi.call.PMPI_Comm_set_attr)(mpi.comm_self, key, 0);
+        ok((mpi.call.PMPI_Comm_free_keyval)(&raw mut key))
     }
 }
 
@@ -94,10 +94,10 @@ unsafe fn join_session(mpi: &Mpi, session: Handle) -> Option<()> {
     let (mut group, mut rank, mut size) = (Handle::default(), 0, 0);
     // SAFETY: every session has this process set. The group is ours, and the calls are local.
     unsafe {
-        ok(mpi.call.session_group?(session, c"mpi://WORLD".as_ptr(), &raw mut group))?;
-        (mpi.call.group_rank)(group, &raw mut rank);
-        (mpi.call.group_size)(group, &raw mut size);
-        (mpi.call.group_free)(&raw mut group);
+        ok(mpi.session_group?(session, c"mpi://WORLD".as_ptr(), &raw mut group))?;
+        (mpi.call.PMPI_Group_rank)(group, &raw mut rank);
+        (mpi.call.PMPI_Group_size)(group, &raw mut size);
+        (mpi.call.PMPI_Group_free)(&raw mut group);
     }
     become_rank(mpi, rank.try_into().ok()?, size.try_into().ok()?);
     Some(())
@@ -112,7 +112,7 @@ fn become_rank(mpi: &Mpi, rank: u32, size: u32) {
     process::become_rank(rank, size, (size == 1).then(process::unique_id));
     let mut text = vec![0_u8; MAX_TEXT_LEN + 1];
     // SAFETY: the buffer holds the longest version there can be.
-    unsafe { (mpi.call.library_version)(text.as_mut_ptr().cast::<c_char>(), &mut 0) };
+    unsafe { (mpi.call.PMPI_Get_library_version)(text.as_mut_ptr().cast::<c_char>(), &mut 0) };
     let version = CStr::from_bytes_until_nul(&text).unwrap_or_default().to_string_lossy();
     process::note(topic::VERSION, b"MPI", headline(&version).as_bytes());
 }

@@ -19,14 +19,10 @@ macro_rules! wrap {
             #[unsafe(export_name = $symbol)]
             unsafe extern "C-unwind" fn wrapper($($argument: $type),*) -> std::ffi::c_int {
                 type Function = unsafe extern "C-unwind" fn($($type),*) -> std::ffi::c_int;
-                static REAL: $crate::late::WhileLoaded<usize> = $crate::late::WhileLoaded::new();
-                let find = || $crate::late::next(const { $crate::late::c_name(concat!($symbol, "\0")) });
-                let Some((_, &address)) = REAL.get(find) else { return $crate::mpi::NO_FUNCTION };
-                // SAFETY: the address is that of the function of this name, which gets the program's arguments.
-                unsafe {
-                    let $real = std::mem::transmute::<usize, Function>(address);
-                    $body
-                }
+                let found = $crate::late::real!(@named $symbol, Function, $crate::late::next);
+                let Some($real) = found.map(|real| real.function) else { return $crate::mpi::NO_FUNCTION };
+                // SAFETY: the program's own arguments, for the function that it meant to call.
+                unsafe { $body }
             }
         };
     };

@@ -42,7 +42,7 @@ impl Mpi {
         // MPI may leave the status of an empty transfer alone. MPICH takes a null one in some calls.
         let asked = (requested > 0 && !status.is_null()).then(|| {
             // SAFETY: the caller's promise. Every implementation keeps the count in bytes, whatever the datatype.
-            ok(unsafe { (self.call.elements)(status, self.byte, &raw mut bytes) })
+            ok(unsafe { (self.call.PMPI_Get_elements_x)(status, self.byte, &raw mut bytes) })
         });
         asked.flatten().map(|()| bytes).filter(|bytes| (0..=requested).contains(bytes)).unwrap_or(requested)
     }

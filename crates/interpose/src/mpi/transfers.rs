@@ -8,8 +8,7 @@ use iotrace_counters::{Counter, Layer, size_bin};
 use super::api::{Handle, Mpi, SUCCESS, Statuses};
 use super::pending::{Key, Posted, Transfer};
 use super::status::Status;
-use crate::guard;
-use crate::upper::{Call, Entry, Target};
+use crate::upper::{self, Entry, Target};
 
 /// Each row stands for a read and a write, and for their `_c` forms. `[offset]` marks those that take one.
 macro_rules! transfers {
@@ -100,12 +99,9 @@ impl Asked {
 #[inline(never)]
 unsafe fn blocking(asked: &Asked, status: Statuses, real: &dyn Fn(Statuses) -> c_int) -> c_int {
     let Some((mpi, target)) = Mpi::with_file(asked.file) else { return real(status) };
-    let Some(call) = Call::begin(Layer::MpiIo, Some(target)) else { return real(status) };
     let mut spare = Status::default();
     let status = mpi.status_or(status, &mut spare);
-    let code = real(status);
-    let ended = call.end();
-    let describe = |entry: Entry| {
+    let describe = |code, entry: Entry| {
         let kinds = match asked.collective {
             _ if code != SUCCESS => return entry.failed(asked.direction.failed()),
             true => [Counter::COLL_READS, Counter::COLL_WRITES],
@@ -117,8 +113,10 @@ unsafe fn blocking(asked: &Asked, status: Statuses, real: &dyn Fn(Statuses) -> c
             transfer.count_bytes(entry, mpi.bytes_moved(status, transfer.requested));
         }
     };
-    guard::contained(|| ended.record(target, describe));
-    code
+    let real = || real(status);
+    upper::timed(Layer::MpiIo, Some(target), real, |code, ended| {
+        ended.record(target, |entry| describe(code, entry))
+    })
 }
 
 /// Starts a transfer that another call completes. `key` is asked only after success.
@@ -128,10 +126,7 @@ unsafe fn blocking(asked: &Asked, status: Statuses, real: &dyn Fn(Statuses) -> c
 #[inline(never)]
 unsafe fn post(asked: &Asked, key: &dyn Fn(&Mpi) -> Key, real: &dyn Fn() -> c_int) -> c_int {
     let Some((mpi, target)) = Mpi::with_file(asked.file) else { return real() };
-    let Some(call) = Call::begin(Layer::MpiIo, Some(target)) else { return real() };
-    let code = real();
-    let ended = call.end();
-    guard::contained(|| {
+    upper::timed(Layer::MpiIo, Some(target), real, |code, ended| {
         if code != SUCCESS {
             return ended.record(target, |entry| entry.failed(asked.direction.failed()));
         }
@@ -145,6 +140,5 @@ unsafe fn post(asked: &Asked, key: &dyn Fn(&Mpi) -> Key, real: &dyn Fn() -> c_in
         if let Some(transfer) = transfer {
             mpi.pending.put(key, Posted { transfer, call: ended });
         }
-    });
-    code
+    })
 }

@@ -44,12 +44,12 @@ impl Ranks {
         // A late rank passes the first barrier even if the others have given up, but then not the second.
         for limit in [limit, limit.min(PROMPT)] {
             // SAFETY: MPI is initialized, and the request has room.
-            finish(mpi, limit, |request| unsafe { (mpi.call.ibarrier)(mpi.comm_world, request) })?;
+            finish(mpi, limit, |request| unsafe { (mpi.call.PMPI_Ibarrier)(mpi.comm_world, request) })?;
         }
         let comm: *mut Handle = Box::leak(Box::default());
         // SAFETY: as above; `comm` lives for ever, and is read only once MPI has set it.
         unsafe {
-            finish(mpi, patience, |request| (mpi.call.comm_idup)(mpi.comm_world, comm, request))?;
+            finish(mpi, patience, |request| (mpi.call.PMPI_Comm_idup)(mpi.comm_world, comm, request))?;
             Ok(Self { mpi, comm: comm.read(), rank, size, patience })
         }
     }
@@ -59,7 +59,7 @@ impl Drop for Ranks {
     fn drop(&mut self) {
         if self.size > 1 {
             // SAFETY: the communicator is ours. Freeing one waits for nobody.
-            unsafe { (self.mpi.call.comm_free)(&raw mut self.comm) };
+            unsafe { (self.mpi.call.PMPI_Comm_free)(&raw mut self.comm) };
         }
     }
 }
@@ -77,8 +77,9 @@ impl Transport for Ranks {
         let (Self { mpi, comm, .. }, message) = (self, ManuallyDrop::new(message));
         let (bytes, len) = (message.as_ptr(), message.len() as c_int);
         // SAFETY: the message is freed only when MPI is done with it.
-        let start =
-            |request| unsafe { (mpi.call.issend)(bytes, len, mpi.byte, to as c_int, TAG, *comm, request) };
+        let start = |request| unsafe {
+            (mpi.call.PMPI_Issend)(bytes, len, mpi.byte, to as c_int, TAG, *comm, request)
+        };
         finish(mpi, self.patience, start).map_err(|_| Lost(to))?;
         drop(ManuallyDrop::into_inner(message));
         Ok(())
@@ -90,7 +91,8 @@ impl Transport for Ranks {
         let (bytes, room) = (message.as_mut_ptr(), MAX_MESSAGE_LEN as c_int);
         // SAFETY: the buffer has that much room, and is read only as far as MPI says that it filled it.
         unsafe {
-            let start = |request| (mpi.call.irecv)(bytes, room, mpi.byte, from as c_int, TAG, *comm, request);
+            let start =
+                |request| (mpi.call.PMPI_Irecv)(bytes, room, mpi.byte, from as c_int, TAG, *comm, request);
             let mut status = finish(mpi, self.patience, start).map_err(|_| Lost(from))?;
             message.set_len(mpi.bytes_moved(status.address(), room.into()) as usize);
         }
@@ -107,7 +109,7 @@ fn finish(mpi: &Mpi, limit: Duration, start: impl FnOnce(*mut Handle) -> c_int) 
     let started = Instant::now();
     loop {
         // SAFETY: the request is live, and the results have room.
-        ok(unsafe { (mpi.call.test)(&raw mut request, &raw mut done, status.address()) })
+        ok(unsafe { (mpi.call.PMPI_Test)(&raw mut request, &raw mut done, status.address()) })
             .ok_or(Missed::Refused)?;
         match started.elapsed() {
             _ if done != 0 => return Ok(status),
@@ -131,11 +133,11 @@ impl Lenient {
         let (mut programs, mut ours) = (Handle::default(), Handle::default());
         // SAFETY: MPI is initialized. A C function may be given more arguments than it takes.
         unsafe {
-            ok((mpi.call.get_errhandler)(mpi.comm_world, &raw mut programs))?;
+            ok((mpi.call.PMPI_Comm_get_errhandler)(mpi.comm_world, &raw mut programs))?;
             let lenient = Self { mpi, programs };
-            ok((mpi.call.create_errhandler)(ignore, &raw mut ours))?;
-            (mpi.call.set_errhandler)(mpi.comm_world, ours);
-            (mpi.call.free_errhandler)(&raw mut ours);
+            ok((mpi.call.PMPI_Comm_create_errhandler)(ignore, &raw mut ours))?;
+            (mpi.call.PMPI_Comm_set_errhandler)(mpi.comm_world, ours);
+            (mpi.call.PMPI_Errhandler_free)(&raw mut ours);
             Some(lenient)
         }
     }
@@ -145,8 +147,8 @@ impl Drop for Lenient {
     fn drop(&mut self) {
         // SAFETY: we hold a reference to the program's handler, and give it up here.
         unsafe {
-            (self.mpi.call.set_errhandler)(self.mpi.comm_world, self.programs);
-            (self.mpi.call.free_errhandler)(&raw mut self.programs);
+            (self.mpi.call.PMPI_Comm_set_errhandler)(self.mpi.comm_world, self.programs);
+            (self.mpi.call.PMPI_Errhandler_free)(&raw mut self.programs);
         }
     }
 }
