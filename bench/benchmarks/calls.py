@@ -31,8 +31,8 @@ UNTRACKED = [Case(name, "pread", 0.75) for name in ("excluded", "pipe", "socket"
 class PerCall:
     def __init__(self, lab: Lab) -> None:
         self.lab = lab
-        self.program = lab.compile("percall", "-pthread", "-ldl")
-        self.floor = lab.compile("floor", "-shared", "-fPIC", "-ldl")
+        self.program = lab.compile("percall", "-pthread")
+        self.floor = lab.compile("floor", "-shared", "-fPIC")
 
     def run(self, case: str, tracer: Tracer, **settings: str) -> Run:
         return self.lab.run([self.program, case], tracer, None, **settings)

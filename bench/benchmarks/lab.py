@@ -73,7 +73,7 @@ class Lab:
 
     def compile(self, name: str, *flags: str, compiler: str = "cc") -> Path:
         program = self.scratch / name
-        self.run([compiler, "-O2", PROGRAMS / f"{name}.c", "-o", program, *flags])
+        self.run([compiler, "-O2", PROGRAMS / f"{name}.c", "-o", program, *flags, "-ldl"])
         return program
 
     def run(self, command: Words, tracer: Tracer = None, folder: Path | None = None, **settings: str) -> Run:

@@ -16,8 +16,8 @@ static void through_libc(const char *name) {
 }
 
 static void unseen(const char *name) {
-    long fd = syscall(SYS_openat, AT_FDCWD, name, FLAGS, 0600);
-    CHECK(syscall(SYS_write, fd, "0123456789", 10) == 10 && syscall(SYS_close, fd) == 0);
+    long fd = unseen_syscall(SYS_openat, AT_FDCWD, name, FLAGS, 0600);
+    CHECK(unseen_syscall(SYS_write, fd, "0123456789", 10) == 10 && unseen_syscall(SYS_close, fd) == 0);
 }
 
 static double ns_per_file(void (*make)(const char *), long first, long end) {
@@ -26,15 +26,15 @@ static double ns_per_file(void (*make)(const char *), long first, long end) {
         char name[32];
         snprintf(name, sizeof name, "file-%07ld.dat", i);
         make(name);
-        CHECK(syscall(SYS_unlinkat, AT_FDCWD, name, 0) == 0);
+        CHECK(unseen_syscall(SYS_unlinkat, AT_FDCWD, name, 0) == 0);
     }
     return (now_ns() - start) / (end - first);
 }
 
 static long resident_bytes(void) {
     char text[4096] = {0};
-    long fd = syscall(SYS_openat, AT_FDCWD, "/proc/self/smaps_rollup", O_RDONLY);
-    CHECK(syscall(SYS_read, fd, text, sizeof text - 1) > 0);
+    long fd = unseen_syscall(SYS_openat, AT_FDCWD, "/proc/self/smaps_rollup", O_RDONLY);
+    CHECK(unseen_syscall(SYS_read, fd, text, sizeof text - 1) > 0);
     return atol(strstr(text, "Rss:") + strlen("Rss:")) * 1024;
 }
 

@@ -18,7 +18,7 @@ static MPI_File mpi_file;
 static hid_t dataset;
 
 static void write_raw(int i) {
-    CHECK(syscall(SYS_pwrite64, raw_fd, data, SIZE, i * SIZE) == SIZE);
+    CHECK(unseen_syscall(SYS_pwrite64, raw_fd, data, SIZE, i * SIZE) == SIZE);
 }
 
 static void write_mpi(int i) {

@@ -4,7 +4,6 @@
  * result is the median difference: machine drift cancels out. */
 #include "timing.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
@@ -84,7 +83,8 @@ static void *measure(void *worker) {
         for (int k = 0; k < 2; k++) {
             int side = k ^ (pair & 1);
             sides[side].rewind(streams[side]);
-            arrived++, turn += threads;
+            turn += threads;
+            arrived++;
             while (arrived < turn)
                 sched_yield();
             double start = now_ns();
