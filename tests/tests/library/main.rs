@@ -6,6 +6,7 @@ mod limits;
 mod mpitest;
 mod names;
 mod neighbours;
+mod panics;
 mod real_programs;
 mod settings;
 mod sharing;
