@@ -1,6 +1,7 @@
 // Under a 256 MiB address space limit the tracer must leave the program most of it, and must cope when
 // memory runs out.
 //
+// warns: no memory to write the log
 // expect: early.dat POSIX_BYTES_WRITTEN 8
 // expect: late.dat POSIX_BYTES_WRITTEN 4
 #include "check.h"

@@ -26,6 +26,7 @@ mod own_stack;
 mod pnetcdf;
 mod posix;
 mod process;
+mod sanitizer;
 mod settings;
 mod stdio;
 mod thread;

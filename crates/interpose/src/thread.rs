@@ -112,6 +112,10 @@ impl Slot {
     /// that a handler jumped out of.
     #[cold]
     fn when_held(&'static self, stack: usize) -> Option<&'static Slot> {
+        // If the interrupted call is panicking this one may too, and Rust aborts on a panic within a panic.
+        if std::thread::panicking() {
+            return lose_calls(self.process);
+        }
         let mut slot = self;
         while slot.holder.get() != 0 && (stack < slot.holder.get() || is_on_signal_stack()) {
             if slot.for_handlers.get().is_none() {

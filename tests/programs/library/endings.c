@@ -1,12 +1,10 @@
 /* Write 100 bytes through each of POSIX and stdio, then end in the way that the argument names.
  * usage: endings abort|segfault|overflow|exit_group|wait|killed-at SYSCALL... */
 #include "files.h"
+#include "filter.h"
 
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <stddef.h>
+#include <dlfcn.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
@@ -14,18 +12,6 @@ static int overflow_the_stack(volatile char *outer) {
     volatile char frame[256] = {*outer};
     CHECK(access("out.dat", F_OK) == 0); /* So that the stack most likely ends inside a wrapper. */
     return overflow_the_stack(frame) + frame[1];
-}
-
-/* From now on the kernel kills this process, as SIGKILL would, when it makes this system call. */
-static void die_at(int number) {
-    struct sock_filter steps[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    };
-    CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
-    CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, steps}) == 0);
 }
 
 int main(int argc, char **argv) {
@@ -45,7 +31,9 @@ int main(int argc, char **argv) {
     if (strcmp(argv[1], "wait") == 0 && puts("waiting") >= 0 && fflush(stdout) == 0)
         pause();
     CHECK(strcmp(argv[1], "killed-at") == 0);
+    /* Behind the tracer's back, since it would stop on seeing a filter. */
+    int (*unseen_prctl)(int, ...) = dlsym(dlopen("libc.so.6", RTLD_NOW), "prctl");
     for (int i = 2; i < argc; i++)
-        die_at(atoi(argv[i]));
+        CHECK(unseen_prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, filter_that_kills_at(atoi(argv[i]))) == 0);
     return 0;
 }

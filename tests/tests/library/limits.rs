@@ -1,5 +1,6 @@
 //! Under any limit the job goes on, tracing degrades as little as it can, and a warning says how.
 
+use iotrace_logfmt::topic;
 use iotrace_tests::Traced;
 
 use crate::writer::{assert_fully_traced, assert_unharmed, assert_warned, writer, writer_after};
@@ -110,6 +111,18 @@ fn warning_to_a_broken_stderr_does_no_harm() {
 #[test]
 fn tiny_memory_cap_keeps_the_totals() {
     assert_fully_traced(&writer().env("IOTRACE_MEMORY", "128K").run());
+}
+
+#[test]
+fn a_program_that_sandboxes_itself_is_logged_up_to_then() {
+    for (sandbox, logged) in [("filter", 10), ("refused", 15), ("strict", 10)] {
+        let program = Traced::program("library/sandboxed.c").arg(sandbox);
+        let (bare, job) = (program.clone().bare().run_to_any_end(), program.run_to_any_end());
+        // Strict mode is refused, with or without us, in a container that has a filter already.
+        job.outcome.assert_same_as(&bare.outcome);
+        assert_eq!(job.file("out.dat").get("POSIX_BYTES_WRITTEN"), logged, "{sandbox}");
+        assert!(job.logs().runs.iter().any(|run| run.facts_on(topic::INCOMPLETE).next().is_some()));
+    }
 }
 
 mod as_root {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use iotrace_tests::{Program, Sandbox, Stack, Traced, library_path, repository};
 
-use crate::writer::{assert_fully_traced, assert_unharmed, writer};
+use crate::writer::{assert_fully_traced, writer};
 
 /// `LD_PRELOAD` with `other` before us, and with it after us.
 fn in_both_orders(other: impl AsRef<Path>) -> [OsString; 2] {
@@ -73,8 +73,14 @@ fn dlclose_of_the_library_itself() {
 }
 
 #[test]
-fn address_sanitizer() {
-    let job = writer().flags(["-fsanitize=address", "-static-libasan"]).run();
-    assert_unharmed(&job);
-    assert_eq!(job.file("parent-0.dat").get("POSIX_BYTES_WRITTEN"), 10);
+fn sanitizers() {
+    for flags in [
+        "-fsanitize=address",
+        "-fsanitize=address -static-libasan",
+        "-fsanitize=leak",
+        "-fsanitize=undefined",
+    ] {
+        eprintln!("with {flags}");
+        assert_fully_traced(&writer().flags(flags.split(' ')).run());
+    }
 }

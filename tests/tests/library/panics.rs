@@ -29,7 +29,9 @@ fn programs_behave_as_if_bare_and_the_log_owns_up() {
     assert!(job.logs().runs.iter().any(|run| run.facts_on(topic::INCOMPLETE).next().is_some()));
 
     // Each of these checks its own results, `errno` among them.
-    for case in ["errno-preserved", "optional-arguments", "signal-handler-io", "small-stacks", "threads-one-fd"] {
+    for case in
+        ["errno-preserved", "optional-arguments", "signal-handler-io", "small-stacks", "threads-one-fd"]
+    {
         eprintln!("in {case}");
         let program = Traced::program(repository().join(format!("tests/cases/{case}.c")));
         program.flags(["-Wl,-z,now"]).env("LD_PRELOAD", &library).run();

@@ -42,6 +42,8 @@ unsafe fn by_number(number: c_long, arguments: [usize; 6], real: &dyn Fn() -> c_
             libc::SYS_close_range => (open::closing_range(a as _, b as _, c as _), real()).1,
             libc::SYS_dup | libc::SYS_dup3 => open::duplicate(fd, real),
             libc::SYS_chdir | libc::SYS_fchdir => (real(), names::directory_changed(false)).0,
+            libc::SYS_prctl => process::sandbox::control(a as _, b, c, real),
+            libc::SYS_seccomp => process::sandbox::seccomp(a as _, b as _, c, real),
             libc::SYS_clone | libc::SYS_clone3 => (process::before_child(), real()).1,
             #[cfg(target_arch = "x86_64")]
             libc::SYS_open => open::open_path(At::cwd(a as _), b as c_int, c as _, real),

@@ -9,8 +9,9 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use iotrace_counters::Text;
 use iotrace_counters::state::State;
 use iotrace_logfmt::Ending;
-use iotrace_logfmt::live::system::nanos;
+use iotrace_logfmt::live::system::{cause, nanos};
 use iotrace_logfmt::live::{Farewell, Keep, Published, Snapshot};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustix::thread::{Timespec, nanosleep};
 use rustix::time::ClockId;
 
@@ -121,13 +122,27 @@ fn end(setup: &Setup, ending: Ending, stack_len: usize, reduce: impl FnOnce(&Sna
             .and_then(|start| kernel_io::since(start, anchor.has_children.load(Relaxed)));
         Farewell { ending, end: nanos(ClockId::Realtime), kernel }.keep_in(&process.state);
         let snapshot = Snapshot::live(&process.state, process.identity().clone());
-        reduce(&snapshot, &process.state) || report(snapshot.save(), process)
+        reduce(&snapshot, &process.state) || report(save(&snapshot), process)
     });
     match logged {
         Some(true) => process.storage.remove(),
         Some(false) => {}
         None => warn(format_args!("there is no memory to write the log{}", remedy(process))),
     }
+}
+
+/// A program that has leaked all its descriptors is one whose log is wanted, so we borrow beyond its soft limit.
+fn save(snapshot: &Snapshot) -> io::Result<Published> {
+    snapshot.save().or_else(|error| {
+        let limit = getrlimit(Resource::Nofile);
+        let raised = Rlimit { current: limit.maximum, ..limit };
+        if error.raw_os_error() != Some(libc::EMFILE) || setrlimit(Resource::Nofile, raised).is_err() {
+            return Err(error);
+        }
+        let published = snapshot.save();
+        let _ = setrlimit(Resource::Nofile, limit);
+        published
+    })
 }
 
 /// Warns unless the log is where it was asked for. Returns whether there is a log.
@@ -137,9 +152,8 @@ pub(crate) fn announce(published: io::Result<Published>, place: &[u8], remedy: &
         Ok(Published::Beside(path)) => {
             warn(format_args!("IOTRACE_LOGFILE names a file that exists, so the log is {path}"))
         }
-        // Only the kind: libc's text for an error needs its locks.
         Err(error) => {
-            warn(format_args!("can't write the log in {} ({}){remedy}", Text::from(place), error.kind()))
+            warn(format_args!("can't write the log in {} ({}){remedy}", Text::from(place), cause(error)))
         }
     }
     published.is_ok()

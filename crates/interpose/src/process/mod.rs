@@ -7,6 +7,7 @@
 mod facts;
 pub(crate) mod finish;
 mod kernel_io;
+pub(crate) mod sandbox;
 mod start;
 mod storage;
 mod warning;

@@ -69,6 +69,11 @@ pub(crate) fn wake() {
     }
 }
 
+/// Stops tracing, here and in fork children.
+pub(super) fn sleep() {
+    SETUP.get().inspect(|setup| setup.asleep.store(true, Release));
+}
+
 /// # Safety
 /// `arguments` is null, or the command line as the loader passes it.
 #[cold]

@@ -26,7 +26,7 @@ const SWEPT_BYTES: i64 = 128 << 20;
 
 #[derive(Debug, thiserror::Error)]
 pub enum FolderError {
-    #[error("{}", std::io::Error::from(*.0).kind())]
+    #[error("{}", system::cause(&std::io::Error::from(*.0)))]
     System(#[from] Errno),
     #[error("it is not a folder that only this user can write to")]
     NotPrivate,

@@ -1,6 +1,7 @@
 //! Files and facts of the system, reached without libc.
 
 use std::ffi::CStr;
+use std::fmt;
 use std::io::{self, Write};
 use std::os::fd::{AsFd, BorrowedFd, IntoRawFd, OwnedFd};
 
@@ -80,6 +81,18 @@ impl Write for Limited<'_> {
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+/// An error in words. Its own `Display` would ask libc, which takes locks to answer.
+pub fn cause(error: &io::Error) -> impl fmt::Display {
+    let (kind, number) = (error.kind(), Errno::from_io_error(error));
+    fmt::from_fn(move |out| match number {
+        Some(Errno::MFILE | Errno::NFILE) => out.write_str("too many open files"),
+        Some(Errno::IO) => out.write_str("input/output error"),
+        Some(Errno::NOENT) => out.write_str("no such file or directory"),
+        Some(Errno::FBIG) => out.write_str("the file size limit is too low"),
+        _ => write!(out, "{kind}"),
+    })
 }
 
 pub fn file_size_limit() -> u64 {

@@ -6,6 +6,7 @@
 //! | `// ranks: N` | an MPI program, which runs on every stack under test |
 //! | `// needs: hdf5` | link the stack's HDF5 |
 //! | `// exit: nonzero` | the job dies, and its state is recovered |
+//! | `// warns: WORDS` | the log can't be written; one warning says so, and the state is recovered |
 //! | `// expect: GLOB COUNTER VALUE` | over all ranks, logs and files whose last name matches |
 //!
 //! A program without MPI also runs bare, and must end and print just as it does there.
@@ -26,6 +27,7 @@ pub(super) struct Case {
     ranks: Option<u32>,
     needs_hdf5: bool,
     dies: bool,
+    warning: Option<String>,
     expectations: Vec<Expectation>,
 }
 
@@ -48,6 +50,7 @@ impl Case {
                 ["ranks:", ranks] => case.ranks = Some(ranks.parse().unwrap()),
                 ["needs:", "hdf5"] => case.needs_hdf5 = true,
                 ["exit:", "nonzero"] => case.dies = true,
+                ["warns:", ref words @ ..] => case.warning = Some(words.join(" ")),
                 ["expect:", files, counter, value] => case.expectations.push(Expectation {
                     files: files.into(),
                     counter: counter.into(),
@@ -63,7 +66,11 @@ impl Case {
     pub(super) fn check(&self) {
         let traced = Traced::program(&self.source).flags(&self.flags);
         let Some(ranks) = self.ranks else {
-            let (bare, job) = (traced.clone().bare().run_to_any_end(), traced.run_to_any_end());
+            let (bare, mut job) = (traced.clone().bare().run_to_any_end(), traced.run_to_any_end());
+            if let Some(words) = &self.warning {
+                let warning = std::mem::take(&mut job.outcome.stderr);
+                assert!(warning.lines().count() == 1 && warning.contains(words), "stderr: {warning}");
+            }
             job.outcome.assert_same_as(&bare.outcome);
             return self.check_job(job);
         };
@@ -80,7 +87,7 @@ impl Case {
 
     fn check_job(&self, job: Job) {
         assert_eq!(job.outcome.status.success(), !self.dies, "{}", job.outcome);
-        let job = if self.dies { job.recovered() } else { job };
+        let job = if self.dies || self.warning.is_some() { job.recovered() } else { job };
         let mut wrong = Vec::new();
         for Expectation { files, counter, value } in &self.expectations {
             let found = job.file(files).get(counter.as_str());
