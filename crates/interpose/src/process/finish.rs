@@ -83,6 +83,9 @@ pub(super) fn leave(ending: Ending) {
 pub(super) fn come_back() {
     if let Some(setup) = start::tracing().filter(|setup| setup.anchor.is_ours()) {
         setup.anchor.closed.store(false, Release);
+        if setup.anchor.missed_calls.swap(false, Relaxed) {
+            super::current().inspect(|process| process.state.mark_calls_lost());
+        }
     }
 }
 

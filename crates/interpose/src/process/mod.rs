@@ -4,6 +4,7 @@
 //! still be counting into it and descriptors refer to the names in it.
 #![allow(unsafe_code)]
 
+mod doomed;
 mod facts;
 pub(crate) mod finish;
 mod kernel_io;
@@ -47,6 +48,8 @@ struct Anchor {
     pid: AtomicI32,
     /// No new state may be made: the process is ending, or has no memory for one.
     closed: AtomicBool,
+    /// A call went uncounted because of that.
+    missed_calls: AtomicBool,
     writing_log: AtomicBool,
     has_children: AtomicBool,
 }
@@ -55,7 +58,7 @@ impl Anchor {
     /// For kernels that can't clear the page themselves.
     fn clear(&self) {
         [&self.current, &self.previous].into_iter().for_each(|process| process.store(null_mut(), Relaxed));
-        [&self.closed, &self.writing_log, &self.has_children]
+        [&self.closed, &self.missed_calls, &self.writing_log, &self.has_children]
             .into_iter()
             .for_each(|flag| flag.store(false, Relaxed));
         self.pid.store(0, Relaxed);
@@ -162,7 +165,11 @@ pub(crate) fn current() -> Option<&'static Process> {
 #[cold]
 fn create(setup: &'static Setup) -> Option<&'static Process> {
     let anchor = setup.anchor;
-    if anchor.closed.load(Acquire) || in_vfork_child() {
+    if in_vfork_child() {
+        return None;
+    }
+    if anchor.closed.load(Acquire) {
+        anchor.missed_calls.store(true, Relaxed);
         return None;
     }
     let created = own_stack::briefly(|| {

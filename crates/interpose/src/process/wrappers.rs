@@ -7,10 +7,10 @@ use iotrace_logfmt::Ending;
 use libc::pid_t;
 
 use super::finish::{QUICK_STATUS, come_back, leave};
-use super::start;
+use super::{doomed, start};
 use crate::arch::{VaList, call_then_jump};
 use crate::wrap::{next, wrap, wrap_variadic};
-use crate::{descriptors, names, thread};
+use crate::{descriptors, thread};
 
 type Path = *const c_char;
 type List = *const *const c_char;
@@ -26,10 +26,10 @@ wrap! {
         result
     };
 
-    fn execve(path: Path, arguments: List, environment: List) -> c_int => |real| exec_path(path, real);
-    fn execv(path: Path, arguments: List) -> c_int => |real| exec_path(path, real);
-    fn execvp(name: Path, arguments: List) -> c_int => |real| leaving(Ending::Replaced, real);
-    fn execvpe(name: Path, arguments: List, environment: List) -> c_int => |real| leaving(Ending::Replaced, real);
+    fn execve(path: Path, arguments: List, environment: List) -> c_int => |real| exec(doomed::is_path(path), real);
+    fn execv(path: Path, arguments: List) -> c_int => |real| exec(doomed::is_path(path), real);
+    fn execvp(name: Path, arguments: List) -> c_int => |real| exec(doomed::is_search(name), real);
+    fn execvpe(name: Path, arguments: List, environment: List) -> c_int => |real| exec(doomed::is_search(name), real);
     fn fexecve(fd: c_int, arguments: List, environment: List) -> c_int => |real| leaving(Ending::Replaced, real);
     #[optional] fn execveat(folder: c_int, path: Path, arguments: List, environment: List, flags: c_int) -> c_int
         => |real| leaving(Ending::Replaced, real);
@@ -90,10 +90,8 @@ fn leaving<R>(ending: Ending, real: impl FnOnce() -> R) -> R {
     result
 }
 
-fn exec_path(path: Path, real: impl FnOnce() -> c_int) -> c_int {
-    // A search of `PATH` tries many that don't exist, and each would otherwise end a log.
-    let is_missing = start::tracing().is_some() && names::probe(path) == libc::ENOENT;
-    if is_missing { real() } else { leaving(Ending::Replaced, real) }
+fn exec(is_doomed: bool, real: impl FnOnce() -> c_int) -> c_int {
+    if is_doomed { real() } else { leaving(Ending::Replaced, real) }
 }
 
 /// Collects arguments up to the null that ends them.

@@ -208,7 +208,7 @@ fn read_records(view: View, run: &mut Run, process: &mut Process, mut keep: impl
 fn shortcomings(view: View) -> impl Iterator<Item = Fact> {
     let full = "Memory for counters ran out, so some files are counted together as <condensed>. Totals of calls \
                 and bytes are exact. Raise IOTRACE_MEMORY to give each file its own record.";
-    let lost = "There was no memory to trace some threads, so their calls are missing.";
+    let lost = "Some calls are missing: they came when memory had run out, or during an exec that failed.";
     let facts = [
         (view.is_full(), topic::DEGRADED, "memory-cap", full),
         (view.lost_calls(), topic::INCOMPLETE, "lost-calls", lost),

@@ -24,6 +24,7 @@ cases! {
         asynchronous_calls
         cancel_blocked_read
         cancel_pending
+        clone_shared_memory
         close_all_fds
         constructors_destructors
         counter_corners
@@ -32,8 +33,10 @@ cases! {
         death_sigkill
         death_underscore_exit
         descriptors_closed_inside_libc
+        descriptors_from_elsewhere
         errno_preserved
         exec_chain
+        exec_fails_under_threads
         exec_own_environment
         exit_in_signal_handler
         file_offsets
@@ -57,11 +60,13 @@ cases! {
         signal_handler_io
         small_stacks
         spawn_vfork_system
+        stdio_in_fork_child
         stdio_inlined
         stdio_memory_streams
         stdio_unlocked
         threads_busy_at_exit
         threads_exit_together
+        threads_many_at_once
         threads_one_fd
         threads_reuse_descriptors
         threads_short_lives
