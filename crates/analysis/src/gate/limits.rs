@@ -136,7 +136,9 @@ impl<'a> Judge<'a> {
         // Every rank reads a small file of settings that only some machines have.
         let readers = if self.place.is_elsewhere() && files == 0.0 { self.processes } else { 1.0 };
         match metric {
-            Metric::Opens | Metric::MetadataCalls if self.place.is_lookups() => LOOKUPS_PER_PROCESS * self.processes,
+            Metric::Opens | Metric::MetadataCalls if self.place.is_lookups() => {
+                LOOKUPS_PER_PROCESS * self.processes
+            }
             // HDF5 opens a file once more if it is there already.
             Metric::Opens if self.beneath_library => files.max(1.0),
             Metric::Opens if files == 0.0 => readers,

@@ -85,7 +85,9 @@ impl Profile {
             by_last_part.entry(last_part(file.as_bytes())).or_default().push(file);
         }
         let other_name = |&file: &&str| match by_last_part.get(last_part(file.as_bytes()))?[..] {
-            [only] if only.starts_with(ANYWHERE) || file.starts_with(ANYWHERE) => Some((file.to_owned(), only.to_owned())),
+            [only] if only.starts_with(ANYWHERE) || file.starts_with(ANYWHERE) => {
+                Some((file.to_owned(), only.to_owned()))
+            }
             _ => None,
         };
         let renamed: BTreeMap<_, _> = ours.difference(&others).filter_map(other_name).collect();

@@ -2,8 +2,18 @@
 
 /// Folders of Python installations. Whether bytecode is read or written there depends on earlier runs.
 const FOLDERS: &[&str] = &["__pycache__", "site-packages", "dist-packages", "lib-dynload", ".pyenv", ".asdf"];
-const CODE_ENDINGS: &[&str] =
-    &[".py", ".pyc", ".pth", "._pth", ".so", ".sh", ".bash", "/pyvenv.cfg", "/pybuilddir.txt", "/.python-version"];
+const CODE_ENDINGS: &[&str] = &[
+    ".py",
+    ".pyc",
+    ".pth",
+    "._pth",
+    ".so",
+    ".sh",
+    ".bash",
+    "/pyvenv.cfg",
+    "/pybuilddir.txt",
+    "/.python-version",
+];
 
 /// `path` is relative if it lies in the working directory. `command` holds the job's first words.
 pub(super) fn is_software(path: &[u8], written: bool, command: &[&[u8]]) -> bool {

@@ -47,6 +47,8 @@ impl<'a> Report<'a> {
         files.sort_by_cached_key(|usage| Reverse((usage.totals().nanos(), usage.total.bytes())));
         let mut layers = by_layer(&files);
         layers.retain(|usage| usage.sum([Counter::READS, Counter::WRITES]) > 0.0);
+        // Without MPI-IO every HDF5 transfer is independent, and rightly so.
+        let uses_mpi_io = layers.iter().any(|usage| usage.layer() == Layer::MpiIo);
         let rest = by_layer(&files.split_off(files.len().min(MOST_FILES)));
         Self {
             job,
@@ -56,7 +58,11 @@ impl<'a> Report<'a> {
             files: files.into_iter().cloned().chain(rest).collect(),
             histograms: layers.iter().map(|usage| Histograms::of(job, usage)).collect(),
             order: layers.iter().flat_map(|usage| Split::by_order(job, usage)).collect(),
-            cooperation: layers.iter().flat_map(|usage| Split::by_cooperation(job, usage)).collect(),
+            cooperation: layers
+                .iter()
+                .filter(|_| uses_mpi_io)
+                .flat_map(|usage| Split::by_cooperation(job, usage))
+                .collect(),
             activity: Activity::all(job),
             offsets: Offsets::all(job),
         }

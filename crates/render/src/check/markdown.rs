@@ -46,7 +46,11 @@ fn sentences(title: &str, lines: &[String], out: &mut dyn Write) -> io::Result<(
     let (shown, rest) = cut(lines, MAX_ROWS);
     for line in shown.iter().chain(&rest) {
         // A zero-width space keeps a name such as `1. a` or `- a` from starting a list of its own.
-        let guard = if line.starts_with(|first: char| first.is_ascii_digit() || " +-#".contains(first)) { "\u{200b}" } else { "" };
+        let guard = if line.starts_with(|first: char| first.is_ascii_digit() || " +-#".contains(first)) {
+            "\u{200b}"
+        } else {
+            ""
+        };
         writeln!(out, "- {guard}{}", escaped(line))?;
     }
     Ok(())

@@ -79,6 +79,8 @@ const CAUSES: &[(i64, &str, &str)] = &[
         "Call H5Pset_dxpl_mpio with H5FD_MPIO_COLLECTIVE on every rank.",
     ),
 ];
+const BY_CHUNK_FIX: &str = "Too few ranks share each chunk. Make HDF5 handle all chunks in one collective call, \
+                            with H5Pset_dxpl_mpio_chunk_opt(H5FD_MPIO_CHUNK_ONE_IO).";
 const UNKNOWN_FIX: &str = "Call H5Pget_mpio_no_collective_cause after the transfer to learn why. Most often \
                            the memory type differs from the dataset's type.";
 
@@ -92,6 +94,9 @@ fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
     let (reasons, fixes): (Vec<_>, Vec<_>) =
         CAUSES.iter().filter(|cause| bits & cause.0 != 0).map(|&(_, reason, fix)| (reason, fix)).unzip();
     let (headline, advice) = match reasons.join(" and because ") {
+        _ if bits == 0 && case.measures(usage, Counter::COLL_DROPPED_CAUSES) => {
+            ("HDF5 dropped collective I/O chunk by chunk".to_owned(), BY_CHUNK_FIX.to_owned())
+        }
         reasons if reasons.is_empty() => ("HDF5 dropped collective I/O".to_owned(), UNKNOWN_FIX.to_owned()),
         reasons => (format!("HDF5 dropped collective I/O because {reasons}"), fixes.join(" ")),
     };
