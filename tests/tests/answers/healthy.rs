@@ -1,6 +1,6 @@
 //! Jobs that do nothing but I/O, and do it well, get no finding to act on.
 
-use iotrace_tests::{Sandbox, Stack, Traced, repository};
+use iotrace_tests::{Sandbox, Stack, Traced, repository, venv_program};
 
 use crate::findings::Findings;
 
@@ -20,6 +20,12 @@ fn a_small_tree_of_files() {
     let sandbox = Sandbox::new();
     (0..50).for_each(|file| drop(sandbox.write(format!("in/{file}.txt"), "text")));
     Findings::of(Traced::shell("cp -r in out").inside(&sandbox)).are_all_low();
+}
+
+#[test]
+fn a_short_python_job_that_mostly_imports() {
+    let script = "import h5py, numpy; h5py.File('out.h5', 'w')['grid'] = numpy.zeros(2**20)";
+    Findings::of(Traced::command(venv_program("python")).args(["-c", script])).are_all_low();
 }
 
 #[test]

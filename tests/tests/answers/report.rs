@@ -32,7 +32,9 @@ fn a_traced_parallel_job_gets_every_section_offline_in_light_and_dark() {
     assert_shows(&mut page, "#time .legend", &["read", "write", "sync", "metadata"]);
     assert_shows(&mut page, "figcaption", &["MPI-IO writes", "Sizes in POSIX", "Latencies in HDF5 datasets"]);
     assert_shows(&mut page, "#trace svg .title", &["Offset (MiB)", "first call ("]);
-    assert_shows(&mut page, "#job td", &["HDF5 version", "MPI version", "libhdf5"]);
+    assert_shows(&mut page, "#job td", &["HDF5 version", "MPI version"]);
+    page.type_into("#job .table:last-child input", "libhdf5");
+    assert_shows(&mut page, "#job td", &["libhdf5"]);
     assert_shows(&mut page, "#job th", &["Mount point"]);
 
     let background = |page: &mut Browser, scheme| {

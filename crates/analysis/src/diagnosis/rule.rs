@@ -56,9 +56,10 @@ impl Rule {
                         None => slight.push(usage),
                     }
                 }
-                slight.sort_by_key(|usage| (usage.layer(), Reverse(usage.totals().nanos())));
-                let layers = slight.chunk_by(|a, b| a.layer() == b.layer());
-                symptoms.extend(layers.filter_map(|usages| together(case, usages, judge)));
+                slight
+                    .sort_by_key(|usage| (usage.layer(), usage.is_software, Reverse(usage.totals().nanos())));
+                let pools = slight.chunk_by(|a, b| (a.layer(), a.is_software) == (b.layer(), b.is_software));
+                symptoms.extend(pools.filter_map(|usages| together(case, usages, judge)));
                 in_one_layer(symptoms)
             }
         }

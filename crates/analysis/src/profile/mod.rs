@@ -4,7 +4,7 @@
 
 mod metric;
 mod place;
-mod software;
+pub(crate) mod software;
 mod tally;
 
 use std::collections::btree_map::Entry;

@@ -16,7 +16,7 @@ const CODE_ENDINGS: &[&str] = &[
 ];
 
 /// `path` is relative if it lies in the working directory. `command` holds the job's first words.
-pub(super) fn is_software(path: &[u8], written: bool, command: &[&[u8]]) -> bool {
+pub(crate) fn is_software(path: &[u8], written: bool, command: &[&[u8]]) -> bool {
     let parts: Vec<_> = path.split(|&byte| byte == b'/').collect();
     let name = parts[parts.len() - 1];
     let is_installation = parts.iter().any(|part| FOLDERS.iter().any(|folder| *part == folder.as_bytes()))

@@ -7,6 +7,7 @@ use iotrace_logfmt::Run;
 
 use super::Seen;
 use crate::Folding;
+use crate::profile::software::is_software;
 use crate::summary::FAILURES;
 
 /// Quantities come as floats, since they go into ratios and estimates, and since floats don't overflow.
@@ -20,6 +21,8 @@ pub struct Usage {
     name: String,
     /// A bit for each part of the path, from the end, in which its files differ.
     varying: u64,
+    /// Whether it is code that the job loads, such as Python's modules.
+    pub(crate) is_software: bool,
     /// Numbers for the series of files that it belongs to, which are the same in all layers.
     pub(crate) families: Vec<usize>,
     /// Pairs of a file and a rank that moved bytes in it.
@@ -45,6 +48,7 @@ impl Usage {
             files: 0,
             name: pattern,
             varying: 0,
+            is_software: is_software(first.file_name(), first.get(Counter::WRITES) > 0, &[]),
             families: vec![family],
             visits: 0.0,
             visited: 0.0,
@@ -112,6 +116,7 @@ impl Usage {
         let mut pool = usages.next()?.clone();
         for other in usages {
             pool.total.merge(&other.total);
+            pool.is_software &= other.is_software;
             pool.files += other.files;
             pool.families.extend(&other.families);
             pool.visits += other.visits;

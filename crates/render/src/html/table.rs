@@ -23,6 +23,11 @@ impl Cell {
         Self { style: "label", ..Self::text(text) }
     }
 
+    /// Words that say by themselves whether the news is good, which the colour only repeats.
+    pub(crate) fn verdict(text: String, is_good: bool) -> Self {
+        Self { style: if is_good { "good" } else { "bad" }, ..Self::text(text) }
+    }
+
     /// A path or the like: in a fixed-width font, and broken anywhere.
     pub fn name(name: impl ToString) -> Self {
         Self { style: "name", ..Self::text(name) }

@@ -24,6 +24,7 @@ pub(super) fn heatmaps(report: &Report, prefix: &str) -> Vec<Figure> {
 fn heatmap(report: &Report, activity: &Activity, direction: Direction, prefix: &str) -> Option<Figure> {
     let rows = || activity.rows.iter().map(|(_, map)| direction.pick(&map.read, &map.written));
     let most = rows().flatten().copied().max().filter(|&most| most > 0)?;
+    let most = i64::try_from((most as u64).next_power_of_two()).unwrap_or(most);
     let mut tops: Vec<i64> = (0..SHADES as u32).rev().map(|fainter| most / SHADE_STEP.pow(fainter)).collect();
     tops.retain(|&top| top > 0);
     let shade = |&moved: &i64| tops.iter().position(|&top| moved <= top).filter(|_| moved > 0);

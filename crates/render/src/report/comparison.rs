@@ -1,6 +1,6 @@
 //! The page that sets two jobs side by side.
 
-use iotrace_analysis::diff::{Diff, Pair, Row};
+use iotrace_analysis::diff::{Diff, Movement, Pair, Row};
 use iotrace_analysis::report::Report;
 
 use super::{activity, calls, findings, program, tiles, time};
@@ -85,6 +85,9 @@ fn compared(pair: &Pair, row: &Row) -> [Cell; 5] {
         Cell::text(what),
         number(row.old, old),
         number(row.new, new),
-        Cell::text(change),
+        match row.movement {
+            Movement::Better | Movement::Worse => Cell::verdict(change, row.movement == Movement::Better),
+            _ => Cell::text(change),
+        },
     ]
 }

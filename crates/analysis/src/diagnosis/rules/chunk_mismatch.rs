@@ -64,11 +64,13 @@ fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
     );
 
     let cuts_across = touched >= ratio * asked.bytes && touched - asked.bytes >= case.limit(LEAST_BYTES);
-    // A filtered chunk may be small in the file, but it is unpacked whole each time that it is read.
-    let unpacks_again = usage.get(Counter::FILTERS) > 0.0 && beneath.calls >= asked.calls.max(chunks / 2.0);
-    let gets_through = beneath.calls >= ratio * asked.calls || beneath.bytes >= 2.0 * asked.bytes;
+    // If the chunk cache does its job, each chunk moves once.
+    let moves_chunks_again = beneath.calls >= ratio * asked.bytes / chunk_bytes;
+    // A filtered chunk may be small in the file, but each call unpacks or packs all of it.
+    let calls_cost = usage.get(Counter::FILTERS) > 0.0 || beneath.calls >= ratio * asked.calls;
+    let gets_through = (moves_chunks_again && calls_cost) || beneath.bytes >= 2.0 * asked.bytes;
     let is_tiny = chunk_bytes < case.limit(TINY) && chunks >= case.limit(LEAST_TINY).max(ratio * asked.calls);
-    let (share, headline, advice) = if cuts_across && (gets_through || unpacks_again) {
+    let (share, headline, advice) = if cuts_across && gets_through {
         (
             1.0 - asked.bytes / touched,
             format!("transfers touch {} the data that they select", times(touched / asked.bytes.max(1.0))),

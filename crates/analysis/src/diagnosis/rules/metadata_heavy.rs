@@ -9,13 +9,19 @@ const LEAST_PER_RANK: Threshold =
 const MOST_BYTES: Threshold =
     Threshold::new("metadata-bytes", Bytes(32 << 10), "With this much data per metadata call, they are fine");
 
+const LOADING_RANKS: Threshold = Threshold::new(
+    "loading-ranks",
+    Number(64.0),
+    "On fewer ranks than this, a finding about loading code, such as Python's modules, is low",
+);
+
 pub(super) const RULE: Rule = Rule {
     code: "metadata-heavy",
     doc: "Opens, closes, stats and the like are many, at least half as many as the reads and writes, and little \
           data moves for each: the files are tiny, or the same ones are opened or polled again and again.",
     at_stake: "The time in those calls.",
     on_darshan: Some("Only opens and stats are counted."),
-    thresholds: &[LEAST_CALLS, LEAST_PER_RANK, MOST_BYTES],
+    thresholds: &[LEAST_CALLS, LEAST_PER_RANK, MOST_BYTES, LOADING_RANKS],
     explains: &["rereads", "small-writes", "small-reads", "file-per-process", "straggler"],
     check: Check::Pooled { fits, judge },
 };
@@ -43,7 +49,10 @@ fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
     }
     let (opens, stats) = (usage.get(Counter::OPENS), usage.get(Counter::STATS));
     let often = 4.0 * usage.visits().max(files);
-    let advice = if opens >= often {
+    let advice = if usage.is_software {
+        "This is the job loading its code. On many ranks, start it from a container image, an archive or \
+         node-local storage."
+    } else if opens >= often {
         "Open each file once and keep it open, rather than reopening it for each access."
     } else if stats >= often {
         "Remember what stat said, or poll less often."
@@ -61,5 +70,6 @@ fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
         duration(usage.data_nanos()),
     );
     let headline = format!("{} for {moved} of data", counted(calls, "metadata call"));
-    Some(case.symptom(usage, nanos, headline).evidence(evidence).advice(advice))
+    let just_starts = usage.is_software && usage.ranks() < case.limit(LOADING_RANKS);
+    Some(case.symptom(usage, nanos, headline).evidence(evidence).advice(advice).low_if(just_starts))
 }
