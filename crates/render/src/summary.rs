@@ -68,7 +68,7 @@ fn headline(summary: &Summary) -> String {
             if filtered { "the selected " } else { "" },
             bytes(summary.bytes_read),
             bytes(summary.bytes_written),
-            counted(summary.file_count as i64, "file"),
+            counted(summary.data_file_count as i64, "file"),
         ),
     }
 }

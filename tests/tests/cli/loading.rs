@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::time::{Duration, SystemTime};
 
-use iotrace_tests::{Sandbox, cli_path};
+use iotrace_tests::{Sandbox, Traced, cli_path};
 
 use crate::made::{holding, launch, save, write};
 
@@ -93,4 +93,11 @@ fn a_bad_filter_is_named() {
     for [option, value] in [["--path", "[a"], ["--rank", "7-4"], ["--layer", "nfs"]] {
         assert!(sandbox.cli(["summary", ".", option, value]).exits(2).stderr.contains(option));
     }
+}
+
+#[test]
+fn under_a_site_wide_preload_the_command_leaves_no_log_of_its_own() {
+    let job = Traced::shell("echo a > a").run();
+    Traced::command(cli_path()).arg("summary").inside(&job).run();
+    assert_eq!(job.log_paths().len(), 1);
 }

@@ -37,7 +37,10 @@ pub struct Summary {
     pub bytes_read: i64,
     pub bytes_written: i64,
     pub layers: Vec<LayerSummary>,
+    /// Every path that a call named, folders and missing files included.
     pub file_count: usize,
+    /// Those that were read or written.
+    pub data_file_count: usize,
     pub top_files: Vec<Leader>,
     /// HDF5 datasets and PnetCDF variables.
     pub dataset_count: usize,
@@ -116,6 +119,7 @@ impl Summary {
                 .map(|totals| LayerSummary::of(totals, &census, concurrency))
                 .collect(),
             file_count: census.files.len(),
+            data_file_count: census.files.values().filter(|file| file.bytes > 0.0).count(),
             top_files,
             dataset_count: census.datasets.len(),
             top_datasets,

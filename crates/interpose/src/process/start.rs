@@ -97,7 +97,10 @@ unsafe fn start(arguments: *const *const c_char) {
             anchor: new_anchor(),
             first_pid: rustix::process::getpid().as_raw_nonzero().get() as u32,
             launch: launch::run_id(&environment),
-            traced: !settings.skipped && !launch::is_launcher(&settings, &environment),
+            // Under a site-wide preload, the log of one `iotrace summary` would be the next one's newest job.
+            traced: !settings.skipped
+                && settings.program() != b"iotrace"
+                && !launch::is_launcher(&settings, &environment),
             asleep: AtomicBool::new(settings.only_mpi),
             settings,
         };

@@ -8,11 +8,16 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use iotrace_analysis::Gap;
+
 use self::child::Child;
 use self::plan::Plan;
 use super::summary::{DEFAULT_TOP, Screen};
 use crate::input::shown;
 use crate::output;
+
+/// What can keep a program that does I/O from leaving a log.
+const LIMITING_SETTINGS: [&str; 4] = ["IOTRACE_DISABLE", "IOTRACE_ONLY_MPI", "IOTRACE_SKIP_PROGRAMS", "IOTRACE_EXCLUDE"];
 
 /// Trace a command, recover what died, and show the summary on stderr
 #[derive(clap::Args)]
@@ -60,10 +65,15 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
 fn finish(plan: &Plan, succeeded: bool, quiet: bool) -> anyhow::Result<()> {
     let Some((job, path)) = gather::job(plan, succeeded)? else {
         if !quiet {
-            output::note(format_args!("there is no log. {}", gather::NOTHING_SEEN));
+            let setting = LIMITING_SETTINGS.into_iter().find(|name| crate::settings::path(name).is_some());
+            let setting = setting.map(|name| format!(" Note that {name} is set.")).unwrap_or_default();
+            output::note(format_args!("there is no log. {}{setting}", gather::NOTHING_SEEN));
         }
         return Ok(());
     };
+    if job.gaps().iter().any(|gap| matches!(gap, Gap::MissingRanks { .. })) {
+        output::warn("ranks are missing; if they died on other hosts, run `iotrace recover` on each");
+    }
     if !quiet {
         let screen = Screen::of(&job, DEFAULT_TOP);
         output::print_aside(|out| {

@@ -62,7 +62,7 @@ impl Plan {
             .env("IOTRACE_LOGDIR", OsString::from_vec(literal_folder.join(&b"%%"[..])))
             .envs(self.trace.then_some(("IOTRACE_TRACE", "1")))
             .env_remove("IOTRACE_LOGFILE")
-            .env_remove("IOTRACE_JOB_DIR")
+            .env("IOTRACE_JOB_DIR", env::current_dir().unwrap_or_default())
             .env_remove("IOTRACE_RUN");
         preload(&library::find()?, &mut command)?;
         Ok(command)
