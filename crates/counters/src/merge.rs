@@ -32,21 +32,13 @@ impl Record {
         if other.get(Counter::STRIDE_COUNT.at(0)) > 0 {
             self.set_strides(&mut self.strides().chain(other.strides()).collect());
         }
-        other.values().iter().for_each(|&(counter, value)| self.absorb(counter, value));
+        self.combine(other.values(), merged);
     }
 
-    /// Merges one value into a counter that stands on its own. A sum with an unmeasured part is unmeasured;
-    /// under the other rules any measured value will do.
+    /// Merges one value into a counter that stands on its own.
     #[inline]
     pub(crate) fn absorb(&mut self, counter: Counter, theirs: i64) {
-        let Some(rule) = counter.definition().map(|definition| definition.merge) else { return };
-        let merged = match (rule, self.measured(counter)) {
-            (Merge::Slowest | Merge::Top | Merge::Ranks, _) | (Merge::Sum, None) => return,
-            (Merge::Sum, _) | (_, Some(0) | None) if theirs == NOT_MEASURED => NOT_MEASURED,
-            _ if theirs == NOT_MEASURED || theirs == 0 => return,
-            (_, ours) => rule.apply(ours.unwrap_or(0), theirs),
-        };
-        self.set(counter, merged);
+        self.set(counter, merged(counter, self.measured(counter).unwrap_or(NOT_MEASURED), theirs));
     }
 
     /// Makes one rank's record the start of a reduction over ranks.
@@ -114,6 +106,19 @@ impl Record {
 
     fn copy(&mut self, from: &Record, counters: &[Counter]) {
         counters.iter().for_each(|&counter| self.set(counter, from.get(counter)));
+    }
+}
+
+/// A sum with an unmeasured part is unmeasured; under the other rules any measured value will do.
+#[inline]
+fn merged(counter: Counter, ours: i64, theirs: i64) -> i64 {
+    let Some(rule) = counter.definition().map(|definition| definition.merge) else { return ours };
+    match (rule, ours, theirs) {
+        (Merge::Slowest | Merge::Top | Merge::Ranks, ..) | (.., 0) => ours,
+        (Merge::Sum, NOT_MEASURED, _) | (Merge::Sum, _, NOT_MEASURED) | (_, 0, NOT_MEASURED) => NOT_MEASURED,
+        (.., NOT_MEASURED) => ours,
+        (_, NOT_MEASURED, _) => theirs,
+        _ => rule.apply(ours, theirs),
     }
 }
 

@@ -151,11 +151,36 @@ impl Record {
     /// Fastest when counters are set in the order of their numbers.
     #[inline]
     pub fn set(&mut self, counter: Counter, value: i64) {
+        if self.values.last().is_some_and(|&(last, _)| last >= counter) {
+            self.set_within(counter, value);
+        } else if value != 0 {
+            self.values.push((counter, value));
+        }
+    }
+
+    fn set_within(&mut self, counter: Counter, value: i64) {
         match (self.place(counter), value) {
             (Ok(at), 0) => drop(self.values.remove(at)),
             (Ok(at), _) => self.values[at].1 = value,
             (Err(_), 0) => {}
             (Err(at), _) => self.values.insert(at, (counter, value)),
+        }
+    }
+
+    /// Sets each counter in `theirs`, which is in rising order, to `rule(counter, ours, theirs)` in one walk.
+    #[inline]
+    pub(crate) fn combine(&mut self, theirs: &[(Counter, i64)], rule: impl Fn(Counter, i64, i64) -> i64) {
+        let mut at = 0;
+        for &(counter, value) in theirs {
+            while self.values.get(at).is_some_and(|&(ours, _)| ours < counter) {
+                at += 1;
+            }
+            let ours = self.values.get(at).filter(|entry| entry.0 == counter).map_or(0, |entry| entry.1);
+            match rule(counter, ours, value) {
+                new if new == ours => {}
+                new if new != 0 && ours != 0 => self.values[at].1 = new,
+                new => self.set(counter, new),
+            }
         }
     }
 

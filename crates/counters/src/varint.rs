@@ -13,8 +13,12 @@ pub fn put(mut value: u64, out: &mut impl FnMut(u8)) {
 }
 
 /// Takes one integer off the front of `input`.
-#[inline]
+#[inline(always)]
 pub fn take(input: &mut &[u8]) -> Option<u64> {
+    if let [byte @ ..0x80, rest @ ..] = *input {
+        *input = rest;
+        return Some(u64::from(*byte));
+    }
     let mut value = 0;
     for (at, &byte) in input.iter().enumerate().take(MAX_LEN) {
         value |= u64::from(byte & 0x7f) << (7 * at);

@@ -173,8 +173,12 @@ fn extend<T: DeserializeOwned + Footprint>(list: &mut Vec<T>, raw: &[u8], budget
 fn count_records(kind: u16, raw: &[u8]) -> Option<usize> {
     match kind {
         kind::RECORDS => {
-            let mut records = RecordDecoder::new(raw);
-            Some(records.by_ref().count()).filter(|_| records.reached_end())
+            let (mut records, mut count) = (RecordDecoder::new(raw), 0);
+            records.next_where(|_| {
+                count += 1;
+                false
+            });
+            records.reached_end().then_some(count)
         }
         kind::EVENTS => {
             let mut events = EventDecoder::new(raw)?;

@@ -79,7 +79,10 @@ pub struct RecordDecoder<B> {
 struct Previous {
     name: Vec<u8>,
     timestamp: i64,
-    keys: Vec<u64>,
+    /// Each counter, and whether it is a timestamp.
+    keys: Vec<(Counter, bool)>,
+    /// The keys as they were stored, with their count.
+    key_bytes: Vec<u8>,
 }
 
 impl<B: AsRef<[u8]>> RecordDecoder<B> {
@@ -91,27 +94,45 @@ impl<B: AsRef<[u8]>> RecordDecoder<B> {
     pub fn reached_end(&self) -> bool {
         self.at == self.bytes.as_ref().len()
     }
-}
 
-impl<B: AsRef<[u8]>> Iterator for RecordDecoder<B> {
-    type Item = Record;
-
-    fn next(&mut self) -> Option<Record> {
+    /// The next record that is `wanted`, which is asked before a record has any counters. Passing one over costs
+    /// much less than decoding it.
+    pub(crate) fn next_where(&mut self, mut wanted: impl FnMut(&Record) -> bool) -> Option<Record> {
         let bytes = self.bytes.as_ref();
         loop {
             let mut input = &bytes[self.at..];
             let layer = Layer::from_number(*input.split_off_first()?);
-            let record = self.previous.take(layer.unwrap_or(Layer::Posix), &mut input)?;
+            let mut record = self.previous.take_head(layer.unwrap_or(Layer::Posix), &mut input)?;
+            let keep = layer.is_some() && wanted(&record);
+            if keep {
+                record.reserve(self.previous.keys.len());
+                self.previous.take_values(&mut input, |counter, value| {
+                    if counter.definition().is_some() {
+                        record.set(counter, value);
+                    }
+                })?;
+            } else {
+                self.previous.take_values(&mut input, |_, _| ())?;
+            }
             self.at = bytes.len() - input.len();
-            if layer.is_some() {
+            if keep {
                 return Some(record);
             }
         }
     }
 }
 
+impl<B: AsRef<[u8]>> Iterator for RecordDecoder<B> {
+    type Item = Record;
+
+    fn next(&mut self) -> Option<Record> {
+        self.next_where(|_| true)
+    }
+}
+
 impl Previous {
-    fn take(&mut self, layer: Layer, input: &mut &[u8]) -> Option<Record> {
+    /// Takes all up to the values.
+    fn take_head(&mut self, layer: Layer, input: &mut &[u8]) -> Option<Record> {
         let &[flags, shared] = input.split_off(..2)? else { return None };
         let fresh = usize::try_from(varint::take(input)?).ok()?;
         if usize::from(shared) > self.name.len() || fresh > MAX_NAME_LEN {
@@ -132,23 +153,40 @@ impl Previous {
             record.rank = Rank::One(rank.try_into().ok()?);
         }
 
-        self.keys.clear();
-        for _ in 0..u16::try_from(varint::take(input)?).ok()? {
-            self.keys.push(varint::take(input)?);
+        // Most records have the same counters as the one before.
+        if let Some(rest) = input.strip_prefix(&self.key_bytes[..]).filter(|_| !self.key_bytes.is_empty()) {
+            *input = rest;
+        } else {
+            self.take_keys(input)?;
         }
-        record.reserve(self.keys.len());
-        let mut counter = Counter(0);
-        for key in &self.keys {
+        Some(record)
+    }
+
+    fn take_keys(&mut self, input: &mut &[u8]) -> Option<()> {
+        let (start, mut counter) = (*input, Counter(0));
+        self.keys.clear();
+        self.key_bytes.clear();
+        for _ in 0..u16::try_from(varint::take(input)?).ok()? {
+            let key = varint::take(input)?;
             counter.0 = counter.0.checked_add((key >> 1).try_into().ok()?)?;
-            let mut value = varint::take_signed(input)?;
-            if key & 1 != 0 {
+            self.keys.push((counter, key & 1 != 0));
+        }
+        self.key_bytes.extend_from_slice(&start[..start.len() - input.len()]);
+        Some(())
+    }
+
+    #[inline]
+    fn take_values(&mut self, input: &mut &[u8], mut give: impl FnMut(Counter, i64)) -> Option<()> {
+        let mut rest = *input;
+        for &(counter, is_timestamp) in &self.keys {
+            let mut value = varint::take_signed(&mut rest)?;
+            if is_timestamp {
                 value = value.wrapping_add(self.timestamp);
                 self.timestamp = value;
             }
-            if counter.definition().is_some() {
-                record.set(counter, value);
-            }
+            give(counter, value);
         }
-        Some(record)
+        *input = rest;
+        Some(())
     }
 }

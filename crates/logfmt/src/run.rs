@@ -88,7 +88,13 @@ impl Run {
 
     /// Decodes the records, in no promised order. One name may have several in a layer, even on one rank.
     pub fn records(&self) -> impl Iterator<Item = Record> {
-        self.payloads(kind::RECORDS, self.open_records.bytes()).flat_map(RecordDecoder::new)
+        self.records_where(|_| true)
+    }
+
+    /// Faster than filtering [`records`](Self::records): `wanted` sees each before its counters are decoded.
+    pub fn records_where(&self, wanted: impl Fn(&Record) -> bool + Copy) -> impl Iterator<Item = Record> {
+        let decoders = self.payloads(kind::RECORDS, self.open_records.bytes()).map(RecordDecoder::new);
+        decoders.flat_map(move |mut decoder| std::iter::from_fn(move || decoder.next_where(wanted)))
     }
 
     /// Decodes the per-call trace, thread by thread.

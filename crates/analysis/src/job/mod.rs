@@ -116,14 +116,14 @@ impl Job {
     }
 
     pub fn records_of<'a>(&'a self, run: &'a Run) -> impl Iterator<Item = Record> {
-        run.records().filter(|record| self.selection.has(record))
+        run.records_where(|record| self.selection.has(record))
     }
 
     /// The selected calls of a run's trace.
     pub fn events_of<'a>(&'a self, run: &'a Run) -> impl Iterator<Item = Traced> {
         let selection = &self.selection;
         let hidden: BTreeSet<u64> =
-            run.records().filter(|record| !selection.has_name(record)).map(|record| record.id).collect();
+            run.records_where(|record| !selection.has_name(record)).map(|record| record.id).collect();
         run.events().filter(move |traced| {
             selection.has_layer(traced.event.layer)
                 && selection.has_rank(Rank::One(traced.rank))

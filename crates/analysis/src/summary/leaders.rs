@@ -1,12 +1,12 @@
 //! The second pass: names and exact figures of the few files and datasets that lead the census.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
 use iotrace_counters::{Counter, Direction, Record, Text, Totals};
 use serde::Serialize;
 
-use super::census::{Census, Weight, file_key, is_dataset};
+use super::census::{Census, Weight, file_key, has_datasets};
 use super::{lowest_bytes, lowest_totals};
 use crate::{Job, io_nanos, seconds};
 
@@ -36,13 +36,18 @@ struct Tally {
 
 /// The files and the datasets, each with the most time first.
 pub(super) fn of(job: &Job, census: &Census, top: usize) -> (Vec<Leader>, Vec<Leader>) {
-    let (mut files, mut datasets) = (choose(&census.files, top), choose(&census.datasets, top));
+    let (mut files, mut datasets) = (choose(&census.files.list, top), choose(&census.datasets.list, top));
+    let chosen: BTreeSet<u64> = files.keys().chain(datasets.keys()).copied().collect();
+    let wanted = |record: &Record| {
+        (chosen.contains(&file_key(record)) || has_datasets(record.layer) && chosen.contains(&record.id))
+            && job.selection().has(record)
+    };
     for run in job.runs() {
-        for record in job.records_of(run) {
+        for record in run.records_where(wanted) {
             if let Some(file) = files.get_mut(&file_key(&record)) {
                 file.add(record.file_name(), &record);
             }
-            if let Some(dataset) = datasets.get_mut(&record.id).filter(|_| is_dataset(&record)) {
+            if let Some(dataset) = datasets.get_mut(&record.id).filter(|_| has_datasets(record.layer)) {
                 dataset.add(&record.name, &record);
                 if run.info.mpi && run.measured(&record, Counter::COLL_BYTES_WRITTEN).is_some() {
                     let bytes = record.sum(Direction::BOTH.map(Direction::collective_bytes));
@@ -61,31 +66,29 @@ pub(super) fn of(job: &Job, census: &Census, top: usize) -> (Vec<Leader>, Vec<Le
 }
 
 /// Half of the places go by bytes, so that a large file is named even where small ones took longer.
-fn choose(weights: &HashMap<u64, Weight>, top: usize) -> BTreeMap<u64, Tally> {
-    let by_bytes = greatest(weights, top / 2, |weight| weight.bytes).filter(|key| weights[key].bytes > 0.0);
+fn choose(weights: &[Weight], top: usize) -> BTreeMap<u64, Tally> {
+    let by_bytes = greatest(weights, top / 2, |weight| weight.bytes).filter(|weight| weight.bytes > 0.0);
     let mut chosen = BTreeMap::new();
-    for key in by_bytes.chain(greatest(weights, top, |weight| weight.nanos)) {
+    for weight in by_bytes.chain(greatest(weights, top, |weight| weight.nanos)) {
         if chosen.len() < top {
-            chosen.insert(key, Tally::default());
+            chosen.insert(weight.key, Tally::default());
         }
     }
     chosen
 }
 
-fn greatest(
-    weights: &HashMap<u64, Weight>,
-    count: usize,
-    by: fn(&Weight) -> f32,
-) -> impl Iterator<Item = u64> {
+fn greatest(weights: &[Weight], count: usize, by: fn(&Weight) -> f32) -> impl Iterator<Item = &Weight> {
     let mut kept = BinaryHeap::new();
-    for (&key, weight) in weights {
+    for (place, weight) in weights.iter().enumerate() {
         // The bits of floats that are not negative sort as the floats do.
-        kept.push(Reverse((by(weight).max(0.0).to_bits(), key)));
-        if kept.len() > count {
-            kept.pop();
+        let entry = Reverse((by(weight).max(0.0).to_bits(), place));
+        if kept.len() < count {
+            kept.push(entry);
+        } else if let Some(mut least) = kept.peek_mut().filter(|least| entry < **least) {
+            *least = entry;
         }
     }
-    kept.into_sorted_vec().into_iter().map(|Reverse((_, key))| key)
+    kept.into_sorted_vec().into_iter().map(|Reverse((_, place))| &weights[place])
 }
 
 impl Tally {

@@ -118,10 +118,10 @@ impl Summary {
                 .iter()
                 .map(|totals| LayerSummary::of(totals, &census, concurrency))
                 .collect(),
-            file_count: census.files.len(),
-            data_file_count: census.files.values().filter(|file| file.bytes > 0.0).count(),
+            file_count: census.files.list.len(),
+            data_file_count: census.files.list.iter().filter(|file| file.bytes > 0.0).count(),
             top_files,
-            dataset_count: census.datasets.len(),
+            dataset_count: census.datasets.list.len(),
             top_datasets,
             incomplete: job.gaps(),
             degraded: sentences(topic::DEGRADED),

@@ -15,6 +15,8 @@ pub use usage::Usage;
 use crate::Job;
 use sorter::Sorter;
 
+const BATCH: usize = 64;
+
 #[derive(Debug, Default)]
 pub struct Survey {
     usages: Vec<Usage>,
@@ -27,16 +29,25 @@ pub struct Survey {
 impl Survey {
     pub fn of(job: &Job) -> Self {
         let (mut survey, mut sorter) = (Self::default(), Sorter::new(job));
-        let mut files = HashMap::<u64, Seen>::new();
+        let mut files = foldhash::HashMap::<u64, Option<Seen>>::default();
+        let key = |record: &Record| record.id.wrapping_add(record.layer as u64);
         for run in job.runs() {
-            for record in job.records_of(run) {
-                let seen = files.entry(record.id.wrapping_add(record.layer as u64)).or_insert_with(|| {
-                    let usage = sorter.series_of(&record, &mut survey.usages);
-                    survey.usages[usage].add_file(&record.name);
-                    Seen { usage: usage as u32, ..Seen::default() }
-                });
-                survey.usages[seen.usage as usize].add(run, &record, seen);
-                survey.note_longest(run, &record, seen.usage as usize);
+            let mut records = job.records_of(run);
+            let batches = std::iter::from_fn(|| {
+                Some(Vec::from_iter(records.by_ref().take(BATCH))).filter(|batch| !batch.is_empty())
+            });
+            for batch in batches {
+                // In a large table each first look waits for memory. Here those waits overlap.
+                batch.iter().for_each(|record| _ = files.entry(key(record)).or_default());
+                for record in batch {
+                    let seen = files.entry(key(&record)).or_default().get_or_insert_with(|| {
+                        let usage = sorter.series_of(&record, &mut survey.usages);
+                        survey.usages[usage].add_file(&record.name);
+                        Seen { usage: usage as u32, ..Seen::default() }
+                    });
+                    survey.usages[seen.usage as usize].add(run, &record, seen);
+                    survey.note_longest(run, &record, seen.usage as usize);
+                }
             }
         }
         for (index, usage) in survey.usages.iter_mut().enumerate() {

@@ -76,7 +76,8 @@ pub(super) fn write(job: &Job, run: &Run, out: &mut dyn Write) -> io::Result<()>
         if columns.is_empty() || !job.selection().has_layer(layer) {
             continue;
         }
-        for (index, record) in job.records_of(run).filter(|record| record.layer == layer).enumerate() {
+        let records = run.records_where(|record| record.layer == layer && job.selection().has(record));
+        for (index, record) in records.enumerate() {
             if index == 0 {
                 write_heading(layer.module(), out)?;
             }

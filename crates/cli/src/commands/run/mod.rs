@@ -17,7 +17,8 @@ use crate::input::shown;
 use crate::output;
 
 /// What can keep a program that does I/O from leaving a log.
-const LIMITING_SETTINGS: [&str; 4] = ["IOTRACE_DISABLE", "IOTRACE_ONLY_MPI", "IOTRACE_SKIP_PROGRAMS", "IOTRACE_EXCLUDE"];
+const LIMITING_SETTINGS: [&str; 4] =
+    ["IOTRACE_DISABLE", "IOTRACE_ONLY_MPI", "IOTRACE_SKIP_PROGRAMS", "IOTRACE_EXCLUDE"];
 
 /// Trace a command, recover what died, and show the summary on stderr
 #[derive(clap::Args)]
