@@ -119,7 +119,10 @@ impl View<'_> {
         for (bin, count) in direction.sizes().iter().zip(sizes.iter().flat_map(|tally| &tally.bins)) {
             record.add(bin, count.get());
         }
-        for recent in flow.sizes.entries() {
+        let waiting = || self.arena.follow(&flow.backlog).into_iter().flat_map(|backlog| backlog.waiting());
+        let once = |value| Tallied { value, count: 1, ..Tallied::default() };
+        let recent_sizes = || flow.sizes.entries().chain(waiting().map(|(bytes, _)| once(bytes)));
+        for recent in recent_sizes() {
             record.add(direction.sizes().at(size_bin(recent.value)), recent.count);
         }
         let mut unplaced = flow.timed_calls.get();
@@ -135,10 +138,11 @@ impl View<'_> {
         // Arrays are tallied by shape instead.
         if !matches!(layer, Layer::H5d | Layer::PnetcdfVar) {
             let tallied = sizes.into_iter().flat_map(|tally| tally.entries());
-            seen.accesses[layer as usize].extend(flow.sizes.entries().chain(tallied));
+            seen.accesses[layer as usize].extend(recent_sizes().chain(tallied));
         }
         let tallied = self.arena.follow(&flow.stride_tally).into_iter().flat_map(|tally| tally.entries());
         seen.strides[layer as usize].extend(flow.strides.entries().chain(tallied));
+        seen.strides[layer as usize].extend(waiting().filter(|&(_, gap)| gap > 0).map(|(_, gap)| once(gap)));
     }
 
     fn add_cells(self, record: &mut Record, sheet: &Sheet) {

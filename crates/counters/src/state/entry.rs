@@ -100,11 +100,8 @@ impl Entry<'_> {
             self.overflow(direction.calls(), 1);
             return self.overflow(direction.bytes(), bytes);
         };
-        flow.count_size(bytes, writer);
+        flow.count(bytes, place, self.file.unaligned_bits(), writer);
         sheet.turn(direction);
-        if let Some(place) = place {
-            flow.count_place(place, bytes, self.file.unaligned_bits(), writer);
-        }
         if let Some(span) = span {
             flow.count_latency(span, bytes, writer);
             flow.count_time(span, bytes);
@@ -129,7 +126,7 @@ impl Entry<'_> {
             self.overflow(direction.calls(), rest);
             return self.overflow(direction.bytes(), rest);
         };
-        flow.repeat_byte(offset, rest, self.file.unaligned_bits());
+        flow.repeat_byte(offset, rest, self.file.unaligned_bits(), self.writer);
         flow.start.set_once(now);
         flow.end.set(now);
         if self.nested {

@@ -3,12 +3,14 @@
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use super::arena::{LinkCell, Plain, Word, plain};
-use super::tally::{Recent, Tally};
-use super::{Need, Span, Writer};
+use super::tally::{Backlog, Recent, Tally};
+use super::{Need, Span, Writer, rarely};
 use crate::{Direction, LATENCY_EDGES};
 
 /// Buffers are expected at multiples of this.
 pub(super) const MEMORY_ALIGNMENT: usize = 8;
+
+const WORTH_A_BACKLOG: i64 = 256;
 
 /// One successful read or write.
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +57,7 @@ plain! {
         pub(super) latencies: LinkCell<Latencies>,
         pub(super) size_tally: LinkCell<Tally>,
         pub(super) stride_tally: LinkCell<Tally>,
+        pub(super) backlog: LinkCell<Backlog>,
         pub(super) strides: Recent,
     }
 }
@@ -88,60 +91,56 @@ impl Flow {
         writer.part_for(link, if self.essential.load(Relaxed) == 0 { Need::Detail } else { Need::Essential })
     }
 
+    /// All that one access does, apart from its time. `unaligned` has the bits that are clear in an aligned offset.
     #[inline(always)]
-    pub(super) fn count_size(&self, bytes: i64, writer: &Writer) {
+    pub(super) fn count(&self, bytes: i64, place: Option<Place>, unaligned: i64, writer: &Writer) {
         self.calls.add(1);
         self.bytes.add(bytes);
-        if !self.sizes.count(bytes) {
-            self.count_new_size(bytes, writer);
+        let gap = place.map_or(0, |place| self.count_place(place, bytes, unaligned));
+        if gap != 0 || !self.sizes.count_latest(bytes) {
+            rarely();
+            self.count_irregular(bytes, gap, writer);
         }
     }
 
-    #[inline(never)]
-    fn count_new_size(&self, bytes: i64, writer: &Writer) {
-        let (size, count) = self.sizes.admit(bytes);
-        if count != 0
-            && let Some(tally) = self.part(writer, &self.size_tally)
-        {
-            tally.add_size(size, count);
-        }
-    }
-
-    /// `unaligned` has the bits that are clear in an aligned offset.
+    /// Returns the gap after the previous access; 0 if there is none, and negative for a step back.
     #[inline(always)]
-    pub(super) fn count_place(
-        &self,
-        Place { offset, buffer }: Place,
-        bytes: i64,
-        unaligned: i64,
-        writer: &Writer,
-    ) {
-        if buffer % MEMORY_ALIGNMENT != 0 {
-            self.memory_unaligned.add(1);
-        }
+    fn count_place(&self, Place { offset, buffer }: Place, bytes: i64, unaligned: i64) -> i64 {
+        self.memory_unaligned.add((buffer % MEMORY_ALIGNMENT != 0).into());
         self.file_unaligned.add((offset & unaligned != 0).into());
         let (expected, end) = (self.expected.get(), offset.wrapping_add(bytes));
         self.expected.set(end.wrapping_add(1));
         self.max_end.raise_to(if bytes == 0 { 0 } else { end });
         let gap = offset.wrapping_add(1).wrapping_sub(expected);
-        if gap == 0 {
-            self.consecutive.add(1);
-        } else if gap > 0 && expected != 0 {
-            self.count_stride(gap, writer);
+        self.consecutive.add((gap == 0).into());
+        if expected == 0 { 0 } else { gap }
+    }
+
+    #[inline(never)]
+    fn count_irregular(&self, bytes: i64, gap: i64, writer: &Writer) {
+        self.strided.add((gap > 0).into());
+        match self.backlog.get().and_then(|backlog| writer.state.arena.get(backlog)) {
+            Some(backlog) if backlog.push(bytes, gap) => {}
+            backlog => self.tally(backlog, bytes, gap, writer),
         }
     }
 
     #[inline(never)]
-    fn count_stride(&self, gap: i64, writer: &Writer) {
-        self.strided.add(1);
-        if self.strides.count(gap) {
-            return;
+    fn tally(&self, backlog: Option<&Backlog>, bytes: i64, gap: i64, writer: &Writer) {
+        let (sizes, strides) =
+            (|| self.part(writer, &self.size_tally), || self.part(writer, &self.stride_tally));
+        if let Some(backlog) = backlog {
+            sizes().zip(strides()).inspect(|(sizes, strides)| backlog.empty_into(sizes, strides));
         }
-        let (stride, count) = self.strides.admit(gap);
-        if count != 0
-            && let Some(tally) = self.part(writer, &self.stride_tally)
-        {
+        let evicted = [self.sizes.count(bytes), (gap > 0).then(|| self.strides.count(gap)).flatten()];
+        if let Some(((size, count), tally)) = evicted[0].and_then(|evicted| Some((evicted, sizes()?))) {
+            tally.add_size(size, count);
+        }
+        if let Some(((stride, count), tally)) = evicted[1].and_then(|evicted| Some((evicted, strides()?))) {
             tally.add(stride, count);
+        }
+        if backlog.is_none() && evicted != [None; 2] && self.calls.get() >= WORTH_A_BACKLOG {
+            sizes().and(strides()).and_then(|_| self.part(writer, &self.backlog));
         }
     }
 
@@ -167,18 +166,21 @@ impl Flow {
         self.ticks.add(ticks);
         self.end.set(span.end);
         if ticks > self.max_ticks.get() {
+            rarely();
             self.max_ticks.set(ticks);
             self.max_ticks_size.set(bytes);
         }
     }
 
     /// Counts `calls` more accesses of one byte, following the one that was just counted at `offset`.
-    pub(super) fn repeat_byte(&self, offset: i64, calls: i64, unaligned: i64) {
+    pub(super) fn repeat_byte(&self, offset: i64, calls: i64, unaligned: i64, writer: &Writer) {
         let (last, block) = (offset.wrapping_add(calls), unaligned + 1);
         self.calls.add(calls);
         self.bytes.add(calls);
         self.consecutive.add(calls);
-        self.sizes.count_many(1, calls);
+        if !self.sizes.count_again(1, calls) {
+            self.part(writer, &self.size_tally).inspect(|tally| tally.add_size(1, calls));
+        }
         self.file_unaligned.add(calls - (last / block - offset / block));
         self.expected.set(last.wrapping_add(2));
         self.max_end.raise_to(last.wrapping_add(1));

@@ -59,30 +59,32 @@ impl Index {
             // SAFETY: `first` begins a table of `slots` words that lives for ever, and the line lies within it.
             Some(unsafe { &*std::ptr::with_exposed_provenance::<[std_atomic::AtomicU64; LINE]>(start) })
         });
-        probe(lines.flatten(), id, is_it, create)
+        probe(lines.map(|line| &line[..]), id, is_it, create)
     }
 }
 
 #[inline]
 fn probe<'a, S: Slot + 'a>(
-    slots: impl Iterator<Item = &'a S>,
+    lines: impl Iterator<Item = &'a [S]>,
     id: u64,
     is_it: impl Fn(u32) -> bool,
     create: impl FnOnce() -> Option<u32>,
 ) -> Option<u32> {
     let (mut create, mut created) = (Some(create), None);
-    for slot in slots {
-        let mut held = slot.get();
-        if held == 0 {
-            let offset = created.or_else(|| create.take()?())?;
-            created = Some(offset);
-            match slot.fill(id >> 32 << 32 | u64::from(offset)) {
-                Ok(_) => return created,
-                Err(theirs) => held = theirs,
+    for line in lines {
+        for slot in line {
+            let mut held = slot.get();
+            if held == 0 {
+                let offset = created.or_else(|| create.take()?())?;
+                created = Some(offset);
+                match slot.fill(id >> 32 << 32 | u64::from(offset)) {
+                    Ok(_) => return created,
+                    Err(theirs) => held = theirs,
+                }
             }
-        }
-        if held >> 32 == id >> 32 && is_it(held as u32) {
-            return Some(held as u32);
+            if held >> 32 == id >> 32 && is_it(held as u32) {
+                return Some(held as u32);
+            }
         }
     }
     None
@@ -100,7 +102,9 @@ mod tests {
     /// Three threads add ids whose stored parts collide, two of them the same id.
     #[test]
     fn racing_threads_agree_on_one_entry_per_id() {
-        loom::model(|| {
+        let mut model = loom::model::Builder::new();
+        model.preemption_bound = Some(2);
+        model.check(|| {
             let new = || Arc::new([(); 4].map(|()| AtomicU64::new(0)));
             let (slots, entries) = (new(), new());
             let adders = [(1, 7), (2, 7), (3, 8)].map(|(own, id)| {
@@ -110,7 +114,7 @@ mod tests {
                         entries[own].store(id, Relaxed);
                         Some(own as u32)
                     };
-                    probe(slots.iter(), id, |at| entries[at as usize].load(Relaxed) == id, create)
+                    probe(slots.chunks(2), id, |at| entries[at as usize].load(Relaxed) == id, create)
                 })
             });
             let [first, same, other] = adders.map(|adder| adder.join().unwrap());

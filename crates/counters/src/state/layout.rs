@@ -225,6 +225,7 @@ impl Sheet {
     pub(super) fn turn(&self, direction: Direction) {
         let previous = self.direction.load(Relaxed);
         if previous != direction as u8 + 1 {
+            super::rarely();
             self.switches.add((previous != 0).into());
             self.direction.store(direction as u8 + 1, Relaxed);
         }

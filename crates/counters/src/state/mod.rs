@@ -30,6 +30,12 @@ use self::index::Index;
 use self::layout::{Blob, Header};
 use crate::{Kind, LATENCY_EDGES, Record};
 
+/// Marks a branch as rare. After a system call the processor has forgotten our branches, and guesses right only
+/// if the usual path is the straight one.
+#[cold]
+#[inline]
+pub fn rarely() {}
+
 /// When a call started and ended, in clock ticks.
 #[derive(Clone, Copy, Debug)]
 pub struct Span {

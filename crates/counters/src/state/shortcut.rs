@@ -5,7 +5,7 @@ use std::ptr;
 
 use super::flow::{Access, Flow, Latencies, Place};
 use super::layout::{File, Sheet};
-use super::{Entry, Span, Writer};
+use super::{Entry, Span, Writer, rarely};
 use crate::trace::Event;
 use crate::{Direction, Layer};
 
@@ -41,14 +41,17 @@ impl Writer {
     pub fn count_quickly(&self, fd: i32, file: &File, layer: Layer, access: Access) -> bool {
         let Access { direction, bytes, span, place } = access;
         let shortcut = &self.shortcuts[fd as usize % SHORTCUTS][direction as usize];
-        let (true, Some(Parts { flow, sheet, latencies, unaligned }), Some(place)) =
-            (shortcut.key.get() == key(file, layer), shortcut.parts.get(), place)
+        if shortcut.key.get() != key(file, layer) {
+            rarely();
+            return false;
+        }
+        let (Some(Parts { flow, sheet, latencies, unaligned }), Some(place)) = (shortcut.parts.get(), place)
         else {
+            rarely();
             return false;
         };
-        flow.count_size(bytes, self);
+        flow.count(bytes, Some(place), unaligned, self);
         sheet.turn(direction);
-        flow.count_place(place, bytes, unaligned, self);
         if let Some(span) = span {
             latencies.count(span.ticks(), &self.latency_edges);
             flow.count_time(span, bytes);
@@ -60,6 +63,7 @@ impl Writer {
         true
     }
 
+    #[cold]
     #[inline(never)]
     fn trace_posix(&self, file: &File, direction: Direction, place: Place, length: i64, span: Span) {
         let (start, end, offset) = (span.start, span.start + span.ticks(), Some(place.offset));

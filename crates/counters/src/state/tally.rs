@@ -38,25 +38,30 @@ plain! {
 }
 
 impl Recent {
-    /// Counts `value`; false if it is neither of the two.
-    #[inline]
-    pub(super) fn count(&self, value: i64) -> bool {
-        self.count_many(value, 1)
+    /// Counts `value`; false unless it is the one that came last.
+    #[inline(always)]
+    pub(super) fn count_latest(&self, value: i64) -> bool {
+        (self.pairs[0].value.get() == value).then(|| self.pairs[0].count.add(1)).is_some()
     }
 
+    /// False if `value` is neither of the two.
     #[inline]
-    pub(super) fn count_many(&self, value: i64, count: i64) -> bool {
+    pub(super) fn count_again(&self, value: i64, count: i64) -> bool {
         self.pairs.iter().find(|pair| pair.value.get() == value).map(|pair| pair.count.add(count)).is_some()
     }
 
-    /// Admits `value`, and returns the value and count that made way.
+    /// Returns the value and count that had to make way, if any.
     #[inline]
-    pub(super) fn admit(&self, value: i64) -> (i64, i64) {
+    pub(super) fn count(&self, value: i64) -> Option<(i64, i64)> {
         let [newer, older] = &self.pairs;
-        let evicted = older.get();
-        older.set(newer.get());
-        newer.set((value, 1));
-        evicted
+        let (first, second) = (newer.get(), older.get());
+        if first.0 == value {
+            newer.count.add(1);
+            return None;
+        }
+        older.set(first);
+        newer.set((value, if second.0 == value { second.1 + 1 } else { 1 }));
+        Some(second).filter(|&(other, count)| other != value && count != 0)
     }
 
     pub(super) fn entries(&self) -> impl Iterator<Item = Tallied> {
@@ -76,13 +81,13 @@ plain! {
 }
 
 impl Tally {
-    #[inline]
+    #[inline(always)]
     pub(super) fn add_size(&self, value: i64, count: i64) {
         self.bins[size_bin(value)].add(count);
         self.add(value, count);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(&self, value: i64, count: i64) {
         const ONES: u64 = u64::MAX / 0xff;
         let hint = (value as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56;
@@ -111,6 +116,45 @@ impl Tally {
 
     pub(super) fn entries(&self) -> impl Iterator<Item = Tallied> {
         tallied(&self.pairs)
+    }
+}
+
+plain! {
+    /// The sizes and gaps of a busy file's irregular accesses, not yet tallied. Tallying many at once, with no
+    /// system call between them to cool the processor's caches and predictions, costs half as much.
+    16 => pub(super) struct Backlog {
+        len: Word,
+        accesses: [[Word; 2]; 64],
+    }
+}
+
+impl Backlog {
+    /// False if it is full.
+    #[inline(always)]
+    pub(super) fn push(&self, bytes: i64, gap: i64) -> bool {
+        let Some([size, stride]) = self.accesses.get(self.len.get() as usize) else { return false };
+        size.set(bytes);
+        stride.set(gap);
+        self.len.add(1);
+        true
+    }
+
+    pub(super) fn empty_into(&self, sizes: &Tally, strides: &Tally) {
+        let waiting = self.waiting();
+        self.len.set(0);
+        // Gathered first, since a branch on each gap would miss half the time.
+        let (mut gaps, mut count) = ([0; 64], 0);
+        for (bytes, gap) in waiting {
+            sizes.add_size(bytes, 1);
+            gaps[count % gaps.len()] = gap;
+            count += usize::from(gap > 0);
+        }
+        gaps.iter().take(count).for_each(|&gap| strides.add(gap, 1));
+    }
+
+    /// Each size and gap.
+    pub(super) fn waiting(&self) -> impl Iterator<Item = (i64, i64)> {
+        self.accesses.iter().take(self.len.get() as usize).map(|[size, gap]| (size.get(), gap.get()))
     }
 }
 

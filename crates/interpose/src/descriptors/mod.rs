@@ -12,7 +12,7 @@ use std::ptr::{self, null_mut};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize};
 
-use iotrace_counters::state::{File, Untracked};
+use iotrace_counters::state::{File, Untracked, rarely};
 
 pub(crate) use position::{Position, Start, distrust_positions};
 
@@ -114,6 +114,7 @@ pub(crate) fn stream_of(fd: c_int) -> Option<&'static Stream> {
 #[inline(always)]
 fn in_table(fd: c_int) -> Option<&'static Descriptor> {
     LOW_TABLE.get(fd as usize).or_else(|| {
+        rarely();
         // SAFETY: a page is never unmapped.
         unsafe { PAGES.get(fd as usize / PAGE)?.load(Acquire).as_ref() }.map(|page| &page[fd as usize % PAGE])
     })

@@ -36,10 +36,17 @@ pub(crate) fn directory_changed(more_unseen: bool) {
 
 #[inline]
 pub(super) fn is_plain_absolute(path: &[u8]) -> bool {
-    // No early exit, so that this compiles to vector instructions.
-    let odd =
-        |odd, (&first, &second): (&u8, &u8)| odd | (first == b'/') & ((second == b'/') | (second == b'.'));
-    matches!(path, [b'/', .., last] if *last != b'/') && !path.iter().zip(&path[1..]).fold(false, odd)
+    const ONES: u64 = u64::MAX / 0xff;
+    // Eight pairs of bytes at a time. A slash and a dot differ only in the lowest bit.
+    let is_odd_at = |at: usize| {
+        let word = |at: usize| path[at..].first_chunk().map_or(0, |&bytes| u64::from_ne_bytes(bytes));
+        let differences =
+            (word(at) ^ ONES * u64::from(b'/')) | ((word(at + 1) | ONES) ^ ONES * u64::from(b'/'));
+        differences.wrapping_sub(ONES) & !differences & ONES << 7 != 0
+    };
+    // A short path takes the long way, which is right for any.
+    let Some(last) = path.len().checked_sub(9) else { return false };
+    path[0] == b'/' && path[last + 8] != b'/' && !is_odd_at(last) && !(0..last).step_by(8).any(is_odd_at)
 }
 
 /// `None` if there is no memory.

@@ -3,7 +3,7 @@
 use std::ffi::{c_int, c_void};
 
 use iotrace_counters::Direction::{self, Read, Write};
-use iotrace_counters::state::{Access, Activity, File, Place, Span, Untracked};
+use iotrace_counters::state::{Access, Activity, File, Place, Span, Untracked, rarely};
 use iotrace_counters::{Counter, Layer};
 use libc::{iovec, off_t, size_t, ssize_t};
 
@@ -104,14 +104,20 @@ pub(crate) fn transfer(
     buffer: impl FnOnce() -> usize,
     real: impl FnOnce() -> ssize_t,
 ) -> ssize_t {
-    let (descriptor, file) = match descriptors::lookup(fd) {
+    let (descriptor, file) = match descriptors::known(fd) {
         Some((descriptor, Named::File(file))) => (descriptor, file),
-        Some((_, Named::Untracked(kind))) => {
-            let result = real();
-            count_untracked(kind, direction, result as i64);
-            return result;
+        known => {
+            rarely();
+            match known.or_else(|| descriptors::lookup(fd)) {
+                Some((descriptor, Named::File(file))) => (descriptor, file),
+                Some((_, Named::Untracked(kind))) => {
+                    let result = real();
+                    count_untracked(kind, direction, result as i64);
+                    return result;
+                }
+                None => return real(),
+            }
         }
-        None => return real(),
     };
     let (result, span) =
         timed(Layer::Posix, direction.pick(Activity::Read, Activity::Write), file.id(), real);
@@ -121,6 +127,7 @@ pub(crate) fn transfer(
             let place = Place { offset: offset.resolve(fd, &descriptor.position, direction, bytes), buffer };
             let access = Access { direction, bytes, span: Some(span), place: Some(place) };
             if !thread::counting_quickly(|writer| writer.count_quickly(fd, file, Layer::Posix, access)) {
+                rarely();
                 count(fd, file, direction, bytes, span, place);
             }
         }

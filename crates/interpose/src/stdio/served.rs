@@ -3,7 +3,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use iotrace_counters::state::{Access, Place};
+use iotrace_counters::state::{Access, Place, rarely};
 use iotrace_counters::{Direction, Layer};
 use libc::FILE;
 
@@ -55,6 +55,7 @@ impl Measured {
             if !file.is_some_and(|file| {
                 thread::counting_quickly(|writer| writer.count_quickly(fd, file, Layer::Stdio, access))
             }) {
+                rarely();
                 stream.count(fd, self.direction, bytes, place, None);
             }
         }

@@ -1,0 +1,147 @@
+//! What the live state makes of calls, against a direct calculation. No library is preloaded here.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::AtomicU64;
+
+use iotrace_counters::state::{Access, File, Memory, Options, Place, Span, State, Writer};
+use iotrace_counters::{Counter, Direction, Kind, Layer, Rank, Record, latency_bin, size_bin};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+const BLOCK: i64 = 4096;
+
+struct Heap;
+
+impl Memory for Heap {
+    fn segment(&self, _offset: u64, bytes: usize) -> Option<&'static [AtomicU64]> {
+        self.scratch(bytes / 8)
+    }
+
+    fn scratch(&self, words: usize) -> Option<&'static [AtomicU64]> {
+        Some(Vec::leak((0..words).map(|_| AtomicU64::new(0)).collect()))
+    }
+}
+
+/// A tick is a nanosecond.
+fn state(memory: usize) -> &'static State {
+    let options =
+        Options { id: 1, memory, page_size: 4096, trace: true, origin: (0, 0), nanos_per_tick: || 1.0 };
+    Box::leak(Box::new(State::new(&Heap, options).unwrap()))
+}
+
+fn file(writer: &Writer, name: &str) -> &'static File {
+    let file = writer.file(name.as_bytes(), 0, || Some(Kind::File)).unwrap();
+    file.set_alignment(BLOCK);
+    file
+}
+
+/// As the wrappers do it: by the shortcut if there is one.
+fn count(writer: &Writer, file: &'static File, direction: Direction, offset: i64, bytes: i64, span: Span) {
+    let access = Access { direction, bytes, span: Some(span), place: Some(Place { offset, buffer: 0 }) };
+    if !writer.count_quickly(3, file, Layer::Posix, access) {
+        let entry = writer.entry(file, Layer::Posix, false);
+        entry.data(access);
+        entry.keep_shortcut(3, direction);
+    }
+}
+
+fn write(writer: &Writer, file: &'static File, offset: i64, bytes: i64) {
+    count(writer, file, Direction::Write, offset, bytes, Span { start: 1, end: 2 });
+}
+
+fn records(state: &State) -> Vec<Record> {
+    let mut records = Vec::new();
+    state.view().records(Rank::One(0), |_, _| {}, |record| records.push(record));
+    records
+}
+
+fn top_four(values: impl Iterator<Item = i64>) -> Vec<(i64, i64)> {
+    let mut counts = BTreeMap::new();
+    values.filter(|&value| value > 0).for_each(|value| *counts.entry(value).or_insert(0) += 1);
+    let mut top: Vec<_> = counts.into_iter().map(|(value, count)| (count, value)).collect();
+    top.sort_unstable_by(|a, b| b.cmp(a));
+    top.into_iter().take(4).collect()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
+    })]
+
+    /// Each call is a gap, a size and a duration. There are at most 32 distinct sizes and gaps.
+    #[test]
+    fn counters_match_a_direct_calculation(calls in prop::collection::vec((-8..20_i64, 0..31_u32, 0..34_u32), 1..900)) {
+        let state = state(16 << 20);
+        let writer = Writer::new(state, 1);
+        let file = file(&writer, "/data");
+        let (mut end, mut now, mut made) = (1 << 30, 1, Vec::new());
+        for (gap, size, duration) in calls {
+            let (gap, bytes, nanos) = (gap * 512, (1_i64 << size) - 1, 1_i64 << duration);
+            count(&writer, file, Direction::Read, end + gap, bytes, Span { start: now, end: now + nanos });
+            made.push((gap, end + gap, bytes, nanos));
+            (end, now) = (end + gap + bytes, now + nanos);
+        }
+
+        let [record] = &records(state)[..] else { panic!("not one record") };
+        let (gaps, sizes) = (|| made.iter().skip(1).map(|call| call.0), || made.iter().map(|call| call.2));
+        let expected = [
+            (Counter::READS, made.len() as i64),
+            (Counter::BYTES_READ, sizes().sum()),
+            (Counter::CONSEC_READS, gaps().filter(|&gap| gap == 0).count() as i64),
+            (Counter::SEQ_READS, gaps().filter(|&gap| gap >= 0).count() as i64),
+            (Counter::FILE_NOT_ALIGNED, made.iter().filter(|call| call.1 % BLOCK != 0).count() as i64),
+            (Counter::MAX_BYTE_READ, made.iter().filter(|call| call.2 > 0).map(|call| call.1 + call.2 - 1).max().unwrap_or(0)),
+            (Counter::F_READ_TIME, now - 1),
+            (Counter::F_MAX_READ_TIME, made.iter().map(|call| call.3).max().unwrap()),
+        ];
+        assert_eq!(expected.map(|(counter, _)| (counter, record.get(counter))), expected);
+        for (bin, counter) in Counter::SIZE_READ.iter().enumerate() {
+            assert_eq!(record.get(counter), sizes().filter(|&size| size_bin(size) == bin).count() as i64);
+        }
+        for (bin, counter) in Counter::LATENCY_READ.iter().enumerate() {
+            assert_eq!(record.get(counter), made.iter().filter(|call| latency_bin(call.3) == bin).count() as i64);
+        }
+        assert_eq!(record.accesses().map(|top| (top.count, top.value)).collect::<Vec<_>>(), top_four(sizes()));
+        assert_eq!(record.strides().map(|top| (top.count, top.value)).collect::<Vec<_>>(), top_four(gaps()));
+        assert_eq!(state.view().heatmaps().iter().flat_map(|map| &map.read).sum::<i64>(), sizes().sum());
+        let events = state.view().events().map(|(_, event)| (event.offset, event.length));
+        assert!(events.eq(made.iter().map(|call| (Some(call.1), call.2))));
+    }
+}
+
+#[test]
+fn a_frequent_size_is_found_among_many_rare_ones() {
+    let state = state(1 << 20);
+    let writer = Writer::new(state, 1);
+    let file = file(&writer, "/data");
+    (1..=500).chain([4096; 100]).chain(501..=1000).for_each(|bytes| write(&writer, file, 0, bytes));
+    let top = records(state)[0].accesses().next().unwrap();
+    assert_eq!((top.value, top.count), (4096, 100));
+}
+
+#[test]
+fn totals_stay_exact_past_the_memory_cap() {
+    let state = state(*State::MEMORY.start());
+    std::thread::scope(|scope| {
+        for thread in 0..8 {
+            scope.spawn(move || {
+                let writer = Writer::new(state, thread);
+                (0..5000).for_each(|number| write(&writer, file(&writer, &format!("/{number}")), 0, 10));
+            });
+        }
+    });
+    let records = records(state);
+    let total = |counter| records.iter().map(|record| record.get(counter)).sum::<i64>();
+    assert_eq!((total(Counter::WRITES), total(Counter::BYTES_WRITTEN)), (40_000, 400_000));
+    assert!(state.view().is_full() && records.iter().any(|record| record.kind == Kind::Condensed));
+}
+
+#[test]
+fn overlapping_calls_of_two_threads_are_not_timed_twice() {
+    let state = state(1 << 20);
+    for (thread, span) in [(1, Span { start: 100, end: 300 }), (2, Span { start: 200, end: 400 })] {
+        let writer = Writer::new(state, thread);
+        count(&writer, file(&writer, "/data"), Direction::Write, 0, 10, span);
+    }
+    assert_eq!(records(state)[0].get(Counter::F_WRITE_TIME), 300);
+}
