@@ -113,10 +113,13 @@ fn gone_unseen(job: &Job, check: &Check) -> Option<Doubt> {
 
 impl Check {
     fn conclude(mut self) -> Self {
+        self.allow_trades();
         for changes in [&mut self.regressions, &mut self.improvements] {
             changes.sort_by(|one, other| other.weight.total_cmp(&one.weight));
         }
-        let is_empty = self.passed.iter().all(Place::is_lookups) && self.budgets_met.is_empty();
+        let is_empty = self.passed.iter().all(Place::is_lookups)
+            && self.trades.is_empty()
+            && self.budgets_met.is_empty();
         if is_empty && self.regressions.is_empty() && self.doubts.is_empty() {
             let detail = "nothing was compared: the rules and filters leave no file and no budget";
             self.doubts.push(Doubt::new("nothing-compared", None, detail));

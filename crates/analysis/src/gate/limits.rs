@@ -93,7 +93,9 @@ impl<'a> Judge<'a> {
         let is_exact = metric.is_benefit() || self.tolerance(metric) == Tolerance::Absolute(0.0);
         let slack = if is_exact { 0.0 } else { self.slack(per) };
         let moved = if trend == Trend::Worse { now - before } else { before - now };
-        (whole_before > 0.0 && moved > slack).then(|| factor(per, before, now))
+        let weight =
+            if metric.is_benefit() { factor(per, before, now) } else { factor(metric, ratios.0, ratios.1) };
+        (whole_before > 0.0 && moved > slack).then_some(weight)
     }
 
     /// `None` if any value will do.
@@ -154,7 +156,8 @@ impl<'a> Judge<'a> {
 pub(super) fn factor(metric: Metric, one: f64, other: f64) -> f64 {
     let floor = match metric.measure() {
         Measure::Bytes => BYTE_SLACK,
-        Measure::Seconds | Measure::Share => 1e-3,
+        Measure::Seconds => 1e-3,
+        Measure::Share => DEFAULT_TOLERANCE,
         Measure::Count | Measure::Factor => 1.0,
     };
     one.max(other).max(floor) / one.min(other).max(floor)

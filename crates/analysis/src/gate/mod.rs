@@ -7,6 +7,7 @@ mod comparison;
 mod file;
 mod limits;
 mod rules;
+mod trades;
 mod verdict;
 
 pub(crate) use baseline::Expected;

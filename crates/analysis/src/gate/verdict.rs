@@ -22,6 +22,8 @@ pub struct Check {
     pub doubts: Vec<Doubt>,
     /// Largest first.
     pub improvements: Vec<Change>,
+    /// Rises in a higher layer that a larger gain beneath it pays for.
+    pub trades: Vec<Change>,
     /// Places that the baseline lacks, with too little I/O to count.
     pub small_new_files: Vec<Place>,
     /// Places with neither a regression nor a doubt.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use iotrace_analysis::gate::{Change, Check, Outcome};
 
-use super::{HEADINGS, MAX_ROWS, advice, cells, cut, doubt_sentence, headline, new_file_sentence};
+use super::{HEADINGS, MAX_ROWS, advice, cells, cut, doubt_sentence, headline, notes};
 
 pub fn markdown(check: &Check, out: &mut dyn Write) -> io::Result<()> {
     let mark = match check.outcome {
@@ -16,7 +16,7 @@ pub fn markdown(check: &Check, out: &mut dyn Write) -> io::Result<()> {
     changes("Worse, worst first", &check.regressions, out)?;
     sentences("Missing evidence", &check.doubts.iter().map(doubt_sentence).collect::<Vec<_>>(), out)?;
     changes("Better", &check.improvements, out)?;
-    sentences("Notes", &check.small_new_files.iter().map(new_file_sentence).collect::<Vec<_>>(), out)?;
+    sentences("Notes", &notes(check), out)?;
     advice(check).map_or(Ok(()), |advice| writeln!(out, "\n{advice}"))
 }
 

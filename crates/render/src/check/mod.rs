@@ -73,8 +73,15 @@ fn doubt_sentence(doubt: &Doubt) -> String {
     }
 }
 
-fn new_file_sentence(place: &Place) -> String {
-    format!("{} is not in the baseline, but has too little I/O to count", place_name(place))
+/// What changed and still passes.
+fn notes(check: &Check) -> Vec<String> {
+    let trades = check.trades.iter().map(|change| {
+        let [file, layer, what, before, now, _] = cells(change);
+        format!("{file} ({layer}): {what} rose from {before} to {now}, but the file system gained more")
+    });
+    let new_file =
+        |place| format!("{} is not in the baseline, but has too little I/O to count", place_name(place));
+    trades.chain(check.small_new_files.iter().map(new_file)).collect()
 }
 
 /// The first `most` of `items`, and a line about the rest.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anstyle::Style;
 use iotrace_analysis::gate::{Change, Check, Outcome};
 
-use super::{HEADINGS, advice, cells, cut, doubt_sentence, headline, new_file_sentence};
+use super::{HEADINGS, advice, cells, cut, doubt_sentence, headline, notes};
 use crate::style::{BAD, FAINT, GOOD, WARNING, paint};
 use crate::table::Table;
 
@@ -18,11 +18,10 @@ pub fn text(check: &Check, most: usize, out: &mut dyn Write) -> io::Result<()> {
     };
     writeln!(out, "{}  {}", paint(style, word), headline(check))?;
     let doubts: Vec<_> = check.doubts.iter().map(doubt_sentence).collect();
-    let notes: Vec<_> = check.small_new_files.iter().map(new_file_sentence).collect();
     changes(BAD, "Worse, worst first", &check.regressions, most, out)?;
     sentences(WARNING, "Missing evidence", &doubts, most, out)?;
     changes(GOOD, "Better", &check.improvements, most, out)?;
-    sentences(FAINT, "Notes", &notes, most, out)?;
+    sentences(FAINT, "Notes", &notes(check), most, out)?;
     advice(check).map_or(Ok(()), |advice| writeln!(out, "\n{advice}"))
 }
 

@@ -35,7 +35,8 @@ pub struct FileError {
 impl BaselineFile {
     pub fn parse(bytes: &[u8]) -> Result<Self, FileError> {
         let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
-        let source = text.lines().map(|line| quote_bare_value(line) + "\n").collect::<String>();
+        let source =
+            text.lines().map(|line| quote_bare_value(&with_plain_spaces(line)) + "\n").collect::<String>();
         let lines = fields::Lines::of(&source);
         let document = Document::parse(source).map_err(|error| FileError {
             line: lines.at(error.span()),
@@ -73,6 +74,12 @@ impl Baseline {
         write::update(&mut document, &Baseline::default(), self);
         document.to_string()
     }
+}
+
+/// Lines pasted from a web page have no-break spaces. In a name, one may be meant.
+fn with_plain_spaces(line: &str) -> String {
+    let (syntax, rest) = line.split_at(line.find(['"', '\'']).unwrap_or(line.len()));
+    syntax.replace('\u{a0}', " ") + rest
 }
 
 /// People write `4 MiB` and `10%` without the quotes that TOML wants.
