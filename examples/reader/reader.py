@@ -1,7 +1,7 @@
-"""Find the mean brightness of the frames in frames.h5, each of which is one compressed chunk.
+"""Find the mean brightness of the frames in frames.h5, each of which is one chunk.
 
 With --by-band it reads bands of rows through all frames, as one does to follow pixels over time. That runs
-across the chunks' grain: each band reads and inflates every chunk again.
+across the chunks' grain: each band reads every whole chunk again.
 
     python reader.py --create
     iotrace run -o job.iotrace -- python reader.py
@@ -19,7 +19,7 @@ FRAMES, SIDE, BAND = 48, 256, 32
 def create() -> None:
     frames = np.arange(FRAMES * SIDE * SIDE, dtype="f4").reshape(FRAMES, SIDE, SIDE) % 251
     with h5py.File("frames.h5", "w") as file:
-        file.create_dataset("frames", data=frames, chunks=(1, SIDE, SIDE), compression="lzf")
+        file.create_dataset("frames", data=frames, chunks=(1, SIDE, SIDE))
 
 
 def mean(by_band: bool) -> float:

@@ -1,0 +1,14 @@
+//! `baseline`, `check`, `diff` and `scale`.
+
+mod diff;
+mod docs;
+mod evidence;
+mod false_alarms;
+mod format;
+mod outputs;
+mod regressions;
+mod rules;
+mod samples;
+mod scale;
+mod support;
+mod update;
