@@ -17,7 +17,10 @@ class Figure:
 
     @property
     def judged(self) -> float:
-        return self.ours / self.base[1] if self.base else self.ours
+        if self.base is None:
+            return self.ours
+        # Only noise makes a baseline vanish, and that must not pass for a target met.
+        return self.ours / self.base[1] if self.base[1] > 0 else float("inf")
 
     @property
     def misses_target(self) -> bool:

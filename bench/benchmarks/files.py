@@ -34,7 +34,7 @@ class ManyFiles:
     def each_recorded(self, count: int, **settings: str) -> Run:
         """A traced run whose log also has a record for every file."""
         run = self.exact(count, **settings)
-        text = self.lab.cli("parse", "--file", run.log_folder).output
+        text = self.lab.cli("parse", "--file", "--layer", "posix", run.log_folder).output
         records = sum(map(int, re.findall(r"^# write_only: (\d+) ", text, re.MULTILINE)))
         if records != count:
             raise BenchmarkError(f"{count} files have {records} records")

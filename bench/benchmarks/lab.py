@@ -108,7 +108,8 @@ class Lab:
         return sides
 
     def cli(self, *args: str | Path) -> Run:
-        return self.run([self.build / "iotrace", *args])
+        # With a state folder of its own, so that it has no other job's remains to mention.
+        return self.run([self.build / "iotrace", *args], IOTRACE_STATEDIR=str(self.scratch / "state"))
 
     def require_total(self, run: Run, counter: str, least: float, most: float = float("inf")) -> None:
         """Speed counts only if the log holds every call."""
