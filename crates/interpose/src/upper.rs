@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use iotrace_counters::state::{Access, Activity, File, Span};
+use iotrace_counters::state::{Access, Activity, File, Place, Span};
 use iotrace_counters::{Counter, Direction, Kind, Layer, Tallied};
 
 use crate::names::{self, Named};
@@ -265,7 +265,13 @@ impl Entry<'_> {
     }
 
     pub(crate) fn data(self, direction: Direction, bytes: i64) {
-        self.entry.data(Access { direction, bytes, span: Some(self.span), place: None });
+        self.data_at(direction, bytes, None);
+    }
+
+    /// The byte `offset` goes to the trace alone.
+    pub(crate) fn data_at(self, direction: Direction, bytes: i64, offset: Option<i64>) {
+        let place = offset.map(|offset| Place { offset, buffer: 0 });
+        self.entry.data(Access { direction, bytes, span: Some(self.span), place });
     }
 
     pub(crate) fn shaped(self, direction: Direction, bytes: i64, shape: &[i64; Tallied::SHAPE_LEN]) {

@@ -30,7 +30,11 @@ int main(void) {
     DERIVED("INDEXED_BLOCK", MPI_Type_create_indexed_block, 2, 1, places, MPI_INT)
     DERIVED("HINDEXED_BLOCK", MPI_Type_create_hindexed_block, 2, 1, bytes, MPI_INT)
     DERIVED("STRUCT", MPI_Type_create_struct, 2, ones, bytes, ints)
+#ifndef MPI_ABI /* There Intel MPI aborts on writing these two. */
     DERIVED("SUBARRAY", MPI_Type_create_subarray, 1, eight, two, ones, MPI_ORDER_C, MPI_INT)
+    DERIVED("DARRAY", MPI_Type_create_darray, 4, 0, 1, eight, (int[]){MPI_DISTRIBUTE_BLOCK},
+            (int[]){MPI_DISTRIBUTE_DFLT_DARG}, (int[]){4}, MPI_ORDER_C, MPI_INT)
+#endif
     DERIVED("RESIZED", MPI_Type_create_resized, MPI_DOUBLE, 0, 2000)
 #if MPI_VERSION >= 4
     /* The older query for a combiner aborts on this one. */

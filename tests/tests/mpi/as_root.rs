@@ -79,11 +79,10 @@ impl Cluster {
     fn launch(&self, stack: &Stack, before: &[String], options: &[&str]) -> Traced {
         let ssh = self.ssh().display().to_string();
         let placement: &[&str] = match stack.family() {
-            Family::OpenMpi => &["--host", "alpha,beta"],
+            Family::OpenMpi => &["--mca", "plm_rsh_agent", &ssh, "--host", "alpha,beta"],
             _ => &["-launcher", "ssh", "-launcher-exec", &ssh, "-hosts", "alpha,beta", "-ppn", "1"],
         };
         let network = [
-            ("OMPI_MCA_plm_rsh_agent", ssh.as_str()),
             ("I_MPI_FABRICS", "ofi"),
             ("FI_PROVIDER", "tcp"),
             // The hosts share a kernel, which UCX would take as leave to share memory.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use iotrace_counters::{Kind, Layer};
+use iotrace_counters::{Kind, Layer, Record};
 use iotrace_logfmt::topic;
 use iotrace_tests::{Family, Records};
 
@@ -96,7 +96,7 @@ fn combiners_and_extents() {
     for stack in stacks() {
         let log = program("datatypes.c", &stack, 1).run().logs();
         let names = Records::matching(&log, "*").by_name("MPIIO_OPENS");
-        assert_eq!(names.len(), 13);
+        assert_eq!(names.len(), if stack.is_standard_abi() { 12 } else { 14 });
         for name in names.keys().map(|path| path.file_name().unwrap().to_str().unwrap()) {
             let combiner = format!("COMBINER_{}", if name == "large" { "CONTIGUOUS" } else { name });
             let extent = if name == "RESIZED" { "EXTENT_WRITE_1K_10K" } else { "EXTENT_WRITE_0_100" };
@@ -139,6 +139,21 @@ fn calls_that_move_no_data_with_hints_and_fatal_errors() {
         assert_eq!(hints, ["cb_buffer_size=65536", "cb_nodes=1", "of_my_own=a b=c"]);
         assert!(run.facts_on(topic::HINT).all(|hint| hint.subject.ends_with(b"/out.dat")));
         assert!(run.facts_on(topic::VERSION).any(|fact| *fact.subject == *b"MPI" && fact.value.len() > 5));
+    }
+}
+
+#[test]
+fn the_trace_has_offsets_where_the_view_is_simple() {
+    for stack in stacks() {
+        let offsets = |source, name: &str| {
+            let job = program(source, &stack, 2).env("IOTRACE_TRACE", "1").run();
+            let (run, id) = (only_run(&job), Record::id_of(job.path(name).as_os_str().as_encoded_bytes()));
+            let events = run.events().map(|traced| traced.event);
+            let ours = events.filter(|event| event.layer == Layer::MpiIo && event.record == id);
+            ours.map(|event| event.offset).collect::<BTreeSet<_>>()
+        };
+        assert_eq!(offsets("metadata.c", "out.dat"), [Some(16 + 40), Some(16 + 44)].into());
+        assert_eq!(offsets("../../cases/mpiio-empty-view.c", "out.dat"), [None, Some(64)].into());
     }
 }
 

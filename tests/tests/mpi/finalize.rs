@@ -116,7 +116,8 @@ fn a_receive_that_the_program_left_open_gets_none_of_our_messages() {
 #[test]
 fn running_out_of_communicators_is_not_fatal() {
     for stack in stacks().filter(|stack| stack.family() == Family::Mpich) {
-        let job = program("finalize.c", &stack, 2).arg("exhausted").run();
+        let job =
+            program("finalize.c", &stack, 2).arg("exhausted").env("IOTRACE_FINALIZE_TIMEOUT", "3").run();
         assert_logged_alone(&job, &[0, 1]);
     }
 }

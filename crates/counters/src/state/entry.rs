@@ -100,7 +100,7 @@ impl Entry<'_> {
             self.overflow(direction.calls(), 1);
             return self.overflow(direction.bytes(), bytes);
         };
-        flow.count(bytes, place, self.file.unaligned_bits(), writer);
+        flow.count(bytes, place.filter(|_| self.layer.is_lowest()), self.file.unaligned_bits(), writer);
         sheet.turn(direction);
         if let Some(span) = span {
             flow.count_latency(span, bytes, writer);

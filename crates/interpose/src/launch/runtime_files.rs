@@ -7,13 +7,13 @@ use crate::thread;
 const FOLDERS: [&[u8]; 3] = [b"ompi.*[0-9]", b"prte*.*[0-9]", b"pmix.*[0-9]"];
 /// What MPI-IO puts beside the program's file: Open MPI's test of locking, and its and ROMIO's shared file pointers.
 const COMPANIONS: [&[u8]; 3] = [b"*.locktest.[0-9]*", b"*-[0-9]*-[0-9]*.lock", b".*.shfp.[0-9]*"];
-/// UCX looks for this in the home and working folders when it is loaded.
-const SETTINGS: &[u8] = b"/ucx.conf";
+/// What the network libraries under MPI look for as soon as they are loaded.
+const AT_LOAD: [&[u8]; 4] = [b"/ucx.conf", b"/etc/ucx", b"/lib/ucx", b"/etc/libnl/classid"];
 
 /// Asked once for every new file, on the thread that first uses it.
 pub(crate) fn is_runtime_file(path: &[u8]) -> bool {
     let is_one_of = |patterns: [&[u8]; 3], name| patterns.iter().any(|pattern| glob::matches(pattern, name));
     path.rsplit(|&byte| byte == b'/').skip(1).any(|folder| is_one_of(FOLDERS, folder))
-        || path.ends_with(SETTINGS)
+        || AT_LOAD.iter().any(|end| path.ends_with(end))
         || thread::local().nesting.in_mpi_io() && is_one_of(COMPANIONS, base_name(path))
 }

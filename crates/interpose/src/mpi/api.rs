@@ -6,11 +6,11 @@ use std::ffi::{c_char, c_int};
 
 use super::abi::{self, Abi, Predefined};
 use super::datatype::Known;
+use super::files::File;
 use super::hints::Hints;
 use super::pending::Pending;
 use crate::handles::Handles;
 use crate::late::{self, Library, WhileLoaded};
-use crate::upper::Target;
 
 /// A communicator, datatype, file or the like. As an argument it fills a register, whatever its true width.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,6 +59,7 @@ late::functions! {
         fn PMPI_Get_elements_x(Statuses, Handle, *mut i64) -> c_int;
         fn PMPI_Type_size_x(Handle, *mut i64) -> c_int;
         fn PMPI_Type_get_extent_x(Handle, *mut i64, *mut i64) -> c_int;
+        fn PMPI_Type_get_true_extent_x(Handle, *mut i64, *mut i64) -> c_int;
         fn PMPI_Type_get_envelope(Handle, *mut c_int, *mut c_int, *mut c_int, *mut c_int) -> c_int;
         fn PMPI_Info_get_nkeys(Handle, *mut c_int) -> c_int;
         fn PMPI_Info_get_nthkey(Handle, c_int, *mut c_char) -> c_int;
@@ -79,7 +80,7 @@ pub(super) struct Mpi {
     pub(super) info_null: Handle,
     pub(super) known_types: Known,
     /// The open files that are traced.
-    pub(super) files: Handles<Handle, Target>,
+    pub(super) files: Handles<Handle, File>,
     pub(super) pending: Pending,
     pub(super) hints: Hints,
 }
@@ -96,7 +97,7 @@ impl Mpi {
 
     /// `None` unless `file` is open and traced.
     #[inline]
-    pub(super) fn with_file(file: Handle) -> Option<(&'static Self, Target)> {
+    pub(super) fn with_file(file: Handle) -> Option<(&'static Self, File)> {
         Self::get().and_then(|mpi| Some((mpi, mpi.files.get(file)?)))
     }
 

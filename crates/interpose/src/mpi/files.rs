@@ -5,8 +5,16 @@ use std::ffi::{c_char, c_int};
 use iotrace_counters::{Counter, Layer};
 
 use super::api::{Handle, Mpi, SUCCESS};
+use super::view::View;
 use crate::upper::{self, Entry, Target};
 use crate::{guard, late};
+
+/// An open file that is traced.
+#[derive(Clone, Copy)]
+pub(super) struct File {
+    pub(super) target: Target,
+    pub(super) view: Option<View>,
+}
 
 wrap! {
     "File_open", (comm: Handle, name: *const c_char, mode: c_int, info: Handle, file: *mut Handle)
@@ -35,6 +43,8 @@ wrap! {
                 entry.count(Counter::VIEWS, 1);
                 entry.count(Counter::HINTS, mpi.note_hints(target, info).into());
                 mpi.datatype(layout).and_then(|layout| layout.combiner).inspect(|&kind| entry.count(kind, 1));
+                let view = late::text(encoding).and_then(|encoding| View::new(mpi, at, unit, layout, encoding));
+                mpi.files.insert(file, File { target, view });
             })
         };
 }
@@ -63,7 +73,7 @@ unsafe fn open(
         }
         // SAFETY: MPI has accepted the arguments, and set the file's handle.
         let (ranks, hinted, file) = unsafe { (mpi.size_of(comm), mpi.note_hints(target, info), file.read()) };
-        mpi.files.insert(file, target);
+        mpi.files.insert(file, File { target, view: Some(View::BYTES) });
         ended.record(target, |entry| {
             entry.open();
             entry.count(if ranks == Some(1) { Counter::INDEP_OPENS } else { Counter::COLL_OPENS }, 1);
@@ -81,12 +91,11 @@ unsafe fn close(file: *const Handle, real: &dyn Fn() -> c_int) -> c_int {
     let handle = unsafe { file.read() };
     let real = || {
         // First, since another thread may be given the same handle as soon as it is free.
-        let target = mpi.files.remove(handle);
+        let open = mpi.files.remove(handle);
         let code = real();
         // SAFETY: as above.
-        target
-            .filter(|_| unsafe { file.read() } == handle)
-            .inspect(|&target| mpi.files.insert(handle, target));
+        let is_still_open = unsafe { file.read() } == handle;
+        open.filter(|_| is_still_open).inspect(|&open| mpi.files.insert(handle, open));
         code
     };
     on_file(handle, Counter::FAILED_OTHERS, &real, &|_, _, entry| entry.close())
@@ -113,7 +122,7 @@ fn on_file(
     real: &dyn Fn() -> c_int,
     describe: &dyn Fn(&Mpi, Target, Entry),
 ) -> c_int {
-    let Some((mpi, target)) = Mpi::with_file(file) else { return real() };
+    let Some((mpi, File { target, .. })) = Mpi::with_file(file) else { return real() };
     on_target(target, failure, real, &|entry| describe(mpi, target, entry))
 }
 

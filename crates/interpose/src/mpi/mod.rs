@@ -40,6 +40,7 @@ mod reduction;
 mod status;
 mod transfers;
 mod transport;
+mod view;
 
 /// What a wrapper returns where no MPI has the function: an error class in every ABI.
 const NO_FUNCTION: std::ffi::c_int = 16;

@@ -13,13 +13,15 @@ pub(super) struct Transfer {
     pub(super) target: Target,
     pub(super) direction: Direction,
     pub(super) collective: bool,
+    /// In bytes, where it is known.
+    pub(super) offset: Option<i64>,
     pub(super) requested: i64,
 }
 
 impl Transfer {
     #[inline]
     pub(super) fn count_bytes(self, entry: Entry, bytes: i64) {
-        entry.data(self.direction, bytes);
+        entry.data_at(self.direction, bytes, self.offset);
         if self.collective {
             entry.count(self.direction.collective_bytes(), bytes);
         }

@@ -6,9 +6,10 @@ use iotrace_counters::Direction::{self, Read, Write};
 use iotrace_counters::{Counter, Layer, size_bin};
 
 use super::api::{Handle, Mpi, SUCCESS, Statuses};
+use super::files::File;
 use super::pending::{Key, Posted, Transfer};
 use super::status::Status;
-use crate::upper::{self, Entry, Target};
+use crate::upper::{self, Entry};
 
 /// Each row stands for a read and a write, and for their `_c` forms. `[offset]` marks those that take one.
 macro_rules! transfers {
@@ -23,7 +24,8 @@ macro_rules! transfers {
     (@blocking $name:expr, $count:ty, $direction:ident, [$($at:ident)?], $collective:literal) => {
         wrap! {
             $name, (file: Handle, $($at: i64,)? data: *mut c_void, count: $count, datatype: Handle, status: Statuses) => |real| {
-                let asked = Asked { file, count: count.into(), datatype, direction: $direction, collective: $collective };
+                let offset = [$(Some($at),)? None][0];
+                let asked = Asked { file, offset, count: count.into(), datatype, direction: $direction, collective: $collective };
                 blocking(&asked, status, &|status| real(file, $($at,)? data, count, datatype, status))
             };
         }
@@ -31,7 +33,8 @@ macro_rules! transfers {
     (@posted $name:expr, $count:ty, $direction:ident, [$($at:ident)?], $collective:literal) => {
         wrap! {
             $name, (file: Handle, $($at: i64,)? data: *mut c_void, count: $count, datatype: Handle, request: *mut Handle) => |real| {
-                let asked = Asked { file, count: count.into(), datatype, direction: $direction, collective: $collective };
+                let offset = [$(Some($at),)? None][0];
+                let asked = Asked { file, offset, count: count.into(), datatype, direction: $direction, collective: $collective };
                 let key = |mpi: &Mpi| Key::Request(mpi.handle_in(request, 0));
                 post(&asked, &key, &|| real(file, $($at,)? data, count, datatype, request))
             };
@@ -40,7 +43,8 @@ macro_rules! transfers {
     (@split $name:expr, $count:ty, $direction:ident, [$($at:ident)?], $collective:literal) => {
         wrap! {
             $name, (file: Handle, $($at: i64,)? data: *mut c_void, count: $count, datatype: Handle) => |real| {
-                let asked = Asked { file, count: count.into(), datatype, direction: $direction, collective: $collective };
+                let offset = [$(Some($at),)? None][0];
+                let asked = Asked { file, offset, count: count.into(), datatype, direction: $direction, collective: $collective };
                 post(&asked, &|_| Key::Split(file), &|| real(file, $($at,)? data, count, datatype))
             };
         }
@@ -65,9 +69,11 @@ transfers! {
     split    ""  _ "_ordered_begin" []       true;
 }
 
-/// The arguments that all of them have.
+/// What a call asks for.
 struct Asked {
     file: Handle,
+    /// In the units of the file's view.
+    offset: Option<i64>,
     count: i64,
     datatype: Handle,
     direction: Direction,
@@ -80,7 +86,7 @@ impl Asked {
     /// # Safety
     /// MPI must just have accepted the call.
     #[inline]
-    unsafe fn count(&self, mpi: &Mpi, target: Target, entry: Entry, kinds: [Counter; 2]) -> Transfer {
+    unsafe fn count(&self, mpi: &Mpi, file: File, entry: Entry, kinds: [Counter; 2]) -> Transfer {
         let Self { direction, collective, .. } = *self;
         entry.count(kinds[direction as usize], 1);
         // SAFETY: the caller's promise.
@@ -90,7 +96,14 @@ impl Asked {
             entry.count(extents.at(size_bin(datatype.extent)), 1);
             datatype.size
         });
-        Transfer { target, direction, collective, requested: size.saturating_mul(self.count).max(0) }
+        let offset = self.offset.and_then(|offset| file.view?.byte_at(offset));
+        Transfer {
+            target: file.target,
+            direction,
+            collective,
+            offset,
+            requested: size.saturating_mul(self.count).max(0),
+        }
     }
 }
 
@@ -98,7 +111,7 @@ impl Asked {
 /// `asked` and `status` must be the arguments of `real`.
 #[inline(never)]
 unsafe fn blocking(asked: &Asked, status: Statuses, real: &dyn Fn(Statuses) -> c_int) -> c_int {
-    let Some((mpi, target)) = Mpi::with_file(asked.file) else { return real(status) };
+    let Some((mpi, file)) = Mpi::with_file(asked.file) else { return real(status) };
     let mut spare = Status::default();
     let status = mpi.status_or(status, &mut spare);
     let describe = |code, entry: Entry| {
@@ -109,13 +122,13 @@ unsafe fn blocking(asked: &Asked, status: Statuses, real: &dyn Fn(Statuses) -> c
         };
         // SAFETY: the call succeeded.
         unsafe {
-            let transfer = asked.count(mpi, target, entry, kinds);
+            let transfer = asked.count(mpi, file, entry, kinds);
             transfer.count_bytes(entry, mpi.bytes_moved(status, transfer.requested));
         }
     };
     let real = || real(status);
-    upper::timed(Layer::MpiIo, Some(target), real, |code, ended| {
-        ended.record(target, |entry| describe(code, entry))
+    upper::timed(Layer::MpiIo, Some(file.target), real, |code, ended| {
+        ended.record(file.target, |entry| describe(code, entry))
     })
 }
 
@@ -125,10 +138,10 @@ unsafe fn blocking(asked: &Asked, status: Statuses, real: &dyn Fn(Statuses) -> c
 /// `asked` must be the arguments of `real`.
 #[inline(never)]
 unsafe fn post(asked: &Asked, key: &dyn Fn(&Mpi) -> Key, real: &dyn Fn() -> c_int) -> c_int {
-    let Some((mpi, target)) = Mpi::with_file(asked.file) else { return real() };
-    upper::timed(Layer::MpiIo, Some(target), real, |code, ended| {
+    let Some((mpi, file)) = Mpi::with_file(asked.file) else { return real() };
+    upper::timed(Layer::MpiIo, Some(file.target), real, |code, ended| {
         if code != SUCCESS {
-            return ended.record(target, |entry| entry.failed(asked.direction.failed()));
+            return ended.record(file.target, |entry| entry.failed(asked.direction.failed()));
         }
         let (key, mut transfer) = (key(mpi), None);
         let kinds = match key {
@@ -136,7 +149,7 @@ unsafe fn post(asked: &Asked, key: &dyn Fn(&Mpi) -> Key, real: &dyn Fn() -> c_in
             Key::Split(_) => [Counter::SPLIT_READS, Counter::SPLIT_WRITES],
         };
         // SAFETY: the call succeeded.
-        ended.record(target, |entry| transfer = Some(unsafe { asked.count(mpi, target, entry, kinds) }));
+        ended.record(file.target, |entry| transfer = Some(unsafe { asked.count(mpi, file, entry, kinds) }));
         if let Some(transfer) = transfer {
             mpi.pending.put(key, Posted { transfer, call: ended });
         }

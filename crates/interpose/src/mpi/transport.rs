@@ -36,20 +36,22 @@ impl Ranks {
     /// Only non-blocking collectives are used on the program's communicator: they can't match a message or a
     /// blocking collective of a rank that lacks the library.
     pub(super) fn meet(mpi: &'static Mpi, rank: u32, size: u32, limit: Duration) -> Result<Self, Missed> {
-        let patience = limit.max(PROMPT);
+        let (prompt, patience) = (limit.min(PROMPT), limit.max(PROMPT));
         if size == 1 {
             return Ok(Self { mpi, comm: mpi.comm_world, rank, size, patience });
         }
         let _lenient = Lenient::on_world(mpi).ok_or(Missed::Refused)?;
         // A late rank passes the first barrier even if the others have given up, but then not the second.
-        for limit in [limit, limit.min(PROMPT)] {
+        for limit in [limit, prompt] {
             // SAFETY: MPI is initialized, and the request has room.
             finish(mpi, limit, |request| unsafe { (mpi.call.PMPI_Ibarrier)(mpi.comm_world, request) })?;
         }
         let comm: *mut Handle = Box::leak(Box::default());
         // SAFETY: as above; `comm` lives for ever, and is read only once MPI has set it.
         unsafe {
-            finish(mpi, patience, |request| (mpi.call.PMPI_Comm_idup)(mpi.comm_world, comm, request))?;
+            // MPICH 5 keeps trying for ever if it has run out of communicators.
+            let copy = |request| (mpi.call.PMPI_Comm_idup)(mpi.comm_world, comm, request);
+            finish(mpi, prompt, copy).map_err(|_| Missed::Refused)?;
             Ok(Self { mpi, comm: comm.read(), rank, size, patience })
         }
     }
