@@ -11,7 +11,7 @@ use rustix::process::{Pid, geteuid, test_kill_process};
 use rustix::time::ClockId;
 
 use super::system::{self, Fd, make_folders};
-use super::{Life, Machine, Snapshot};
+use super::{Life, Machine, Snapshot, SnapshotError};
 
 /// States are named `<pid>-<id in hex>.state`.
 pub const STATE_EXTENSION: &str = "state";
@@ -23,6 +23,10 @@ const KEPT_BYTES: i64 = 256 << 20;
 /// The most that one sweep reads, so that it can't hold a job up for long.
 const SWEPT_STATES: usize = 64;
 const SWEPT_BYTES: i64 = 128 << 20;
+
+/// The magic numbers of tmpfs, ramfs, ext4, XFS, Btrfs, ZFS and overlayfs.
+const LOCAL_FILE_SYSTEMS: [u32; 7] =
+    [0x0102_1994, 0x8584_58f6, 0xef53, 0x5846_5342, 0x9123_683e, 0x2fc1_2fc1, 0x794c_7630];
 
 #[derive(Debug, thiserror::Error)]
 pub enum FolderError {
@@ -58,6 +62,10 @@ pub fn prepare_state_folder(path: &[u8], chose: bool) -> Result<(), FolderError>
 
 /// Turns this user's dead states into logs once they are old or many, and removes them even if that fails.
 pub fn sweep(folder: &[u8], here: &Machine) -> Result<(), Errno> {
+    // In a folder that hosts share, the ranks of a large job would all go through each other's states as they start.
+    if !LOCAL_FILE_SYSTEMS.contains(&(fs::statfs(folder)?.f_type as u32)) {
+        return Ok(());
+    }
     let now = system::nanos(ClockId::Realtime) / NANOS_PER_SECOND;
     let mut states = states_without_process(folder)?;
     states.sort_unstable_by_key(|state| Reverse(state.modified));
@@ -73,7 +81,12 @@ pub fn sweep(folder: &[u8], here: &Machine) -> Result<(), Errno> {
         (swept, swept_bytes) = (swept + 1, swept_bytes + state.bytes);
         let snapshot = Snapshot::open(std::ffi::OsStr::from_bytes(&state.path).as_ref());
         // Removing it first decides which of several sweepers writes the log.
-        let dead = snapshot.as_ref().map_or(true, |snapshot| snapshot.identity.life(here) == Life::Dead);
+        let dead = match &snapshot {
+            Ok(snapshot) => snapshot.identity.life(here) == Life::Dead,
+            // We may only be short of memory or descriptors.
+            Err(SnapshotError::Io(_)) => false,
+            Err(_) => true,
+        };
         if dead && fs::unlink(&state.path[..]).is_ok() {
             let _ = snapshot.map(|snapshot| snapshot.is_active().then(|| snapshot.save()));
         }
