@@ -10,14 +10,14 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use iotrace_counters::state::Memory;
 use iotrace_logfmt::live::system::{Fd, file_size_limit};
-use iotrace_logfmt::live::{FolderError, STATE_EXTENSION, prepare_state_folder};
+use iotrace_logfmt::live::{FolderError, STATE_EXTENSION, default_state_folder, prepare_state_folder};
 use once_cell::race::OnceBox;
 use rustix::fs::{self, FallocateFlags, OFlags};
 use rustix::io::{Errno, retry_on_intr};
 use rustix::mm::{self, MapFlags, ProtFlags};
 
-use crate::heap;
 use crate::settings::Settings;
+use crate::{guard, heap};
 
 pub(super) struct Storage {
     path: CString,
@@ -32,10 +32,17 @@ pub(super) struct Storage {
 impl Storage {
     pub(super) fn new(settings: &Settings, pid: u32, id: u64) -> &'static Self {
         let name = format!("/{pid}-{id:016x}.{STATE_EXTENSION}");
-        let path = CString::new([&settings.state_folder[..], name.as_bytes()].concat()).unwrap_or_default();
+        let mut folder = settings.state_folder.clone();
+        let mut prepared = prepare_state_folder(&folder, settings.chose_state_folder);
+        // A fork child may have become another user, whose default folder is another.
+        if prepared.is_err() && !settings.chose_state_folder {
+            folder = default_state_folder();
+            prepared = prepare_state_folder(&folder, false);
+        }
+        let path = CString::new([&folder[..], name.as_bytes()].concat()).unwrap_or_default();
         let (inode, fault, partial) = Default::default();
         let storage = Box::leak(Box::new(Self { path, inode, fault, partial }));
-        if let Err(fault) = prepare_state_folder(&settings.state_folder, settings.chose_state_folder) {
+        if let Err(fault) = prepared {
             let _ = storage.fault.set(Box::new(fault));
         }
         storage
@@ -106,7 +113,8 @@ fn append_zeroes(fd: &Fd, len: u64) -> Result<(), Errno> {
 impl Memory for Storage {
     fn segment(&self, offset: u64, bytes: usize) -> Option<&'static [AtomicU64]> {
         if self.fault().is_none() {
-            match self.map_file(offset, bytes) {
+            // Before Linux 6.11 a signal undoes a reservation in tmpfs, so under a fast timer none would ever end.
+            match guard::without_signals(|| self.map_file(offset, bytes)) {
                 Ok(segment) => return Some(segment),
                 Err(error) if offset == 0 => {
                     self.remove();
