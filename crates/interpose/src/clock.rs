@@ -5,7 +5,8 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI64};
 
-use iotrace_logfmt::live::system::nanos;
+use iotrace_counters::NANOS_PER_SECOND;
+use iotrace_logfmt::live::system;
 use rustix::time::ClockId;
 
 use crate::arch;
@@ -17,6 +18,25 @@ static FIRST_NANOS: AtomicI64 = AtomicI64::new(0);
 
 /// Gives the first rate an error of about a thousandth. Start-up takes this long anyway.
 const SHORTEST_BASELINE_NANOS: i64 = 40_000;
+
+static HAS_FAST_WAY: AtomicBool = AtomicBool::new(false);
+
+/// To read the kernel's clocks without a system call, rustix first calls `dlsym`, which no wrapper may do.
+pub(crate) fn find_fast_way() {
+    system::nanos(ClockId::Monotonic);
+    HAS_FAST_WAY.store(true, Relaxed);
+}
+
+#[allow(unsafe_code)]
+pub(crate) fn nanos(clock: ClockId) -> i64 {
+    if HAS_FAST_WAY.load(Relaxed) {
+        return system::nanos(clock);
+    }
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: there is room for the answer. With these clocks the call can't fail.
+    unsafe { libc::syscall(libc::SYS_clock_gettime, clock as libc::c_long, &raw mut time) };
+    time.tv_sec * NANOS_PER_SECOND + time.tv_nsec
+}
 
 pub(crate) fn start(allow_cycles: bool) {
     if allow_cycles && arch::has_steady_cycles() {

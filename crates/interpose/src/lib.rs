@@ -12,6 +12,7 @@
 compile_error!("iotrace supports Linux with glibc, on x86_64 and aarch64");
 
 mod arch;
+mod binding;
 mod clock;
 mod descriptors;
 mod guard;
@@ -30,5 +31,6 @@ mod sanitizer;
 mod settings;
 mod stdio;
 mod thread;
+mod unwind;
 mod upper;
 mod wrap;

@@ -1,32 +1,29 @@
-//! Declares wrappers of libc functions, and binds each to the next function of its name.
-//!
-//! Binding happens at load: later, `dlsym` could take a lock or clear the program's `dlerror` text.
+//! Declares wrappers of libc functions.
 #![allow(unsafe_code)]
-
-use std::ffi::{CStr, c_void};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::guard;
 
 /// `fn a | b(arguments) -> type => |real| body;` exports `a` and `b`. In the body, `real()` makes the real call
-/// with the same arguments, at most once. `optional` goes before names that some versions of glibc lack.
+/// with the same arguments, at most once. Before names that some versions of glibc lack goes their
+/// [`Presence`](crate::binding::Presence), and in brackets whatever stands in for the real call there.
 ///
 /// The body may rely on whatever the function's own contract promises of its arguments.
 macro_rules! wrap {
-    ($($(#[$optional:ident])? fn $($name:ident)|+ ($($argument:ident: $type:ty),*) $(-> $result:ty)? => |$real:ident| $body:expr;)*) => {
-        $($crate::wrap::wrap!(@names [$($name)+] ([$($optional)?] ($($argument: $type),*) [$($result)?] $real $body));)*
+    ($($(#[$presence:ident $(($stand_in:expr))?])? fn $($name:ident)|+ ($($argument:ident: $type:ty),*) $(-> $result:ty)? => |$real:ident| $body:expr;)*) => {
+        $($crate::wrap::wrap!(@names [$($name)+] ([$($presence)?] [$($($stand_in)?)?] ($($argument: $type),*) [$($result)?] $real $body));)*
     };
     (@names [$($name:ident)+] $rest:tt) => { $($crate::wrap::wrap!(@one $name $rest);)+ };
-    (@one $name:ident ([$($optional:ident)?] ($($argument:ident: $type:ty),*) [$($result:ty)?] $real:ident $body:expr)) => {
+    (@one $name:ident ([$($presence:ident)?] [$($stand_in:expr)?] ($($argument:ident: $type:ty),*) [$($result:ty)?] $real:ident $body:expr)) => {
         #[allow(unsafe_code, unused_unsafe, clippy::macro_metavars_in_unsafe)]
         #[unsafe(no_mangle)]
         unsafe extern "C-unwind" fn $name($($argument: $type),*) $(-> $result)? {
-            let address = $crate::wrap::next!($name $($optional)?);
-            if address == 0 {
+            let address = $crate::binding::next!($name $($presence)?);
+            if address == 0 && const { stringify!($($stand_in)?).is_empty() } {
                 return $crate::wrap::missing();
             }
             // SAFETY: the next function of this name has this signature, and gets the caller's own arguments.
             let $real = move || unsafe {
+                $(if address == 0 { return $stand_in; })?
                 ::std::mem::transmute::<usize, unsafe extern "C-unwind" fn($($type),*) $(-> $result)?>(address)($($argument),*)
             };
             // SAFETY: the body asks no more of the arguments than the real function does.
@@ -59,84 +56,6 @@ macro_rules! wrap_variadic {
     )*};
 }
 pub(crate) use wrap_variadic;
-
-/// The address of the next function of a name; 0 if there is none.
-macro_rules! next {
-    ($name:ident $($optional:ident)?) => {{
-        #[used]
-        #[unsafe(link_section = "iotrace_bindings")]
-        static BINDING: $crate::wrap::Binding =
-            $crate::wrap::Binding::new(concat!(stringify!($name), "\0"), !stringify!($($optional)?).is_empty());
-        BINDING.address()
-    }};
-}
-pub(crate) use next;
-
-#[repr(C)]
-pub(crate) struct Binding {
-    /// Relaxed: every thread would store the same.
-    address: AtomicUsize,
-    /// Ends in NUL.
-    name: &'static str,
-    optional: bool,
-}
-
-impl Binding {
-    pub(crate) const fn new(name: &'static str, optional: bool) -> Self {
-        Self { address: AtomicUsize::new(0), name, optional }
-    }
-
-    #[inline(always)]
-    pub(crate) fn address(&self) -> usize {
-        match self.address.load(Relaxed) {
-            0 => self.bind_early(),
-            address => address,
-        }
-    }
-
-    /// Other libraries' constructors run before ours.
-    #[cold]
-    #[inline(never)]
-    fn bind_early(&self) -> usize {
-        let address =
-            guard::contained(|| look_up(libc::RTLD_NEXT, crate::late::c_name(self.name))).unwrap_or(0);
-        self.address.store(address, Relaxed);
-        address
-    }
-
-    fn bind(&self) {
-        let address = if self.optional {
-            look_up(libc::RTLD_NEXT, crate::late::c_name(self.name))
-        } else {
-            // SAFETY: the name ends in NUL.
-            unsafe { redhook::ld_preload::dlsym_next(self.name) }.addr()
-        };
-        self.address.store(address, Relaxed);
-    }
-}
-
-/// 0 if there is no such symbol, of which the program's `dlerror` will not hear.
-pub(crate) fn look_up(scope: *mut c_void, name: &CStr) -> usize {
-    // SAFETY: the scope is one of the loader's two pseudo-handles.
-    unsafe {
-        let address = libc::dlsym(scope, name.as_ptr()).addr();
-        if address == 0 {
-            libc::dlerror();
-        }
-        address
-    }
-}
-
-pub(crate) fn bind_all() {
-    unsafe extern "C" {
-        static __start_iotrace_bindings: u8;
-        static __stop_iotrace_bindings: u8;
-    }
-    let (start, end) = (&raw const __start_iotrace_bindings, &raw const __stop_iotrace_bindings);
-    let count = (end.addr() - start.addr()) / size_of::<Binding>();
-    // SAFETY: the linker puts these two symbols around the section, which holds nothing but bindings.
-    unsafe { std::slice::from_raw_parts(start.cast::<Binding>(), count) }.iter().for_each(Binding::bind);
-}
 
 /// How a C function says that it failed.
 pub(crate) trait Outcome: Copy + PartialEq {

@@ -39,7 +39,7 @@ pub(super) fn each_loaded<F: FnMut(&dl_phdr_info) -> ControlFlow<()>>(mut visit:
 
 /// The executable or a shared library. All fields are addresses, and 0 where there is no such table.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Object {
+pub(crate) struct Object {
     base: usize,
     path: usize,
     /// The program headers, and their number.
@@ -100,10 +100,24 @@ impl Object {
 
     /// Where this object defines `name`. As for the loader, a definition without a version suits every `version`.
     pub(super) fn definition(&self, name: &CStr, version: Option<&CStr>) -> Option<usize> {
+        self.definition_where(name, |index| self.has_version(index, version))
+    }
+
+    /// In the version that a program would be linked with today.
+    pub(crate) fn current_definition(&self, name: &CStr) -> Option<usize> {
+        self.definition(name, None)
+    }
+
+    pub(crate) fn any_definition(&self, name: &CStr) -> Option<usize> {
+        self.definition_where(name, |_| true)
+    }
+
+    /// `suits` is given a symbol's index.
+    fn definition_where(&self, name: &CStr, suits: impl Fn(usize) -> bool) -> Option<usize> {
         let matching = |index| {
             let symbol = self.symbol(index);
             let plain = symbol.st_shndx != 0 && symbol.st_info & 0xf != STT_GNU_IFUNC;
-            (plain && self.name_of(&symbol) == name && self.has_version(index, version))
+            (plain && self.name_of(&symbol) == name && suits(index))
                 .then(|| self.address(symbol.st_value as usize))
         };
         match self.gnu_hash {

@@ -8,6 +8,7 @@ mod built_in;
 mod cell;
 mod elf;
 mod library;
+mod order;
 mod references;
 mod rivals;
 mod scope;
@@ -16,7 +17,9 @@ use std::ffi::{CStr, c_char};
 
 pub(crate) use built_in::Symbol;
 pub(crate) use cell::WhileLoaded;
+pub(crate) use elf::Object;
 pub(crate) use library::Library;
+pub(crate) use order::{each_after_us, is_defined_after_us, is_first_defined_by_us};
 pub(crate) use rivals::Rivals;
 use scope::Objects;
 

@@ -1,6 +1,6 @@
 //! The programs that start ranks.
 
-use crate::settings::{Settings, base_name};
+use crate::settings::{Environment, Settings, base_name};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
@@ -25,7 +25,7 @@ impl Role {
 
     /// Intel's `mpirun` is a script, so the file that was executed says more than the shell's name.
     pub(super) fn of_this(settings: &Settings) -> Option<Self> {
-        let script = Self::of(rustix::param::linux_execfn().to_bytes()).filter(|&role| role == Self::Starter);
+        let script = Self::of(Environment::executed_file()).filter(|&role| role == Self::Starter);
         Self::of(settings.program()).or(script)
     }
 }

@@ -15,7 +15,7 @@ use crate::names::Named;
 use crate::wrap::wrap;
 
 wrap! {
-    #[optional] fn copy_file_range(
+    #[Optional] fn copy_file_range(
         from: c_int, from_at: *mut off_t, to: c_int, to_at: *mut off_t, len: size_t, flags: c_uint
     ) -> ssize_t => |real| copy(from, to, real, |bytes| [ended_at(from_at, bytes), ended_at(to_at, bytes)]);
     fn splice(from: c_int, from_at: *mut off_t, to: c_int, to_at: *mut off_t, len: size_t, flags: c_uint) -> ssize_t

@@ -3,7 +3,7 @@
 use std::ffi::{c_int, c_void};
 
 use iotrace_counters::Direction::{self, Read, Write};
-use iotrace_counters::state::{Access, Activity, File, Place, Span, Untracked, rarely};
+use iotrace_counters::state::{Access, Activity, Entry, File, Place, Span, Untracked, rarely};
 use iotrace_counters::{Counter, Layer};
 use libc::{iovec, off_t, size_t, ssize_t};
 
@@ -38,15 +38,18 @@ wrap! {
         => |real| transfer(fd, Read, Offset::At(at), || buffers(list, count), real);
     fn pwritev | pwritev64(fd: c_int, list: *const iovec, count: c_int, at: off_t) -> ssize_t
         => |real| transfer(fd, Write, Offset::At(at), || buffers(list, count), real);
-    #[optional] fn preadv2 | preadv64v2(fd: c_int, list: *const iovec, count: c_int, at: off_t, flags: c_int) -> ssize_t
+    #[Optional] fn preadv2 | preadv64v2(fd: c_int, list: *const iovec, count: c_int, at: off_t, flags: c_int) -> ssize_t
         => |real| transfer(fd, Read, Offset::with_flags(at, 0), || buffers(list, count), real);
-    #[optional] fn pwritev2 | pwritev64v2(fd: c_int, list: *const iovec, count: c_int, at: off_t, flags: c_int) -> ssize_t
+    #[Optional] fn pwritev2 | pwritev64v2(fd: c_int, list: *const iovec, count: c_int, at: off_t, flags: c_int) -> ssize_t
         => |real| transfer(fd, Write, Offset::with_flags(at, flags), || buffers(list, count), real);
 
-    fn lseek | lseek64(fd: c_int, offset: off_t, whence: c_int) -> off_t => |real| {
-        let moved = |offset, descriptor: &Descriptor, _: iotrace_counters::state::Entry| descriptor.position.seek(offset);
-        call::on_descriptor_with(fd, Effect::Handle(Counter::SEEKS), real, error_of, moved)
-    };
+    fn lseek | lseek64(fd: c_int, offset: off_t, whence: c_int) -> off_t => |real| seek(fd, real);
+}
+
+#[inline(always)]
+pub(super) fn seek(fd: c_int, real: impl FnOnce() -> off_t) -> off_t {
+    let moved = |offset, descriptor: &Descriptor, _: Entry| descriptor.position.seek(offset);
+    call::on_descriptor_with(fd, Effect::Handle(Counter::SEEKS), real, error_of, moved)
 }
 
 /// Where a call asked to read or write.

@@ -4,10 +4,11 @@ use std::ffi::{c_char, c_int, c_uint};
 
 use iotrace_counters::state::Activity;
 use iotrace_counters::{Counter, Layer};
-use libc::{gid_t, mode_t, size_t, ssize_t, uid_t};
+use libc::{AT_FDCWD, AT_SYMLINK_NOFOLLOW, gid_t, mode_t, size_t, ssize_t, uid_t};
 
 use super::call::Effect::{Change, Look};
 use super::call::{At, Effect, error_of, mark_active, on_descriptor, on_path, on_path_with, timed};
+use super::stand_ins::{stat_at, stat_descriptor};
 use super::{Opaque, Path};
 use crate::wrap::wrap;
 use crate::{names, thread};
@@ -19,18 +20,22 @@ const SETATTR: Effect = Change(Counter::SETATTRS);
 
 wrap! {
     // Before glibc 2.33 these were compiled into calls of the `__xstat` family.
-    #[optional] fn stat | stat64 | lstat | lstat64(path: Path, answer: *mut libc::stat) -> c_int
-        => |real| stat_path(At::cwd(path), || (*answer).st_mode, real);
-    #[optional] fn fstatat | fstatat64(folder: c_int, path: Path, answer: *mut libc::stat, flags: c_int) -> c_int
+    #[Optional(stat_at(AT_FDCWD, path, answer, 0))]
+    fn stat | stat64(path: Path, answer: *mut libc::stat) -> c_int => |real| stat_path(At::cwd(path), || (*answer).st_mode, real);
+    #[Optional(stat_at(AT_FDCWD, path, answer, AT_SYMLINK_NOFOLLOW))]
+    fn lstat | lstat64(path: Path, answer: *mut libc::stat) -> c_int => |real| stat_path(At::cwd(path), || (*answer).st_mode, real);
+    #[Optional(stat_at(folder, path, answer, flags))]
+    fn fstatat | fstatat64(folder: c_int, path: Path, answer: *mut libc::stat, flags: c_int) -> c_int
         => |real| stat_path(At(folder, path), || (*answer).st_mode, real);
-    #[optional] fn fstat | fstat64(fd: c_int, answer: Opaque) -> c_int => |real| on_descriptor(fd, STAT, real);
-    #[optional] fn statx(folder: c_int, path: Path, flags: c_int, mask: c_uint, answer: *mut libc::statx) -> c_int
+    #[Optional(stat_descriptor(fd, answer))]
+    fn fstat | fstat64(fd: c_int, answer: *mut libc::stat) -> c_int => |real| on_descriptor(fd, STAT, real);
+    #[Optional] fn statx(folder: c_int, path: Path, flags: c_int, mask: c_uint, answer: *mut libc::statx) -> c_int
         => |real| stat_path(At(folder, path), || (*answer).stx_mode.into(), real);
-    #[optional] fn __xstat | __xstat64 | __lxstat | __lxstat64(version: c_int, path: Path, answer: *mut libc::stat) -> c_int
+    #[Optional] fn __xstat | __xstat64 | __lxstat | __lxstat64(version: c_int, path: Path, answer: *mut libc::stat) -> c_int
         => |real| stat_path(At::cwd(path), || (*answer).st_mode, real);
-    #[optional] fn __fxstatat | __fxstatat64(version: c_int, folder: c_int, path: Path, answer: *mut libc::stat, flags: c_int) -> c_int
+    #[Optional] fn __fxstatat | __fxstatat64(version: c_int, folder: c_int, path: Path, answer: *mut libc::stat, flags: c_int) -> c_int
         => |real| stat_path(At(folder, path), || (*answer).st_mode, real);
-    #[optional] fn __fxstat | __fxstat64(version: c_int, fd: c_int, answer: Opaque) -> c_int => |real| on_descriptor(fd, STAT, real);
+    #[Optional] fn __fxstat | __fxstat64(version: c_int, fd: c_int, answer: Opaque) -> c_int => |real| on_descriptor(fd, STAT, real);
 
     fn access | eaccess | euidaccess(path: Path, mode: c_int) -> c_int => |real| on_path(At::cwd(path), LOOKUP, real);
     fn faccessat(folder: c_int, path: Path, mode: c_int, flags: c_int) -> c_int => |real| on_path(At(folder, path), LOOKUP, real);
@@ -43,7 +48,7 @@ wrap! {
     fn rename(old: Path, new: Path) -> c_int => |real| renaming(At::cwd(old), At::cwd(new), real);
     fn renameat(old_folder: c_int, old: Path, new_folder: c_int, new: Path) -> c_int
         => |real| renaming(At(old_folder, old), At(new_folder, new), real);
-    #[optional] fn renameat2(old_folder: c_int, old: Path, new_folder: c_int, new: Path, flags: c_uint) -> c_int
+    #[Optional] fn renameat2(old_folder: c_int, old: Path, new_folder: c_int, new: Path, flags: c_uint) -> c_int
         => |real| renaming(At(old_folder, old), At(new_folder, new), real);
     fn link | symlink(target: Path, new: Path) -> c_int => |real| linking(At::cwd(new), real);
     fn symlinkat(target: Path, folder: c_int, new: Path) -> c_int => |real| linking(At(folder, new), real);

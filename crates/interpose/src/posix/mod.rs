@@ -10,6 +10,7 @@ mod metadata;
 pub(crate) mod open;
 mod raw;
 mod space;
+mod stand_ins;
 
 /// A path that the program passed. It is not read until the kernel has accepted it.
 pub(crate) type Path = *const std::ffi::c_char;

@@ -32,11 +32,11 @@ wrap! {
         => |real| open_temporary(template, suffix, flags, real);
 
     fn close | __close(fd: c_int) -> c_int => |real| closing(fd, Layer::Posix, real);
-    #[optional] fn close_range(first: c_uint, last: c_uint, flags: c_int) -> c_int => |real| {
+    #[Optional] fn close_range(first: c_uint, last: c_uint, flags: c_int) -> c_int => |real| {
         closing_range(first, last, flags);
         real()
     };
-    #[optional] fn closefrom(first: c_int) => |real| {
+    #[Optional(super::stand_ins::close_from(first))] fn closefrom(first: c_int) => |real| {
         closing_range(first.max(0) as c_uint, c_uint::MAX, 0);
         real()
     };
@@ -45,7 +45,7 @@ wrap! {
     fn dup2(fd: c_int, copy: c_int) -> c_int => |real| if fd == copy { real() } else { duplicate(fd, real) };
     fn dup3(fd: c_int, copy: c_int, flags: c_int) -> c_int => |real| duplicate(fd, real);
     fn fcntl(fd: c_int, command: c_int, argument: usize) -> c_int => |real| control(fd, command, argument, real);
-    #[optional] fn fcntl64(fd: c_int, command: c_int, argument: usize) -> c_int => |real| control(fd, command, argument, real);
+    #[Optional] fn fcntl64(fd: c_int, command: c_int, argument: usize) -> c_int => |real| control(fd, command, argument, real);
 }
 
 /// What a call that opens a file did.

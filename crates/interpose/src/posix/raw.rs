@@ -8,7 +8,7 @@ use iotrace_counters::Direction::{Read, Write};
 use iotrace_counters::Layer;
 
 use super::call::At;
-use super::data::{Offset, transfer};
+use super::data::{Offset, seek, transfer};
 use super::{asynchronous, copy, open};
 use crate::wrap::wrap;
 use crate::{names, process};
@@ -33,6 +33,7 @@ unsafe fn by_number(number: c_long, arguments: [usize; 6], real: &dyn Fn() -> c_
             libc::SYS_write => transfer(fd, Write, Offset::Current, || b, sized) as c_long,
             libc::SYS_pread64 => transfer(fd, Read, Offset::At(d as i64), || b, sized) as c_long,
             libc::SYS_pwrite64 => transfer(fd, Write, Offset::At(d as i64), || b, sized) as c_long,
+            libc::SYS_lseek => seek(fd, real),
             libc::SYS_copy_file_range => {
                 copy::copy(fd, c as c_int, sized, |bytes| [b, d].map(|end| copy::ended_at(end as _, bytes)))
                     as c_long
@@ -44,6 +45,9 @@ unsafe fn by_number(number: c_long, arguments: [usize; 6], real: &dyn Fn() -> c_
             libc::SYS_chdir | libc::SYS_fchdir => (real(), names::directory_changed(false)).0,
             libc::SYS_prctl => process::sandbox::control(a as _, b, c, real),
             libc::SYS_seccomp => process::sandbox::seccomp(a as _, b as _, c, real),
+            libc::SYS_exit_group => process::exiting(a as c_int, real),
+            libc::SYS_execve => process::exec_path(a as _, real),
+            libc::SYS_execveat => process::replacing(real),
             libc::SYS_clone | libc::SYS_clone3 => (process::before_child(), real()).1,
             #[cfg(target_arch = "x86_64")]
             libc::SYS_open => open::open_path(At::cwd(a as _), b as c_int, c as _, real),

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use iotrace_counters::Text;
 use iotrace_counters::state::State;
 use iotrace_logfmt::Ending;
-use iotrace_logfmt::live::system::{cause, nanos};
+use iotrace_logfmt::live::system::cause;
 use iotrace_logfmt::live::{Farewell, Keep, Published, Snapshot};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustix::thread::{Timespec, nanosleep};
@@ -17,7 +17,7 @@ use rustix::time::ClockId;
 
 use super::start::{self, Setup};
 use super::{Process, facts, follow, kernel_io, warn};
-use crate::{guard, own_stack, posix, stdio};
+use crate::{clock, guard, own_stack, posix, stdio};
 
 pub(super) const STACK_LEN: usize = 1 << 20;
 /// MPI runs on this one.
@@ -123,7 +123,7 @@ fn end(setup: &Setup, ending: Ending, stack_len: usize, reduce: impl FnOnce(&Sna
         let kernel = process
             .kernel_at_start
             .and_then(|start| kernel_io::since(start, anchor.has_children.load(Relaxed)));
-        Farewell { ending, end: nanos(ClockId::Realtime), kernel }.keep_in(&process.state);
+        Farewell { ending, end: clock::nanos(ClockId::Realtime), kernel }.keep_in(&process.state);
         let snapshot = Snapshot::live(&process.state, process.identity().clone());
         reduce(&snapshot, &process.state) || report(save(&snapshot), process)
     });

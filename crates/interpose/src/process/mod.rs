@@ -19,7 +19,6 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicPtr};
 
 use iotrace_counters::state::{Options, State};
-use iotrace_logfmt::live::system::nanos;
 use iotrace_logfmt::live::{Identity, Keep, Machine};
 use iotrace_logfmt::{RunInfo, Traffic};
 use once_cell::race::OnceBox;
@@ -30,7 +29,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 pub(crate) use facts::{BlindSpot, fail_if_asked, note, report_panic};
 pub(crate) use start::{settings, wake};
 pub(crate) use warning::warn;
-pub(crate) use wrappers::before_child;
+pub(crate) use wrappers::{before_child, exec_path, exiting, replacing};
 
 use self::start::Setup;
 use self::storage::Storage;
@@ -96,7 +95,7 @@ impl Process {
             pid,
             parent_pid: getppid().map_or(0, |parent| parent.as_raw_nonzero().get() as u32),
             machine: Machine::this(),
-            uptime: nanos(ClockId::Boottime),
+            uptime: clock::nanos(ClockId::Boottime),
             destination: settings.destination.clone(),
         };
         let storage = Storage::new(settings, pid, id);
@@ -148,8 +147,8 @@ fn own_run(setup: &Setup, id: u64) -> RunInfo {
 /// Differs between any two calls, on any host.
 pub(crate) fn unique_id() -> u64 {
     let seed = [
-        nanos(ClockId::Realtime),
-        nanos(ClockId::Monotonic),
+        clock::nanos(ClockId::Realtime),
+        clock::nanos(ClockId::Monotonic),
         rustix::thread::gettid().as_raw_nonzero().get().into(),
     ];
     let host = xxh3_64_with_seed(rustix::system::uname().nodename().to_bytes(), 0);

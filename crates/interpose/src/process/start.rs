@@ -1,6 +1,6 @@
 //! Start-up. It normally happens in our constructor, but an earlier constructor's I/O brings it forward.
 
-use std::ffi::{c_char, c_int, c_void};
+use std::ffi::{c_char, c_int};
 use std::ptr::null;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -11,8 +11,7 @@ use rustix::mm::{Advice, madvise};
 
 use super::{Anchor, facts, finish, warning};
 use crate::settings::{Environment, Settings};
-use crate::wrap::{self, look_up};
-use crate::{clock, guard, heap, launch, own_stack};
+use crate::{binding, clock, guard, heap, late, launch, own_stack};
 
 pub(super) struct Setup {
     pub(super) settings: Settings,
@@ -33,19 +32,9 @@ static STARTED: AtomicBool = AtomicBool::new(false);
 #[unsafe(link_section = ".init_array")]
 static CONSTRUCTOR: unsafe extern "C" fn(c_int, *const *const c_char) = construct;
 
-/// Lets each copy of the library in a process tell whether it is the first.
+/// Only its presence matters: it lets each copy of the library in a process tell whether it is the first.
 #[unsafe(no_mangle)]
-extern "C" fn iotrace_instance() -> *const c_void {
-    (&raw const STARTED).cast()
-}
-
-fn is_first_copy() -> bool {
-    let first = look_up(libc::RTLD_DEFAULT, c"iotrace_instance");
-    // SAFETY: the symbol is the function above, in this copy or another.
-    first == 0
-        || unsafe { std::mem::transmute::<usize, extern "C" fn() -> *const c_void>(first) }()
-            == (&raw const STARTED).cast()
-}
+extern "C" fn iotrace_instance() {}
 
 /// `None` if tracing is disabled.
 pub(crate) fn settings() -> Option<&'static Settings> {
@@ -83,8 +72,7 @@ unsafe fn start(arguments: *const *const c_char) {
     if STARTED.swap(true, Relaxed) || unsafe { libc::getauxval(libc::AT_SECURE) } != 0 {
         return;
     }
-    // Not on our own stack: the loader may call the program's allocator here.
-    if guard::contained(is_first_copy) != Some(true) {
+    if !late::is_first_defined_by_us(c"iotrace_instance") {
         return;
     }
     warning::remember_stderr();
@@ -124,12 +112,10 @@ fn new_anchor() -> &'static Anchor {
 unsafe extern "C" fn construct(_count: c_int, arguments: *const *const c_char) {
     guard::contained(|| {
         std::panic::set_hook(Box::new(|_| {}));
+        clock::find_fast_way();
         // SAFETY: the loader passes constructors the command line.
         unsafe { start(arguments) };
-        // If libc comes before us, nothing calls our wrappers.
-        if look_up(libc::RTLD_NEXT, c"read") != 0 {
-            wrap::bind_all();
-        }
+        binding::bind_all();
         let Some(setup) = SETUP.get() else { return };
         // SAFETY: as above.
         own_stack::briefly(|| unsafe { export(&setup.settings, arguments) });
@@ -154,12 +140,13 @@ fn begin_tracing(setup: &'static Setup) {
         super::before_child();
     }
     extern "C" fn in_child() {
-        SETUP.get().inspect(|setup| setup.anchor.clear());
+        // An earlier handler may have done I/O, and so have made the child's own state.
+        SETUP.get().filter(|setup| !setup.anchor.is_ours()).inspect(|setup| setup.anchor.clear());
     }
     // SAFETY: the handlers are safe in any state, and the library is never unloaded.
     unsafe { libc::pthread_atfork(Some(in_parent), None, Some(in_child)) };
     finish::register();
-    if setup.settings.only_mpi && look_up(libc::RTLD_NEXT, c"MPI_Init") != 0 {
+    if setup.settings.only_mpi && late::is_defined_after_us(c"MPI_Init") {
         wake();
     }
     // Now, while it can: the program may go on to change its root, its user or its limits.

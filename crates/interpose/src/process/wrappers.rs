@@ -9,7 +9,8 @@ use libc::pid_t;
 use super::finish::{QUICK_STATUS, come_back, leave};
 use super::{doomed, start};
 use crate::arch::{VaList, call_then_jump};
-use crate::wrap::{next, wrap, wrap_variadic};
+use crate::binding::next;
+use crate::wrap::{wrap, wrap_variadic};
 use crate::{descriptors, thread};
 
 type Path = *const c_char;
@@ -17,28 +18,41 @@ type List = *const *const c_char;
 type Opaque = *mut c_void;
 
 wrap! {
-    fn _exit | _Exit(status: c_int) => |real| (leave(Ending::Exited(status & 0xff)), real()).1;
+    fn _exit | _Exit(status: c_int) => |real| exiting(status, real);
     fn quick_exit(status: c_int) => |real| (QUICK_STATUS.store(status, Relaxed), real()).1;
     // The parent ends inside libc.
     fn daemon(keep_directory: c_int, keep_streams: c_int) -> c_int => |real| {
-        let result = leaving(Ending::Exited(0), real);
+        let result = exiting(0, real);
         descriptors::forget_range(0, 2);
         result
     };
 
-    fn execve(path: Path, arguments: List, environment: List) -> c_int => |real| exec(doomed::is_path(path), real);
-    fn execv(path: Path, arguments: List) -> c_int => |real| exec(doomed::is_path(path), real);
-    fn execvp(name: Path, arguments: List) -> c_int => |real| exec(doomed::is_search(name), real);
-    fn execvpe(name: Path, arguments: List, environment: List) -> c_int => |real| exec(doomed::is_search(name), real);
-    fn fexecve(fd: c_int, arguments: List, environment: List) -> c_int => |real| leaving(Ending::Replaced, real);
-    #[optional] fn execveat(folder: c_int, path: Path, arguments: List, environment: List, flags: c_int) -> c_int
-        => |real| leaving(Ending::Replaced, real);
+    // These two put a terminal in place of the standard descriptors, inside libc.
+    #[Late] fn login_tty(terminal: c_int) -> c_int => |real| {
+        descriptors::forget(terminal);
+        (real(), descriptors::forget_range(0, 2)).0
+    };
+    #[Late] fn forkpty(master: Opaque, name: Opaque, modes: Opaque, size: Opaque) -> pid_t => |real| {
+        let child = real();
+        if child == 0 {
+            descriptors::forget_range(0, 2);
+        }
+        child
+    };
+
+    fn execve(path: Path, arguments: List, environment: List) -> c_int => |real| exec_path(path, real);
+    fn execv(path: Path, arguments: List) -> c_int => |real| exec_path(path, real);
+    fn execvp(name: Path, arguments: List) -> c_int => |real| exec_search(name, real);
+    fn execvpe(name: Path, arguments: List, environment: List) -> c_int => |real| exec_search(name, real);
+    fn fexecve(fd: c_int, arguments: List, environment: List) -> c_int => |real| replacing(real);
+    #[Optional] fn execveat(folder: c_int, path: Path, arguments: List, environment: List, flags: c_int) -> c_int
+        => |real| replacing(real);
 
     fn posix_spawn | posix_spawnp(
         pid: *mut pid_t, path: Path, actions: Opaque, attributes: Opaque, arguments: List, environment: List
     ) -> c_int => |real| (before_child(), real()).1;
     fn system(command: Path) -> c_int => |real| (before_child(), real()).1;
-    #[optional] fn _Fork() -> pid_t => |real| (before_child(), real()).1;
+    #[Optional] fn _Fork() -> pid_t => |real| (before_child(), real()).1;
     fn clone(
         function: Opaque, stack: Opaque, flags: c_int, argument: Opaque, parent: Opaque, tls: Opaque, child: Opaque
     ) -> c_int => |real| {
@@ -82,6 +96,14 @@ pub(crate) fn before_child() {
     start::tracing().inspect(|setup| setup.anchor.has_children.store(true, Relaxed));
 }
 
+pub(crate) fn exiting<R>(status: c_int, real: impl FnOnce() -> R) -> R {
+    leaving(Ending::Exited(status & 0xff), real)
+}
+
+pub(crate) fn replacing<R>(real: impl FnOnce() -> R) -> R {
+    leaving(Ending::Replaced, real)
+}
+
 /// Writes the log before a call that returns only if it fails.
 fn leaving<R>(ending: Ending, real: impl FnOnce() -> R) -> R {
     leave(ending);
@@ -90,8 +112,12 @@ fn leaving<R>(ending: Ending, real: impl FnOnce() -> R) -> R {
     result
 }
 
-fn exec(is_doomed: bool, real: impl FnOnce() -> c_int) -> c_int {
-    if is_doomed { real() } else { leaving(Ending::Replaced, real) }
+pub(crate) fn exec_path<R>(path: Path, real: impl FnOnce() -> R) -> R {
+    if doomed::is_path(path) { real() } else { replacing(real) }
+}
+
+fn exec_search(name: Path, real: impl FnOnce() -> c_int) -> c_int {
+    if doomed::is_search(name) { real() } else { replacing(real) }
 }
 
 /// Collects arguments up to the null that ends them.

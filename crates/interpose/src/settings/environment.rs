@@ -8,6 +8,8 @@ use iotrace_counters::Text;
 use iotrace_logfmt::live::system::Fd;
 use rustix::fs::OFlags;
 
+use crate::guard;
+
 unsafe extern "C" {
     static mut environ: *const *const c_char;
 }
@@ -53,10 +55,18 @@ impl Environment {
     /// Only for start-up, as for [`read`](Self::read).
     pub(crate) fn install(self) {
         if self.changed {
-            let list = self.entries.iter().map(|entry| entry.as_ptr()).chain([std::ptr::null()]).collect();
+            let entries = self.entries.iter().map(|entry| entry.as_ptr().expose_provenance());
+            let list = entries.chain([0]).chain(auxiliary_vector()).collect();
             // SAFETY: the list ends in null and lives for ever. libc copies a list that it did not allocate.
-            unsafe { environ = Vec::leak(list).as_ptr() };
+            unsafe { environ = Vec::<usize>::leak(list).as_ptr().cast() };
         }
+    }
+
+    /// The path that was given to `exec`. rustix would find it through `dlsym`, which start-up must not call.
+    pub(crate) fn executed_file() -> &'static [u8] {
+        // SAFETY: this only reads what the kernel gave the process.
+        let address = unsafe { libc::getauxval(libc::AT_EXECFN) } as usize;
+        crate::late::text(std::ptr::with_exposed_provenance(address)).unwrap_or_default()
     }
 
     /// The command line, from the loader's list if we were given it.
@@ -79,6 +89,17 @@ impl Environment {
             .map(|argument| argument.to_bytes().into())
             .collect()
     }
+}
+
+/// What follows the first environment in memory, where some programs look for it.
+fn auxiliary_vector() -> impl Iterator<Item = usize> {
+    let entry = |kind| {
+        guard::set_errno(0);
+        // SAFETY: this only reads what the kernel gave the process.
+        let value = unsafe { libc::getauxval(kind) };
+        (guard::errno() == 0).then_some([kind as usize, value as usize])
+    };
+    (1..64).filter_map(entry).flatten().chain([libc::AT_NULL as usize, 0])
 }
 
 #[inline]

@@ -8,12 +8,13 @@ use std::time::Duration;
 
 use iotrace_counters::Text;
 use iotrace_counters::state::State;
-use iotrace_logfmt::live::system::nanos;
 use iotrace_logfmt::live::{Destination, default_state_folder, expand_folder};
 use rustix::time::ClockId;
 
 pub(crate) use environment::Environment;
 pub(crate) use scope::Scope;
+
+use crate::clock;
 
 /// The most of a command line that a log keeps.
 const MAX_COMMAND_LEN: usize = 16 << 10;
@@ -60,8 +61,9 @@ impl Settings {
         let (file, state_folder) = (path("IOTRACE_LOGFILE"), path("IOTRACE_STATEDIR"));
         let uid = rustix::process::getuid().as_raw().to_string();
         let user = environment.get("USER").or_else(|| environment.get("LOGNAME")).unwrap_or(uid.as_bytes());
-        let expanded =
-            |template: &[u8]| absolute(&expand_folder(template, nanos(ClockId::Realtime), user), &here);
+        let expanded = |template: &[u8]| {
+            absolute(&expand_folder(template, clock::nanos(ClockId::Realtime), user), &here)
+        };
         let folder = reader.parsed("IOTRACE_LOGDIR", expanded).unwrap_or_else(|| directory.clone());
         let mode = reader
             .text("IOTRACE_LOGMODE", |text| u32::from_str_radix(text, 8).ok().filter(|&mode| mode <= 0o777));

@@ -26,8 +26,8 @@ wrap! {
 
     fn vfscanf | __isoc99_vfscanf(file: Stream, format: Format, rest: Rest) -> c_int => |real| scan(file, real);
     fn vscanf | __isoc99_vscanf(format: Format, rest: Rest) -> c_int => |real| scan(stdin, real);
-    #[optional] fn __isoc23_vfscanf(file: Stream, format: Format, rest: Rest) -> c_int => |real| scan(file, real);
-    #[optional] fn __isoc23_vscanf(format: Format, rest: Rest) -> c_int => |real| scan(stdin, real);
+    #[Optional] fn __isoc23_vfscanf(file: Stream, format: Format, rest: Rest) -> c_int => |real| scan(file, real);
+    #[Optional] fn __isoc23_vscanf(format: Format, rest: Rest) -> c_int => |real| scan(stdin, real);
 }
 
 wrap_variadic! {

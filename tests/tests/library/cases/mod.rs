@@ -22,6 +22,9 @@ macro_rules! cases {
 cases! {
     plain {
         asynchronous_calls
+        auxiliary_vector
+        calls_by_number
+        cancel_asynchronous
         cancel_blocked_read
         cancel_pending
         clone_shared_memory
@@ -34,12 +37,14 @@ cases! {
         death_underscore_exit
         descriptors_closed_inside_libc
         descriptors_from_elsewhere
+        early_allocator
         errno_preserved
         exec_chain
         exec_fails_under_threads
         exec_own_environment
         exit_in_signal_handler
         file_offsets
+        fork_early_handler
         fork_in_signal_handler
         fork_shared_offset
         fork_under_threads
@@ -64,6 +69,8 @@ cases! {
         stdio_inlined
         stdio_memory_streams
         stdio_unlocked
+        symbol_versions
+        terminal_takes_over
         threads_busy_at_exit
         threads_exit_together
         threads_many_at_once

@@ -6,30 +6,30 @@ use libc::{aiocb, ssize_t};
 
 use super::pending::Key;
 use super::{Operation, Request};
+use crate::binding::next;
 use crate::posix::Opaque;
-use crate::wrap::{next, wrap};
+use crate::wrap::wrap;
 use crate::{guard, thread};
 
-// Before glibc 2.34 these are in librt, which a program may lack or load late.
 wrap! {
-    #[optional] fn aio_read | aio_read64(block: *mut aiocb) -> c_int => |real| submit(block, Operation::Read, real);
-    #[optional] fn aio_write | aio_write64(block: *mut aiocb) -> c_int => |real| submit(block, Operation::Write, real);
-    #[optional] fn aio_fsync | aio_fsync64(kind: c_int, block: *mut aiocb) -> c_int => |real| match kind {
+    #[Late] fn aio_read | aio_read64(block: *mut aiocb) -> c_int => |real| submit(block, Operation::Read, real);
+    #[Late] fn aio_write | aio_write64(block: *mut aiocb) -> c_int => |real| submit(block, Operation::Write, real);
+    #[Late] fn aio_fsync | aio_fsync64(kind: c_int, block: *mut aiocb) -> c_int => |real| match kind {
         libc::O_SYNC => submit(block, Operation::Sync, real),
         libc::O_DSYNC => submit(block, Operation::DataSync, real),
         _ => real(),
     };
-    #[optional] fn lio_listio | lio_listio64(mode: c_int, list: *const *mut aiocb, count: c_int, event: Opaque) -> c_int
+    #[Late] fn lio_listio | lio_listio64(mode: c_int, list: *const *mut aiocb, count: c_int, event: Opaque) -> c_int
         => |real| if matches!(mode, libc::LIO_WAIT | libc::LIO_NOWAIT) { submit_list(mode, list, count, real) } else { real() };
 
-    #[optional] fn aio_error | aio_error64(block: *mut aiocb) -> c_int => |real| {
+    #[Late] fn aio_error | aio_error64(block: *mut aiocb) -> c_int => |real| {
         let error = real();
         if error != libc::EINPROGRESS {
             finish(block);
         }
         error
     };
-    #[optional] fn aio_return | aio_return64(block: *mut aiocb) -> ssize_t => |real| (finish(block), real()).1;
+    #[Late] fn aio_return | aio_return64(block: *mut aiocb) -> ssize_t => |real| (finish(block), real()).1;
 }
 
 fn key(block: *mut aiocb) -> Key {
@@ -94,8 +94,8 @@ unsafe fn finish(block: *mut aiocb) {
     type Ask<R> = Option<unsafe extern "C" fn(*mut aiocb) -> R>;
     // SAFETY: see above; the addresses are 0 or those of the functions of these names.
     unsafe {
-        let error = std::mem::transmute::<usize, Ask<c_int>>(next!(aio_error optional));
-        let result = std::mem::transmute::<usize, Ask<ssize_t>>(next!(aio_return optional));
+        let error = std::mem::transmute::<usize, Ask<c_int>>(next!(aio_error Late));
+        let result = std::mem::transmute::<usize, Ask<ssize_t>>(next!(aio_return Late));
         match error.zip(result).map(|(error, result)| (error(block), result)) {
             Some((0, result)) => key(block).finish(result(block) as i64),
             Some((libc::EINPROGRESS, _)) | None => {}

@@ -1,0 +1,37 @@
+// Threads that may be cancelled at any instruction end cleanly, wherever in a call the cancellation finds them.
+//
+// flags: -pthread
+// expect: after.dat POSIX_BYTES_WRITTEN 200
+#include "files.h"
+
+#include <pthread.h>
+#include <semaphore.h>
+#include <sys/stat.h>
+
+static sem_t running;
+static int fd, cleaned;
+
+static void clean(void *unused) { cleaned++; }
+
+static void *spin(void *unused) {
+    struct stat about;
+    pthread_cleanup_push(clean, NULL);
+    CHECK(sem_post(&running) == 0 && pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, NULL) == 0);
+    for (;;)
+        CHECK(lseek(fd, 0, SEEK_SET) == 0 && write(fd, "x", 1) == 1 && stat("busy.dat", &about) == 0);
+    pthread_cleanup_pop(0);
+}
+
+int main(void) {
+    CHECK((fd = open("busy.dat", O_CREAT | O_WRONLY, 0644)) >= 0 && sem_init(&running, 0, 0) == 0);
+    for (int round = 0; round < 200; round++) {
+        pthread_t thread;
+        void *result;
+        CHECK(pthread_create(&thread, NULL, spin, NULL) == 0 && sem_wait(&running) == 0);
+        usleep(round);
+        CHECK(pthread_cancel(thread) == 0 && pthread_join(thread, &result) == 0);
+        CHECK(result == PTHREAD_CANCELED && cleaned == round + 1);
+        append_bytes("after.dat", 1);
+    }
+    return 0;
+}
