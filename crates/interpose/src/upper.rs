@@ -264,6 +264,7 @@ impl Entry<'_> {
         self.entry.wait(direction, self.span);
     }
 
+    #[inline]
     pub(crate) fn data(self, direction: Direction, bytes: i64) {
         self.data_at(direction, bytes, None);
     }
@@ -274,17 +275,20 @@ impl Entry<'_> {
         self.entry.data(Access { direction, bytes, span: Some(self.span), place });
     }
 
+    #[inline]
     pub(crate) fn shaped(self, direction: Direction, bytes: i64, shape: &[i64; Tallied::SHAPE_LEN]) {
         self.data(direction, bytes);
         self.entry.shape(bytes, shape);
     }
 
     /// Merges `value` into a counter by its rule. Times and timestamps are taken from [`span`](Self::span).
+    #[inline]
     pub(crate) fn count(self, counter: Counter, value: i64) {
         self.entry.count(counter, value);
     }
 
     /// When the call started and ended, in the ticks that [`count`](Self::count) takes.
+    #[inline]
     pub(crate) fn span(self) -> Span {
         self.span
     }

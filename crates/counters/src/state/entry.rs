@@ -8,7 +8,7 @@ use super::tally::{DISTINCT, Shape};
 use super::writer::Cached;
 use super::{Need, Span, Writer};
 use crate::trace::Event;
-use crate::{Counter, Direction, Layer, Tallied};
+use crate::{Counter, Direction, Layer, Merge, Tallied};
 
 /// One writer's counters of one file in one layer.
 #[derive(Clone, Copy)]
@@ -138,6 +138,7 @@ impl Entry<'_> {
     }
 
     /// Tallies the shape of an access to an array.
+    #[inline]
     pub fn shape(self, bytes: i64, extents: &[i64; Tallied::SHAPE_LEN]) {
         let Some(sheet) = self.cached.sheet.get() else { return };
         let shapes = || Shape::list(&self.writer.state.arena, &sheet.shapes);
@@ -152,16 +153,18 @@ impl Entry<'_> {
     }
 
     /// Merges `value` into any counter by that counter's rule. Times are in ticks.
-    #[inline]
+    #[inline(always)]
     pub fn count(self, counter: Counter, value: i64) {
         match (counter, self.cached.sheet.get()) {
             _ if value == 0 => {}
             (Counter::STATS, Some(sheet)) => sheet.stats.add(value),
             (Counter::MODE, Some(sheet)) => sheet.mode.store(value as u32, Relaxed),
+            (_, Some(sheet)) if self.writer.sums.add(sheet, counter, value) => {}
             _ => self.count_in_cell(counter, value),
         }
     }
 
+    #[inline(never)]
     fn count_in_cell(self, counter: Counter, value: i64) {
         if self.try_count_in_cell(counter, value).is_none() {
             self.writer.condense(self.cached, self.layer);
@@ -171,14 +174,18 @@ impl Entry<'_> {
 
     #[inline(always)]
     fn try_count_in_cell(self, counter: Counter, value: i64) -> Option<()> {
-        let mut link = &self.cached.sheet.get()?.cells;
+        let (sheet, merge) = (self.cached.sheet.get()?, counter.definition()?.merge);
+        let mut link = &sheet.cells;
         loop {
             let cells = self.writer.part_for(link, self.need())?;
             for (number, cell) in cells.counters.iter().zip(&cells.values) {
                 let held = number.load(Relaxed);
                 if held == 0 || held == u32::from(counter.0) {
                     number.store(counter.0.into(), Relaxed);
-                    cell.set(counter.definition()?.merge.apply(cell.get(), value));
+                    cell.set(merge.apply(cell.get(), value));
+                    if merge == Merge::Sum {
+                        self.writer.sums.remember(sheet, counter, cell);
+                    }
                     return Some(());
                 }
             }

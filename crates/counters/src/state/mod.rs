@@ -12,6 +12,7 @@ mod heat;
 mod index;
 mod layout;
 mod shortcut;
+mod sums;
 mod tally;
 mod view;
 mod writer;

@@ -10,6 +10,7 @@ use super::flow::Flow;
 use super::heat::Cursor;
 use super::layout::{Activity, Events, File, Lane, Sheet, Untracked};
 use super::shortcut::{self, SHORTCUTS, Shortcut};
+use super::sums::Sums;
 use super::{Need, Span, State};
 use crate::trace::{Codec, Event};
 use crate::{Direction, Kind, LATENCY_EDGES, Layer};
@@ -41,6 +42,7 @@ pub struct Writer {
     next_portion: Cell<usize>,
     heat: [Cell<Cursor>; Layer::ALL.len()],
     cache: [Cached; CACHE_LINES],
+    pub(super) sums: Sums,
     /// By descriptor and direction.
     pub(super) shortcuts: [[Shortcut; 2]; SHORTCUTS],
     // Copies of the state's, to spare the hot path a pointer.
@@ -62,6 +64,7 @@ impl Writer {
             next_portion: Cell::new(PORTIONS.0),
             heat: Default::default(),
             cache: Default::default(),
+            sums: Sums::default(),
             shortcuts: Default::default(),
             latency_edges: state.latency_edges,
             traces: state.options.trace,

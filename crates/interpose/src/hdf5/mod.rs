@@ -88,7 +88,7 @@ macro_rules! wrap {
             let found = $crate::late::real!($name: unsafe extern "C-unwind" fn($($type),*) -> $result, $crate::hdf5::copies::next);
             let Some(found) = found else { return -1 };
             // SAFETY: the program's own arguments.
-            let $real = move || unsafe { (found.function)($($argument),*) };
+            let $real = move || unsafe { found($($argument),*) };
             match $crate::hdf5::Hdf5::traced() {
                 Some($hdf5) => $body,
                 None => $real(),

@@ -83,7 +83,7 @@ impl Library {
 unsafe extern "C-unwind" fn dlclose(handle: *mut c_void) -> c_int {
     let Some(real) = real!(dlclose: unsafe extern "C-unwind" fn(*mut c_void) -> c_int) else { return -1 };
     // SAFETY: the program's own argument.
-    let result = unsafe { (real.function)(handle) };
+    let result = unsafe { real(handle) };
     for library in LIBRARIES.iter().filter(|library| library.is_loaded()) {
         if !library.object.is_loaded() {
             library.loaded.store(false, Relaxed);

@@ -23,7 +23,7 @@ pub(crate) use order::{each_after_us, is_defined_after_us, is_first_defined_by_u
 pub(crate) use rivals::Rivals;
 use scope::Objects;
 
-/// `real!(NAME: TYPE)` is the function that the program would have called without us, as an `Option<Real<TYPE>>`.
+/// `real!(NAME: TYPE)` is the function that the program would have called without us, as an `Option<TYPE>`.
 ///
 /// Where it is `None`, the wrapper returns that library's error value. `TYPE` must be the function's own type.
 macro_rules! real {
@@ -36,11 +36,8 @@ macro_rules! real {
     (@named $name:expr, $type:ty, $find:expr) => {{
         static CELL: $crate::late::WhileLoaded<usize> = $crate::late::WhileLoaded::new();
         const NAME: &::std::ffi::CStr = $crate::late::c_name(concat!($name, "\0"));
-        CELL.get(|| $find(NAME)).map(|(library, &address)| $crate::late::Real {
-            // SAFETY: the address is that of the function of this name, whose type the caller states.
-            function: unsafe { ::std::mem::transmute::<usize, $type>(address) },
-            library,
-        })
+        // SAFETY: the address is that of the function of this name, whose type the caller states.
+        CELL.get(|| $find(NAME)).map(|(_, &address)| unsafe { ::std::mem::transmute::<usize, $type>(address) })
     }};
 }
 pub(crate) use real;
@@ -63,13 +60,6 @@ macro_rules! functions {
     };
 }
 pub(crate) use functions;
-
-/// A real function, and the library that it is in.
-#[derive(Clone, Copy)]
-pub(crate) struct Real<F> {
-    pub(crate) function: F,
-    pub(crate) library: &'static Library,
-}
 
 /// The next definition of `name` after ours: in the global scope, or else in a privately loaded library.
 #[cold]

@@ -20,7 +20,7 @@ macro_rules! wrap {
             unsafe extern "C-unwind" fn wrapper($($argument: $type),*) -> std::ffi::c_int {
                 type Function = unsafe extern "C-unwind" fn($($type),*) -> std::ffi::c_int;
                 let found = $crate::late::real!(@named $symbol, Function, $crate::late::next);
-                let Some($real) = found.map(|real| real.function) else { return $crate::mpi::NO_FUNCTION };
+                let Some($real) = found else { return $crate::mpi::NO_FUNCTION };
                 // SAFETY: the program's own arguments, for the function that it meant to call.
                 unsafe { $body }
             }

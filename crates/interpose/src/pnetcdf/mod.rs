@@ -61,7 +61,7 @@ macro_rules! wrap {
             let found = $crate::late::real!($name: unsafe extern "C-unwind" fn($($type),*) -> c_int);
             let Some(found) = found else { return $crate::pnetcdf::ABSENT };
             // SAFETY: the program's own arguments.
-            let $real = &|| unsafe { (found.function)($($argument),*) };
+            let $real = &|| unsafe { found($($argument),*) };
             $body
         }
     )*};

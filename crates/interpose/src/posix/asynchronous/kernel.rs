@@ -27,7 +27,7 @@ macro_rules! libaio {
                 // Some builds of libaio go through `syscall`, where this must not be counted again.
                 let before = thread::local().in_libaio.replace(true);
                 // SAFETY: the caller's own arguments, all of which are integers or pointers.
-                let result = unsafe { (next.function)($($argument),*) };
+                let result = unsafe { next($($argument),*) };
                 thread::local().in_libaio.set(before);
                 c_long::from(result)
             };

@@ -57,7 +57,7 @@ macro_rules! submitting {
             // SAFETY: liburing is about to read the ring, and gets the caller's own arguments.
             unsafe {
                 guard::unpanicking(|| count_queued(&*ring));
-                (next.function)(ring $(, $argument)*)
+                next(ring $(, $argument)*)
             }
         }
     )*};
