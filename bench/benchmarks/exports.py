@@ -12,7 +12,7 @@ from .lab import Lab, Run, Words, median
 
 def in_both_formats(lab: Lab, files: int) -> tuple[Path, Path]:
     """Our log and Darshan's, of a job that wrote so many files."""
-    [ours] = ManyFiles(lab).each_recorded(files, IOTRACE_MEMORY="1G").log_folder.iterdir()
+    [ours] = ManyFiles(lab).exact(files, IOTRACE_MEMORY="1G").log_folder.iterdir()
     theirs = ours.with_suffix(".darshan")
     lab.cli("export", "--to", "darshan", ours, "-o", theirs)
     return ours, theirs
