@@ -21,7 +21,7 @@ impl RegionWriter {
     /// Text in a field of `len` bytes that ends in at least one NUL.
     pub(crate) fn padded(&mut self, text: &str, len: usize) {
         let end = self.pending.len() + len;
-        self.bytes(text[..text.floor_char_boundary(len - 1)].as_bytes());
+        self.bytes(&text.as_bytes()[..text.floor_char_boundary(len - 1)]);
         self.pending.resize(end, 0);
     }
 
