@@ -45,3 +45,11 @@ fn netcdf4_variables_show_as_datasets() {
         H5D_RESIZES = 3
     );
 }
+
+#[test]
+fn the_fortran_and_cxx_interfaces_are_traced() {
+    for (source, library) in [("f90", "-lhdf5_serial_fortran"), ("cpp", "-lhdf5_serial_cpp")] {
+        let job = Traced::program(format!("hdf5/bindings.{source}")).flags([library]).hdf5().run();
+        assert_counts!(job, "out.h5:/set", H5D_OPENS = 1, H5D_CLOSES = 1, H5D_BYTES_WRITTEN = 1000);
+    }
+}

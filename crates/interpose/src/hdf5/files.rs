@@ -85,7 +85,7 @@ impl Hdf5 {
     /// The file that holds `object`. That is `near` unless a link led elsewhere. To be called [quietly](Api::quietly).
     pub(super) fn file_of(&self, object: Id, near: Option<&Arc<File>>) -> Option<Arc<File>> {
         // `H5Iget_file_id` would be exact, but may make an id, whose closing flushes the file.
-        let name = self.api.file_name(object)?;
+        let Some(name) = self.api.file_name(object) else { return near.cloned() };
         let known = near.filter(|file| file.name == name).cloned();
         let known =
             known.or_else(|| self.files.matching(|file| file.name == name).pop().map(|(_, file)| file));

@@ -83,8 +83,8 @@ impl Reference<'_> {
             .segments(libc::PT_GNU_RELRO)
             .map(|segment| page_of(segment.start)..page_of(segment.end));
         let is_protected = protected.any(|pages| pages.contains(&slot));
-        // SAFETY: the page holds only relocated data, and ends up as read-only as it was.
         let allow = |access| {
+            // SAFETY: the page holds only relocated data, and ends up as read-only as it was.
             !is_protected || unsafe { libc::mprotect(page_of(slot) as *mut c_void, page_size, access) } == 0
         };
         let writable = self.holder.is_writable(slot) && allow(PROT_READ | PROT_WRITE);

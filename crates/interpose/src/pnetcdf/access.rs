@@ -145,8 +145,8 @@ unsafe fn measure(
             // SAFETY: the list has that many entries.
             .map(|place| volume(unsafe { element(lengths, place) }.unwrap_or(0)))
             .fold(0, u64::saturating_add),
-        // SAFETY: that is the file type, which PnetCDF has just used.
         (Form::Datatype, [datatype, ..]) => {
+            // SAFETY: that is the file type, which PnetCDF has just used.
             return (unsafe { mpi::datatype_size(datatype) }.unwrap_or(0).max(0) as u64, shape);
         }
     };

@@ -54,8 +54,8 @@ fn open(path: *const c_char, creates: bool, id: *const c_int, real: &dyn Fn() ->
             return ended.record(target, |entry| entry.failed(Counter::FAILED_OPENS));
         }
         // SAFETY: PnetCDF has just stored the id there.
-        let file =
-            File { id: unsafe { *id }, target, variables: Handles::default(), counted: Default::default() };
+        let id = unsafe { *id };
+        let file = File { id, target, variables: Handles::default(), counted: Default::default() };
         ended.record(target, |entry| {
             if creates {
                 entry.meta();
