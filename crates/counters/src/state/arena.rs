@@ -146,6 +146,8 @@ pub(super) struct Arena<'a> {
     /// Null, or the start of `lengths[i]` words that live for `'a`. The length is stored first.
     bases: [AtomicPtr<AtomicU64>; SEGMENTS],
     lengths: [AtomicU32; SEGMENTS],
+    /// By segment: a bit for each tag that may occur in it, so that a walk can skip most.
+    tags: [AtomicU32; SEGMENTS],
     /// The offset of the first free word.
     top: AtomicU32,
     page_size: usize,
@@ -155,7 +157,8 @@ pub(super) struct Arena<'a> {
 impl<'a> Arena<'a> {
     pub(super) fn empty(page_size: usize) -> Self {
         let (bases, lengths) = ([const { AtomicPtr::new(null_mut()) }; _], [const { AtomicU32::new(0) }; _]);
-        Self { bases, lengths, top: AtomicU32::new(0), page_size, memory: PhantomData }
+        let tags = [const { AtomicU32::new(0) }; _];
+        Self { bases, lengths, tags, top: AtomicU32::new(0), page_size, memory: PhantomData }
     }
 
     /// An arena over a copy of a state file.
@@ -165,6 +168,7 @@ impl<'a> Arena<'a> {
             let segment;
             (segment, words) = words.split_at(words.len().min(arena.segment_bytes(index) / 8));
             *arena.lengths[index].get_mut() = segment.len() as u32;
+            *arena.tags[index].get_mut() = u32::MAX;
             *arena.bases[index].get_mut() = segment.as_ptr().cast_mut();
         }
         arena
@@ -232,9 +236,17 @@ impl<'a> Arena<'a> {
         Some(())
     }
 
+    /// The most allocations of type `T` that there can be.
+    pub(super) fn room_for<T: Plain>(&self) -> usize {
+        (0..SEGMENTS).map(|index| self.segment(index).len() / T::WORDS).sum()
+    }
+
     /// Tags reserved room as a `T` of `words` words in all.
     pub(super) fn claim<T: Plain>(&self, room: u32, words: usize) -> Option<(Link<T>, &'a T)> {
         let (index, word) = split(room);
+        if self.tags[index].load(Relaxed) & 1 << T::TAG == 0 {
+            self.tags[index].fetch_or(1 << T::TAG, Relaxed);
+        }
         self.segment(index).get(word)?.store((words as u64) << 8 | u64::from(T::TAG), Relaxed);
         // The tag must be in place before any of the body, which a walk would otherwise take for a tag.
         std::sync::atomic::fence(Release);
@@ -284,20 +296,30 @@ impl<'a> Arena<'a> {
 
     /// Every `T` with the size of its tail, oldest first for any one writer.
     pub(super) fn all<T: Plain + 'a>(&self) -> impl Iterator<Item = (Link<T>, &'a T, usize)> {
-        (0..SEGMENTS).flat_map(move |index| {
-            let (segment, mut word) = (self.segment(index), 0_usize);
-            std::iter::from_fn(move || {
-                loop {
-                    let tag = segment.get(word)?.load(Acquire);
-                    let (link, words) =
-                        (Link::at((index as u32) << WORD_BITS | word as u32), (tag >> 8) as usize);
-                    word = word.saturating_add(words.max(1));
-                    if tag as u8 == T::TAG && words >= T::WORDS {
-                        return Some((link, self.get(link)?, (words - T::WORDS) * 8));
-                    }
-                }
-            })
+        let mut next = (0, 0);
+        std::iter::from_fn(move || {
+            let (link, words) = self.find(&mut next, T::TAG, T::WORDS)?;
+            Some((Link::at(link), self.get(Link::at(link))?, (words - T::WORDS) * 8))
         })
+    }
+
+    /// The offset and length of the first allocation from `next` on that has that tag and at least `least` words.
+    fn find(&self, (index, word): &mut (usize, usize), wanted: u8, least: usize) -> Option<(u32, usize)> {
+        while *index < SEGMENTS {
+            let segment =
+                if self.tags[*index].load(Relaxed) & 1 << wanted == 0 { &[] } else { self.segment(*index) };
+            let mut at = *word;
+            while let Some(tag) = segment.get(at).map(|tag| tag.load(Acquire)) {
+                let words = (tag >> 8) as usize;
+                if tag as u8 == wanted && words >= least {
+                    *word = at + words;
+                    return Some(((*index as u32) << WORD_BITS | at as u32, words));
+                }
+                at += words.max(1);
+            }
+            (*index, *word) = (*index + 1, 0);
+        }
+        None
     }
 }
 

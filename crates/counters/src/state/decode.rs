@@ -32,7 +32,7 @@ impl View<'_> {
     pub fn records(self, rank: Rank, mut part: impl FnMut(u32, &Record), mut whole: impl FnMut(Record)) {
         let (mut seen, mut gathered) = (Seen::default(), Vec::<Gathered>::new());
         // In a corrupt state, lists could be circular or shared among files.
-        let mut budget = self.arena.all::<Sheet>().count().saturating_mul(2) + 1024;
+        let mut budget = self.arena.room_for::<Sheet>();
         for (file, name) in self.files() {
             let sheets = successors(self.arena.follow(&file.sheets), |sheet| self.arena.follow(&sheet.next));
             for sheet in sheets.take_while(|_| budget.checked_sub(1).map(|left| budget = left).is_some()) {
@@ -174,8 +174,9 @@ impl View<'_> {
             add_heat(&mut parts, Heatmap { layer, start: self.start(), bin_nanos, read, written });
         }
         // Bytes that a buffer served after the last timed call belong to that call's time.
+        let sheets = parts.iter().any(|part| part.layer == Layer::Stdio).then(|| self.arena.all::<Sheet>());
         for (_, sheet, _) in
-            self.arena.all::<Sheet>().filter(|(_, s, _)| s.layer.load(Relaxed) == Layer::Stdio as u8)
+            sheets.into_iter().flatten().filter(|(_, s, _)| s.layer.load(Relaxed) == Layer::Stdio as u8)
         {
             for (direction, flow) in Direction::BOTH.into_iter().zip(&sheet.flows) {
                 let Some(flow) = self.arena.follow(flow) else { continue };

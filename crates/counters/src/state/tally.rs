@@ -3,12 +3,15 @@
 //! Counts are exact for up to 32 distinct values. Past that a new value always gets in, and a rare one makes
 //! way for it, so a count may be too low but is never too high.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use super::arena::{Arena, LinkCell, Word, plain};
+use super::rarely;
 use crate::{SIZE_EDGES, Tallied, size_bin};
 
 pub(super) const DISTINCT: usize = 32;
+const GROUP: usize = 4;
+const ONE_MORE: u8 = DISTINCT as u8;
 
 plain! {
     9 => pub(super) struct Pair {
@@ -71,8 +74,11 @@ impl Recent {
 
 plain! {
     11 => pub(super) struct Tally {
-        /// A byte of each value's hash, so that a search looks at eight at once.
-        hints: [AtomicU64; DISTINCT / 8],
+        /// By a hash of the value: in steps of [`ONE_MORE`], how many of the pairs have that hash, and below that
+        /// the place of the latest. Most searches end here, with no such pair or with the right one.
+        hints: [AtomicU8; 512],
+        /// By group: the place that was filled last.
+        latest: [AtomicU8; DISTINCT / GROUP],
         admitted: Word,
         /// Everything that was added, by size.
         pub(super) bins: [Word; SIZE_EDGES.len() + 1],
@@ -89,29 +95,55 @@ impl Tally {
 
     #[inline(always)]
     pub(super) fn add(&self, value: i64, count: i64) {
-        const ONES: u64 = u64::MAX / 0xff;
-        let hint = (value as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56;
-        // Bit 8 × byte + word is set wherever a hint may be equal.
-        let mut candidates = self.hints.iter().zip(0..).fold(0, |all, (hints, word)| {
-            let difference = hints.load(Relaxed) ^ (hint * ONES);
-            all | (difference.wrapping_sub(ONES) & !difference & ONES << 7) >> (7 - word)
-        });
-        while candidates != 0 {
-            let bit = candidates.trailing_zeros() as usize;
-            let pair = &self.pairs[(bit % 8 * 8 + bit / 8) % DISTINCT];
-            if pair.value.get() == value && pair.count.get() != 0 {
+        let hint = self.hint(value).load(Relaxed);
+        if hint >= ONE_MORE {
+            let holds_it = |pair: &&Pair| pair.value.get() == value && pair.count.get() != 0;
+            let latest = Some(&self.pairs[usize::from(hint % ONE_MORE)]).filter(holds_it);
+            if let Some(pair) = latest.or_else(|| {
+                (hint >= 2 * ONE_MORE || self.is_stale(hint, value))
+                    .then(|| self.pairs.iter().find(holds_it))?
+            }) {
                 return pair.count.add(count);
             }
-            candidates &= candidates - 1;
         }
-        // Groups of four take turns to give up their rarest. Empty places are the rarest of all.
-        let group = self.admitted.get() as usize % (DISTINCT / 4) * 4;
-        self.admitted.add(1);
-        let rarity = |at: usize| (self.pairs[group + at].count.get() as u64) << 2 | at as u64;
-        let at = group + (rarity(0).min(rarity(1)).min(rarity(2).min(rarity(3))) % 4) as usize;
+        let at = self.vacate();
         self.pairs[at].set((value, count));
-        let (hints, shift) = (&self.hints[at / 8], at % 8 * 8);
-        hints.store(hints.load(Relaxed) & !(0xff << shift) | hint << shift, Relaxed);
+        let hint = self.hint(value);
+        hint.store(hint.load(Relaxed).saturating_add(ONE_MORE) / ONE_MORE * ONE_MORE + at as u8, Relaxed);
+    }
+
+    #[inline(always)]
+    fn hint(&self, value: i64) -> &AtomicU8 {
+        &self.hints[((value as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 55) as usize]
+    }
+
+    /// Whether the place in a hint has gone to a value with another hash, so that the one pair is elsewhere.
+    #[inline(always)]
+    fn is_stale(&self, hint: u8, value: i64) -> bool {
+        !std::ptr::eq(self.hint(self.pairs[usize::from(hint % ONE_MORE)].value.get()), self.hint(value))
+    }
+
+    /// A place for a new value. Once all are taken, groups take turns to give up their rarest.
+    #[inline(always)]
+    fn vacate(&self) -> usize {
+        let admitted = self.admitted.get() as usize;
+        self.admitted.add(1);
+        if admitted < DISTINCT {
+            return admitted;
+        }
+        let group = admitted % self.latest.len();
+        let mut at = group * GROUP + usize::from(self.latest[group].load(Relaxed)) % GROUP;
+        if self.pairs[at].count.get() > 1 {
+            rarely();
+            at = (group * GROUP..).take(GROUP).min_by_key(|&at| self.pairs[at].count.get()).unwrap_or(at)
+                % DISTINCT;
+            self.latest[group].store(at as u8, Relaxed);
+        }
+        // A count that has reached its limit no longer tells how many there are, and so stays.
+        let hint = self.hint(self.pairs[at].value.get());
+        let held = hint.load(Relaxed);
+        hint.store(if held >= 7 * ONE_MORE { held } else { held.wrapping_sub(ONE_MORE) }, Relaxed);
+        at
     }
 
     pub(super) fn entries(&self) -> impl Iterator<Item = Tallied> {

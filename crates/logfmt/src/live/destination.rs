@@ -180,7 +180,9 @@ pub fn expand_folder(mut template: &[u8], unix_nanos: i64, user: &[u8]) -> Text 
 /// Year, month, day, hour, minute and second in UTC. Local time would need libc's locks and allocator.
 fn civil(unix_nanos: i64) -> [i64; 6] {
     let seconds = unix_nanos.max(0) / NANOS_PER_SECOND;
-    let (mut year, mut month, mut days) = (1970, 1, seconds / 86_400);
+    // Up to 2100, every four years from 1970 have the same number of days.
+    let cycles = (seconds / 86_400 / 1461).min(32);
+    let (mut year, mut month, mut days) = (1970 + 4 * cycles, 1, seconds / 86_400 - 1461 * cycles);
     loop {
         let leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
         let length = [31, 28 + i64::from(leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month - 1];
