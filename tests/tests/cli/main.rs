@@ -1,8 +1,10 @@
 //! The commands that trace a job, recover it and show it.
 
 mod damage;
+mod fixture;
 mod loading;
 mod made;
+mod manual;
 mod merge;
 mod parse;
 mod recover;

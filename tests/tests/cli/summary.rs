@@ -81,7 +81,7 @@ fn many_files_still_fit_one_screen_and_the_largest_is_named() {
     records.push(write(0, "/work/large", 1 << 30, 0));
     let screen = holding(launch("1", 1, 1, &records)).cli(["summary", "job.iotrace"]).succeeds().stdout;
     assert!(
-        screen.contains("\nlarge ") && screen.contains("and 496 more") && screen.lines().count() <= 30,
+        screen.contains("\nlarge ") && screen.contains("and 493 more") && screen.lines().count() <= 30,
         "{screen}"
     );
 }

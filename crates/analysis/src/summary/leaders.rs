@@ -36,7 +36,8 @@ struct Tally {
 
 /// The files and the datasets, each with the most time first.
 pub(super) fn of(job: &Job, census: &Census, top: usize) -> (Vec<Leader>, Vec<Leader>) {
-    let (mut files, mut datasets) = (choose(&census.files.list, top), choose(&census.datasets.list, top));
+    let mut datasets = choose(&census.datasets.list, top / 2);
+    let mut files = choose(&census.files.list, top - datasets.len());
     let chosen: BTreeSet<u64> = files.keys().chain(datasets.keys()).copied().collect();
     let wanted = |record: &Record| {
         (chosen.contains(&file_key(record)) || has_datasets(record.layer) && chosen.contains(&record.id))

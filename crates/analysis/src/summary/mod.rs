@@ -87,7 +87,7 @@ pub struct LayerSummary {
 }
 
 impl Summary {
-    /// Lists up to `top` files and as many datasets.
+    /// Lists up to `top` names, of which datasets get half at most.
     pub fn of(job: &Job, top: usize) -> Self {
         let census = Census::of(job);
         let concurrency = job.concurrency();

@@ -11,8 +11,8 @@ use serde::Serialize;
 use crate::input::{Filters, Logs};
 use crate::output::{self, Format};
 
-/// As many files, and as many datasets, as leave room for the rest on one screen.
-pub(super) const DEFAULT_TOP: usize = 5;
+/// As many names as leave room for the rest on one screen.
+pub(super) const DEFAULT_TOP: usize = 8;
 
 /// Show a job on one screen: time, bytes and rates by layer, top files and findings
 #[derive(clap::Args)]

@@ -1,0 +1,30 @@
+//! Logs of every released format version stay readable. Never make a fixture anew to mend this test.
+
+use iotrace_logfmt::{Log, topic};
+use iotrace_tests::{Records, Sandbox, repository};
+
+/// `examples/mpitest` on four ranks, with the per-call trace.
+#[test]
+fn version_1_opens_whole() {
+    let path = repository().join("tests/fixtures/log-v1.iotrace");
+    let log = Log::open(&path).unwrap();
+    let [run] = &log.runs[..] else { panic!("{} runs", log.runs.len()) };
+    assert_eq!(log.damage, []);
+    assert_eq!((run.info.ranks, run.processes.len(), &run.info.command[..]), (4, 4, &["./mpitest".into()][..]));
+    assert!(run.processes.iter().all(|process| process.host == "node01".into() && !process.heatmaps.is_empty()));
+    assert!(run.facts_on(topic::VERSION).any(|fact| fact.subject == "HDF5".into()));
+
+    for (files, counter, value) in [
+        ("posix-?.dat", "POSIX_BYTES_WRITTEN", 4 << 20),
+        ("ranks.txt", "STDIO_BYTES_WRITTEN", 64),
+        ("shared.dat", "MPIIO_COLL_WRITES", 16),
+        ("example.h5", "H5F_OPENS", 4),
+        ("example.h5:/temperature", "H5D_BYTES_WRITTEN", 512),
+    ] {
+        assert_eq!(Records::matching(&log, files).get(counter), value, "{files} {counter}");
+    }
+    let arguments = ["parse", "--trace", "--json", "--path", "posix-?.dat", path.to_str().unwrap()];
+    let trace = Sandbox::new().cli(arguments).succeeds().json();
+    assert_eq!(trace["runs"][0]["events"].as_array().unwrap().len(), 4 * 32);
+    assert_eq!(trace["incomplete"], serde_json::json!([]));
+}
