@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use iotrace_counters::Text;
 use iotrace_counters::state::State;
-use iotrace_logfmt::live::{Destination, default_state_folder, expand_folder};
+use iotrace_logfmt::live::{Destination, SCHEDULERS, default_state_folder, expand_folder};
 use rustix::time::ClockId;
 
 pub(crate) use environment::Environment;
@@ -19,15 +19,6 @@ use crate::clock;
 /// The most of a command line that a log keeps.
 const MAX_COMMAND_LEN: usize = 16 << 10;
 const MAX_PATH_LEN: usize = 4000;
-
-/// A scheduler's variables for the job and its step.
-const SCHEDULERS: [(&str, Option<&str>); 5] = [
-    ("SLURM_JOB_ID", Some("SLURM_STEP_ID")),
-    ("PBS_JOBID", None),
-    ("LSB_JOBID", Some("LSB_JOBINDEX")),
-    ("FLUX_JOB_ID", None),
-    ("COBALT_JOBID", None),
-];
 
 pub(crate) struct Settings {
     pub(crate) command: Vec<Text>,

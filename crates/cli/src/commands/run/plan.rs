@@ -8,7 +8,7 @@ use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, bail};
-use iotrace_logfmt::live::expand_folder;
+use iotrace_logfmt::live::{SCHEDULERS, expand_folder};
 use rustix::fs::{Access, access};
 
 use super::Args;
@@ -16,7 +16,6 @@ use crate::input::shown;
 use crate::installation::library;
 use crate::settings;
 
-const SCHEDULER_IDS: [&str; 4] = ["SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID"];
 /// The most of a scheduler's id that leaves room for our part in a log's name.
 const MAX_SCHEDULER_ID: usize = 48;
 
@@ -72,7 +71,7 @@ impl Plan {
 /// Always a new one, since the job's logs are found by it. Under a scheduler it reads like a step's.
 fn job_id(unique: u64) -> String {
     let scheduler =
-        SCHEDULER_IDS.into_iter().find_map(|name| env::var(name).ok().filter(|id| !id.is_empty()));
+        SCHEDULERS.into_iter().find_map(|(name, _)| env::var(name).ok().filter(|id| !id.is_empty()));
     let owner = scheduler
         .map_or_else(|| std::process::id().to_string(), |id| id.chars().take(MAX_SCHEDULER_ID).collect());
     format!("{owner}.{:08x}", unique as u32)
