@@ -61,3 +61,13 @@ fn an_unknown_mpi_gets_the_programs_calls_and_no_others() {
     assert_eq!(job.file("*").in_layer(Layer::MpiIo).count(), 0);
     assert!(only_run(&job).facts.iter().any(|fact| *fact.subject == *b"unknown-mpi"));
 }
+
+#[test]
+fn an_mpi_behind_a_serial_stand_in_is_asked_nothing() {
+    let stub = Program::new("mpi/serial-stub.c").flags(["-DLIBRARY"]).shared().build();
+    for stack in [Stack::open_mpi(), Stack::mpich()] {
+        let flags = ["-Wl,--no-as-needed", stub.to_str().unwrap()];
+        let job = Traced::command(Program::new("mpi/serial-stub.c").mpi(&stack).flags(flags).build()).run();
+        assert_eq!(job.file("out.dat").get("POSIX_BYTES_WRITTEN"), 100);
+    }
+}

@@ -38,6 +38,7 @@ late::functions! {
     /// Handles that MPI gives back go into a zeroed [`Handle`], whose low half comes first.
     Functions {
         fn PMPI_Get_library_version(*mut c_char, *mut c_int) -> c_int;
+        fn PMPI_Initialized(*mut c_int) -> c_int;
         fn PMPI_Comm_rank(Handle, *mut c_int) -> c_int;
         fn PMPI_Comm_size(Handle, *mut c_int) -> c_int;
         fn PMPI_Comm_idup(Handle, *mut Handle, *mut Handle) -> c_int;

@@ -47,7 +47,11 @@ fn note_unknown() -> Option<()> {
 fn join_world(mpi: &'static Mpi) -> Option<()> {
     // `MPI_Init` may lead to `PMPI_Init`.
     static JOINED: AtomicBool = AtomicBool::new(false);
-    (!JOINED.swap(true, Relaxed)).then_some(())?;
+    let mut started = 0;
+    // SAFETY: this may be asked at any time.
+    unsafe { (mpi.call.PMPI_Initialized)(&raw mut started) };
+    // A serial library's stand-in for MPI may have taken the call, and left the real one alone.
+    (started != 0 && !JOINED.swap(true, Relaxed)).then_some(())?;
     let (rank, size) = mpi.place_in_world()?;
     become_rank(mpi, rank, size);
 
