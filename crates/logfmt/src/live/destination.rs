@@ -96,6 +96,10 @@ impl Destination {
         let mut out = BufWriter::new(Limited::new(fd, 0));
         write(&mut out)?;
         out.flush()?;
+        // NFS reports a lack of space only later, by when the state would be gone.
+        if fs::fstatfs(fd).is_ok_and(|file_system| file_system.f_type == fs::NFS_SUPER_MAGIC) {
+            fs::fdatasync(fd)?;
+        }
         Ok(out.get_ref().offset)
     }
 }
