@@ -70,6 +70,16 @@ mod as_root {
 
     #[test]
     #[ignore = "needs root"]
+    fn a_child_that_becomes_another_user_keeps_state_in_that_users_folder() {
+        let program = Program::new("library/other-user.c").build();
+        let script = r#"mount -t tmpfs none /dev/shm; unset IOTRACE_STATEDIR
+            IOTRACE_LOGDIR=/dev/shm LD_PRELOAD="$0" "$1"; ls -d /dev/shm/iotrace-65534"#;
+        let shell = Traced::command("unshare").bare().args(["--mount", "sh", "-ec", script]);
+        assert_eq!(shell.arg(library_path()).arg(program).run().outcome.stderr, "");
+    }
+
+    #[test]
+    #[ignore = "needs root"]
     fn a_set_id_program_ignores_every_setting() {
         let folder = library_path().with_file_name("").display().to_string();
         let link = [format!("-L{folder}"), format!("-Wl,-rpath,{folder}"), "-liotrace".into()];
