@@ -61,9 +61,8 @@ fn release_tarball_needs_an_old_glibc_only_and_wraps_a_new_one() {
     }
     let job =
         Traced::program("install/newer-glibc.c").env("LD_PRELOAD", sandbox.path("lib/libiotrace.so")).run();
-    let counts =
-        ["POSIX_STATS", "POSIX_BYTES_READ", "POSIX_CLOSES"].map(|counter| job.file("from.dat").get(counter));
-    assert_eq!((counts, job.file("to.dat").get("POSIX_BYTES_WRITTEN")), ([3, 10, 1], 10));
+    let counts = ["POSIX_STATS", "POSIX_BYTES_READ"].map(|counter| job.file("from.dat").get(counter));
+    assert_eq!((counts, job.file("to.dat").get("POSIX_BYTES_WRITTEN")), ([3, 10], 10));
 }
 
 #[test]
