@@ -10,8 +10,13 @@ fn version_1_opens_whole() {
     let log = Log::open(&path).unwrap();
     let [run] = &log.runs[..] else { panic!("{} runs", log.runs.len()) };
     assert_eq!(log.damage, []);
-    assert_eq!((run.info.ranks, run.processes.len(), &run.info.command[..]), (4, 4, &["./mpitest".into()][..]));
-    assert!(run.processes.iter().all(|process| process.host == "node01".into() && !process.heatmaps.is_empty()));
+    assert_eq!(
+        (run.info.ranks, run.processes.len(), &run.info.command[..]),
+        (4, 4, &["./mpitest".into()][..])
+    );
+    assert!(
+        run.processes.iter().all(|process| process.host == "node01".into() && !process.heatmaps.is_empty())
+    );
     assert!(run.facts_on(topic::VERSION).any(|fact| fact.subject == "HDF5".into()));
 
     for (files, counter, value) in [

@@ -17,7 +17,8 @@ fn beside_the_fixture() -> Sandbox {
 #[test]
 fn the_commands_shown_print_the_lines_shown() {
     let (page, sandbox) = (page("results.md"), beside_the_fixture());
-    let sessions: Vec<_> = page.split("```").filter_map(|block| block.strip_prefix("console\n$ iotrace ")).collect();
+    let sessions: Vec<_> =
+        page.split("```").filter_map(|block| block.strip_prefix("console\n$ iotrace ")).collect();
     assert!(sessions.len() >= 4);
     for session in sessions {
         let (arguments, shown) = session.split_once('\n').unwrap();

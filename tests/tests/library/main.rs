@@ -1,6 +1,7 @@
 //! The library in real programs: it counts the truth, and does no harm.
 
 mod cases;
+mod destinations;
 mod endings;
 mod limits;
 mod mpitest;
@@ -10,4 +11,5 @@ mod panics;
 mod real_programs;
 mod settings;
 mod sharing;
+mod times;
 mod writer;

@@ -55,6 +55,7 @@ cases! {
         kernel_copy
         longjmp_out_of_handler
         many_files
+        metadata_calls
         odd_names
         optional_arguments
         own_malloc
@@ -68,6 +69,7 @@ cases! {
         stdio_in_fork_child
         stdio_inlined
         stdio_memory_streams
+        stdio_positions
         stdio_unlocked
         symbol_versions
         terminal_takes_over
