@@ -40,8 +40,8 @@ pub(super) fn is_plain_absolute(path: &[u8]) -> bool {
     // Eight pairs of bytes at a time. A slash and a dot differ only in the lowest bit.
     let is_odd_at = |at: usize| {
         let word = |at: usize| path[at..].first_chunk().map_or(0, |&bytes| u64::from_ne_bytes(bytes));
-        let differences =
-            (word(at) ^ ONES * u64::from(b'/')) | ((word(at + 1) | ONES) ^ ONES * u64::from(b'/'));
+        let slashes = ONES * u64::from(b'/');
+        let differences = (word(at) ^ slashes) | ((word(at + 1) | ONES) ^ slashes);
         differences.wrapping_sub(ONES) & !differences & ONES << 7 != 0
     };
     // A short path takes the long way, which is right for any.

@@ -152,13 +152,7 @@ impl Buffer {
         let end = self.read_end.load(Relaxed);
         let is_long = end.saturating_sub(self.read_start.load(Relaxed)) >= 16;
         // SAFETY: as in `line_len`.
-        (
-            end,
-            if is_long {
-                unsafe { std::ptr::with_exposed_provenance::<u128>(end - 16).read_unaligned() }
-            } else {
-                0
-            },
-        )
+        let last_bytes = || unsafe { std::ptr::with_exposed_provenance::<u128>(end - 16).read_unaligned() };
+        (end, if is_long { last_bytes() } else { 0 })
     }
 }

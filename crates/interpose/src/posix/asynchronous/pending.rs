@@ -49,8 +49,8 @@ impl Key {
     }
 
     pub(super) fn submit(self, request: Request) {
-        // SAFETY: the mapping is large enough and lives for ever, and zeroes are valid places.
         let table = TABLE.get_or_try_init(|| {
+            // SAFETY: the mapping is large enough and lives for ever, and zeroes are valid places.
             heap::map(size_of::<[Place; CAPACITY]>()).map(|at| unsafe { &*at.cast() }).ok_or(())
         });
         let Some(place) = table.ok().and_then(|table| self.take_place(table, FREE)) else {
