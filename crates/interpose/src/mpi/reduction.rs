@@ -4,6 +4,7 @@ use std::io;
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
+use iotrace_counters::Record;
 use iotrace_logfmt::live::{Keep, Snapshot};
 use iotrace_logfmt::reduce::{Lost, Transport, announce, combine, gather};
 use iotrace_logfmt::{Fact, Run, topic};
@@ -12,14 +13,25 @@ use super::api::Mpi;
 use super::transport::{Missed, Ranks};
 use crate::process::{self, finish};
 
+/// Packing records and unpacking them takes longer than reducing them, so only those past this many are packed.
+const LOOSE_RECORDS: usize = 8192;
+
 pub(super) fn finalize(mpi: &'static Mpi) -> Option<()> {
     let (limit, (rank, size)) = (process::settings()?.finalize_timeout, mpi.place_in_world()?);
     finish::finalize(|snapshot, state| {
         if limit.is_zero() {
             return false;
         }
-        let run = snapshot.to_run();
-        let cause = match Ranks::meet(mpi, rank, size, limit).map(|ranks| log_together(&ranks, run, snapshot))
+        let mut loose = Vec::new();
+        let run = snapshot.read(|run, record| {
+            if loose.len() < LOOSE_RECORDS {
+                return loose.push(record);
+            }
+            run.push_record(&record);
+            run.compact();
+        });
+        let cause = match Ranks::meet(mpi, rank, size, limit)
+            .map(|ranks| log_together(&ranks, run, loose, snapshot))
         {
             // If rank 0 can't write the log, its attempt to write its own says why.
             Ok(Ok(logged)) => return logged,
@@ -40,8 +52,8 @@ pub(super) fn finalize(mpi: &'static Mpi) -> Option<()> {
 }
 
 /// Whether the log is in place.
-fn log_together(ranks: &Ranks, run: Run, snapshot: &Snapshot) -> Result<bool, Lost> {
-    let part = complete(combine(ranks, run))?;
+fn log_together(ranks: &Ranks, run: Run, loose: Vec<Record>, snapshot: &Snapshot) -> Result<bool, Lost> {
+    let part = complete(combine(ranks, run, loose))?;
     let logged = if ranks.rank() == 0 { publish(ranks, part, snapshot)? } else { pass_on(ranks, part)? };
     // Rank 0 knows, whatever becomes of its message.
     complete(announce(ranks, logged)).or_else(|lost| if logged { Ok(true) } else { Err(lost) })

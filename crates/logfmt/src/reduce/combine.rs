@@ -22,14 +22,14 @@ fn fact_key(fact: &Fact) -> Key {
     xxh3_64(&payload::encode(fact)).to_le_bytes()
 }
 
-/// Makes this rank's `run` its part of the log.
+/// Makes this rank's `run` its part of the log. `loose` holds records of it that were spared being packed.
 ///
 /// Records that every rank has are merged into records of rank -1 on rank 0, which also keeps the one copy of facts
 /// that all state. The run gets the id of rank 0's.
-pub async fn combine(ranks: &impl Transport, mut run: Run) -> Result<Run, Lost> {
+pub async fn combine(ranks: &impl Transport, mut run: Run, loose: Vec<Record>) -> Result<Run, Lost> {
     let own = run.split_off_records();
     let mut keys: Vec<Key> = own.records().map(|record| record_key(&record)).collect();
-    keys.extend(run.facts.iter().map(fact_key));
+    keys.extend(loose.iter().map(record_key).chain(run.facts.iter().map(fact_key)));
     keys.sort_unstable();
     keys.dedup();
     let mut agreed = intersect(ranks, keys).await?;
@@ -39,7 +39,7 @@ pub async fn combine(ranks: &impl Transport, mut run: Run) -> Result<Run, Lost> 
     run.info.id = u64::from_le_bytes(*id);
 
     let mut shared = Shared::default();
-    for record in own.records() {
+    for record in loose.into_iter().chain(own.records()) {
         if common.binary_search(&record_key(&record)).is_ok() {
             shared.absorb(record);
         } else {
