@@ -30,7 +30,7 @@ pub(super) fn fold(name: &[u8], hosts: &BTreeSet<String>) -> Vec<u8> {
             Some(_) => push_star(&mut folded),
             None if rest[0] == b'*' => push_star(&mut folded),
             None if word.is_empty() => folded.push(rest[0]),
-            None => push_word(word, &mut folded),
+            None => push_word(word, name[..at].ends_with(b"."), &mut folded),
         }
         at += varying.unwrap_or(word.len().max(1));
     }
@@ -64,11 +64,13 @@ fn host_len(text: &[u8], hosts: &BTreeSet<String>) -> Option<usize> {
     ends.into_iter().find(|&end| str::from_utf8(&candidate[..end]).is_ok_and(|name| hosts.contains(name)))
 }
 
-fn push_word(word: &[u8], folded: &mut Vec<u8>) {
+fn push_word(word: &[u8], is_extension: bool, folded: &mut Vec<u8>) {
     let mut end = 0;
     for piece in word.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
         end += piece.len();
-        let is_format = FORMATS.iter().any(|format| word[..end].eq_ignore_ascii_case(format.as_bytes()));
+        // On its own, `f90` or `h5` is as likely a member of a series.
+        let is_plausible = is_extension || word.len() > 3;
+        let is_format = is_plausible && FORMATS.iter().any(|format| word[..end].eq_ignore_ascii_case(format.as_bytes()));
         let is_dimension = matches!((piece, &word[end..]), ([b'1'..=b'3'], b"d" | b"D"));
         if piece[0].is_ascii_digit() && !is_format && !is_dimension {
             push_star(folded);
@@ -104,6 +106,7 @@ mod tests {
         for (name, pattern) in [
             ("ckpt_0001.h5", "ckpt_*.h5"),
             ("plt00010", "plt*"),
+            ("f90.f90", "f*.f90"),
             ("out.3.48211", "out.*"),
             ("r1s20.dat", "r*s*.dat"),
             ("job.o4412", "job.o*"),

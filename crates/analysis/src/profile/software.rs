@@ -28,7 +28,9 @@ pub(crate) fn is_software(path: &[u8], written: bool, command: &[&[u8]]) -> bool
         None => name.ends_with(ending.as_bytes()),
     };
     let is_code = CODE_ENDINGS.iter().any(ends_with) || command.contains(&name);
-    is_installation || (is_code && !written)
+    // What a system's libraries read from `/etc`, those of conda or Spack read from their own.
+    let is_setting = path.starts_with(b"/") && parts.contains(&&b"etc"[..]);
+    is_installation || ((is_code || is_setting) && !written)
 }
 
 fn is_python_folder(name: &[u8]) -> bool {
@@ -51,6 +53,7 @@ mod tests {
         {
             assert!(software(path, true), "{path}");
         }
+        assert!(software("/opt/conda/etc/libnl/classid", false) && !software("etc/mesh.dat", false));
         assert!(!software("generated.py", true));
         assert!(!software("lib/pythons.h5", false));
     }
