@@ -70,7 +70,8 @@ fn push_word(word: &[u8], is_extension: bool, folded: &mut Vec<u8>) {
         end += piece.len();
         // On its own, `f90` or `h5` is as likely a member of a series.
         let is_plausible = is_extension || word.len() > 3;
-        let is_format = is_plausible && FORMATS.iter().any(|format| word[..end].eq_ignore_ascii_case(format.as_bytes()));
+        let is_format =
+            is_plausible && FORMATS.iter().any(|format| word[..end].eq_ignore_ascii_case(format.as_bytes()));
         let is_dimension = matches!((piece, &word[end..]), ([b'1'..=b'3'], b"d" | b"D"));
         if piece[0].is_ascii_digit() && !is_format && !is_dimension {
             push_star(folded);
