@@ -2,6 +2,7 @@
 
 use iotrace_counters::trace::Event;
 use iotrace_counters::{Definition, Direction, Heatmap, Layer, Rank, Record, Text, Totals};
+use iotrace_logfmt::live::Snapshot;
 use iotrace_logfmt::{Process, Run, Thread, Traced, Traffic};
 use iotrace_tests::{Outcome, Sandbox, cli_path};
 
@@ -145,4 +146,24 @@ fn no_command_fails_on_absurd_values_or_trusts_the_number_of_ranks() {
         }
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn a_state_with_any_one_word_changed_is_read_or_refused() {
+    let job = iotrace_tests::Traced::program("library/endings.c").arg("abort").env("IOTRACE_TRACE", "1");
+    let job = job.run_to_any_end();
+    let intact = std::fs::read(&job.state_paths()[0]).unwrap();
+    let mut read = 0;
+    for at in (0..intact.len()).step_by(8).filter(|&at| intact[at..at + 8] != [0; 8]) {
+        for word in [0, 1, u64::MAX, i64::MAX as u64, 1 << 63, at as u64 / 8 * 0x1_0000_0001] {
+            let mut bytes = intact.clone();
+            bytes[at..at + 8].copy_from_slice(&word.to_ne_bytes());
+            if let Ok(snapshot) = Snapshot::from_bytes(&bytes) {
+                snapshot.in_progress();
+                bytes_of(snapshot.to_run());
+                read += 1;
+            }
+        }
+    }
+    assert!(read > 500, "only {read} states were read");
 }
