@@ -3,9 +3,13 @@
 use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use iotrace_tests::{Outcome, Sandbox, cli_path, repository, venv_program};
+use iotrace_tests::{Outcome, Sandbox, Traced, cli_path, repository, venv_program};
 use serde_json::Value;
+
+/// PyDarshan draws the charts of a summary for minutes on a loaded machine.
+const PATIENCE: Duration = Duration::from_secs(900);
 
 pub(crate) fn script(name: &str) -> PathBuf {
     repository().join("tests/programs/darshan").join(name)
@@ -17,7 +21,8 @@ pub(crate) fn given(variable: &str) -> PathBuf {
 }
 
 fn python<S: AsRef<OsStr>>(sandbox: &Sandbox, args: impl IntoIterator<Item = S>) -> Outcome {
-    sandbox.tool(venv_program("python"), args).succeeds()
+    let python = Traced::command(venv_program("python")).args(args);
+    python.bare().inside(sandbox).time_limit(PATIENCE).run().outcome
 }
 
 /// Fails if PyDarshan and `iotrace parse` differ in any value. Returns how many agreed, by module.
