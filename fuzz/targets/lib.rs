@@ -7,7 +7,8 @@ use iotrace_logfmt::Log;
 
 /// Writes it and reads it back, then analyses it.
 pub fn exercise(log: Log) {
-    let count = |log: &Log| log.runs.iter().map(|run| run.records().count() + run.events().count()).sum::<usize>();
+    let count =
+        |log: &Log| log.runs.iter().map(|run| run.records().count() + run.events().count()).sum::<usize>();
     let mut bytes = Vec::new();
     if log.write(&mut bytes).is_ok()
         && let Ok(again) = Log::from_bytes(&bytes)
