@@ -89,12 +89,20 @@ pub(crate) fn bind_all() {
     let count = (end.addr() - start.addr()) / size_of::<Binding>();
     // SAFETY: the linker puts these two symbols around the section, which holds nothing but bindings.
     let all = unsafe { std::slice::from_raw_parts(start.cast::<Binding>(), count) };
-    // If libc comes before us, there is nothing to find, and nothing calls our wrappers.
-    if loader_finds_current_versions() && late::is_defined_after_us(c"gnu_get_libc_version") {
+    if loader_finds_current_versions() && loader_finds_libc() {
         all.iter().filter(|binding| binding.presence == Presence::Always).for_each(Binding::bind_by_loader);
     }
     bind_from_tables(all);
     ALL_BOUND.store(true, Relaxed);
+}
+
+/// It does if libc comes after us, or if we came by `dlopen`. Otherwise nothing calls our wrappers.
+fn loader_finds_libc() -> bool {
+    let name = c"gnu_get_libc_version";
+    // SAFETY: the name is a string. Reading the error keeps it from the program.
+    let by_dlsym =
+        || unsafe { !libc::dlsym(libc::RTLD_NEXT, name.as_ptr()).is_null() || libc::dlerror().is_null() };
+    late::is_defined_after_us(name) || by_dlsym()
 }
 
 /// Before glibc 2.36, `dlsym(RTLD_NEXT)` finds the oldest version of a name, such as an `nftw` that ignores flags.
