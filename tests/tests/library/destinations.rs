@@ -32,7 +32,7 @@ fn a_log_folder_is_expanded_once_for_the_whole_job() {
 fn later_processes_turn_old_state_into_logs_and_leave_fresh_state_alone() {
     let sandbox = Sandbox::new();
     let kill = |name| {
-        Traced::shell(&format!("echo > {name}; kill -KILL $$")).inside(&sandbox).run_to_any_end();
+        Traced::shell(format!("echo > {name}; kill -KILL $$")).inside(&sandbox).run_to_any_end();
     };
     kill("old.dat");
     let [old] = &sandbox.state_paths()[..] else { panic!("not one state") };
