@@ -11,6 +11,7 @@ pub mod parse;
 pub mod report;
 pub mod rules;
 pub mod scale;
+pub mod shares;
 pub mod style;
 pub mod summary;
 pub mod table;

@@ -31,5 +31,6 @@ int main(void) {
     long start = now();
     CHECK(read(fifo, &byte, 1) == 1);
     printf("%ld\n", now() - start);
+    CHECK(wait(NULL) > 0);
     return 0;
 }

@@ -113,3 +113,22 @@ fn the_example_job_shows_all_four_layers() {
         "{screen}"
     );
 }
+
+#[test]
+fn totals_are_shown_by_host_rank_and_thread() {
+    let job = Traced::program("library/timed.c").run();
+    let written = |unit| {
+        let shares = job.cli(["summary", "--json", "--layer", "posix", "--by", unit]).succeeds().json();
+        shares
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|share| share["bytes_written"].as_i64().unwrap())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(written("host"), [601]);
+    assert_eq!(written("rank"), [600, 1]);
+    assert_eq!(written("thread"), [0, 100, 200, 300, 1]);
+    assert!(job.cli(["summary", "--by", "thread"]).succeeds().stdout.contains(" 300 B "));
+    job.cli(["summary", "--by", "rank", "--path", "fifo"]).exits(2);
+}

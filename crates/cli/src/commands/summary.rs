@@ -23,10 +23,20 @@ pub(crate) struct Args {
     /// How many files and datasets to list
     #[arg(long, value_name = "N", default_value_t = DEFAULT_TOP)]
     top: usize,
+    /// Show the totals of each host, rank or thread instead
+    #[arg(long, value_name = "UNIT", conflicts_with = "top")]
+    by: Option<Unit>,
     #[command(flatten)]
     format: Format,
     #[command(flatten)]
     filters: Filters,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Unit {
+    Host,
+    Rank,
+    Thread,
 }
 
 /// All that is shown of one job.
@@ -59,6 +69,9 @@ impl Screen {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    if let Some(unit) = args.by {
+        return show_shares(&args.logs.one_job(&args.filters)?, unit, &args.format);
+    }
     let jobs = args.logs.jobs(&args.filters)?;
     let bar = output::progress("adding up", jobs.len() as u64);
     let screens: Vec<_> = bar.wrap_iter(jobs.iter()).map(|job| Screen::of(job, args.top)).collect();
@@ -72,6 +85,26 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
                 screen.write(out)
             })
         })?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn show_shares(job: &Job, unit: Unit, format: &Format) -> anyhow::Result<ExitCode> {
+    anyhow::ensure!(
+        !job.selection().is_by_path(),
+        "--by can't be narrowed by --path: its totals cover all files"
+    );
+    let shares = match unit {
+        Unit::Host => job.by_host(),
+        Unit::Rank => job.by_rank(),
+        Unit::Thread => job.by_thread(),
+    };
+    if format.json {
+        output::json(&shares.iter().map(iotrace_render::shares::json).collect::<Vec<_>>())?;
+    } else if shares.is_empty() {
+        output::note("the log has no such totals for what was selected; Darshan's logs have none by thread");
+    } else {
+        output::print(|out| write!(out, "{}", iotrace_render::shares::table(&shares)))?;
     }
     Ok(ExitCode::SUCCESS)
 }
