@@ -90,8 +90,11 @@ impl Slot {
     pub(crate) fn count_data(&self, fd: c_int, file: &'static File, layer: Layer, access: Access) {
         let entry = self.entry(file, layer);
         entry.data(access);
-        entry.keep_shortcut(fd, access.direction);
-        local().nesting.add_inner(access.direction, access.bytes);
+        if local().nesting.is_below(layer) {
+            local().nesting.add_inner(access.direction, access.bytes);
+        } else {
+            entry.keep_shortcut(fd, access.direction);
+        }
     }
 
     #[inline(always)]

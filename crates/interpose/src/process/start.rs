@@ -151,7 +151,17 @@ fn begin_tracing(setup: &'static Setup) {
     }
     // Now, while it can: the program may go on to change its root, its user or its limits.
     let Some(process) = super::current() else { return };
+    // The first thread is thread 0, whichever does I/O first.
+    crate::thread::slot();
     facts::keep_libraries(&process.state);
+    // Said now too, since many programs close their standard error before we write the log.
+    if let Some(file) = setup.settings.destination.file.as_ref().filter(|_| setup.settings.starts_job)
+        && own_stack::briefly(|| rustix::fs::lstat(&file[..]).is_ok()) == Some(true)
+    {
+        warning::warn(format_args!(
+            "IOTRACE_LOGFILE names a file that exists, so logs will go beside {file}"
+        ));
+    }
     // One process in sixteen is enough to keep the folder small, and spares the others the cost.
     if process.first_identity.id % 16 == 0 && process.storage.fault().is_none() {
         own_stack::run(finish::STACK_LEN, || live::sweep(&setup.settings.state_folder, &Machine::this()));

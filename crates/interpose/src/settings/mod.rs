@@ -23,6 +23,8 @@ const MAX_PATH_LEN: usize = 4000;
 pub(crate) struct Settings {
     pub(crate) command: Vec<Text>,
     pub(crate) job_id: Text,
+    /// Neither a parent nor a scheduler gave the id.
+    pub(crate) starts_job: bool,
     /// Where the job's first traced process started.
     pub(crate) directory: Text,
     pub(crate) destination: Destination,
@@ -63,10 +65,12 @@ impl Settings {
             glob::matches(pattern, program)
                 || command.first().is_some_and(|path| glob::matches(pattern, path))
         };
+        let inherited = reader.parsed("IOTRACE_JOB_ID", |id| (id.len() <= 255).then(|| id.into()));
+        let given_id = inherited.or_else(|| scheduled_job_id(environment));
         Some(Self {
-            job_id: reader
-                .parsed("IOTRACE_JOB_ID", |id| (id.len() <= 255).then(|| id.into()))
-                .unwrap_or_else(|| new_job_id(environment)),
+            starts_job: given_id.is_none(),
+            job_id: given_id
+                .unwrap_or_else(|| format!("{:010x}", crate::launch::job_number(environment) >> 24).into()),
             destination: Destination { folder, file, mode: mode.unwrap_or(0o600) },
             chose_state_folder: state_folder.is_some(),
             state_folder: state_folder.unwrap_or_else(default_state_folder),
@@ -182,13 +186,12 @@ fn parse_seconds(text: &str) -> Option<Duration> {
     Duration::try_from_secs_f64(seconds.min(A_YEAR)).ok()
 }
 
-fn new_job_id(environment: &Environment) -> Text {
-    let scheduled = SCHEDULERS.into_iter().find_map(|(job, step)| {
+fn scheduled_job_id(environment: &Environment) -> Option<Text> {
+    SCHEDULERS.into_iter().find_map(|(job, step)| {
         let parts: Vec<_> =
             [environment.get(job)?].into_iter().chain(step.and_then(|step| environment.get(step))).collect();
         Some(Text(parts.join(&b'.'))).filter(|id| id.len() <= 255)
-    });
-    scheduled.unwrap_or_else(|| format!("{:010x}", crate::launch::job_number(environment) >> 24).into())
+    })
 }
 
 fn shortened(mut command: Vec<Text>) -> Vec<Text> {
