@@ -48,13 +48,14 @@ unsafe fn by_number(number: c_long, arguments: [usize; 6], real: &dyn Fn() -> c_
             libc::SYS_exit_group => process::exiting(a as c_int, real),
             libc::SYS_execve => process::exec_path(a as _, real),
             libc::SYS_execveat => process::replacing(real),
+            libc::SYS_clone if a & libc::CLONE_VM as usize == 0 => process::forking(real),
             libc::SYS_clone | libc::SYS_clone3 => (process::before_child(), real()).1,
             #[cfg(target_arch = "x86_64")]
             libc::SYS_open => open::open_path(At::cwd(a as _), b as c_int, c as _, real),
             #[cfg(target_arch = "x86_64")]
             libc::SYS_dup2 if a as c_int != b as c_int => open::duplicate(fd, real),
             #[cfg(target_arch = "x86_64")]
-            libc::SYS_fork => (process::before_child(), real()).1,
+            libc::SYS_fork => process::forking(real),
             _ => asynchronous::by_number(number, arguments, real),
         }
     }

@@ -29,7 +29,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 pub(crate) use facts::{BlindSpot, fail_if_asked, note, report_panic};
 pub(crate) use start::{settings, wake};
 pub(crate) use warning::warn;
-pub(crate) use wrappers::{before_child, exec_path, exiting, replacing};
+pub(crate) use wrappers::{before_child, exec_path, exiting, forking, replacing};
 
 use self::start::Setup;
 use self::storage::Storage;

@@ -135,16 +135,18 @@ unsafe fn export(settings: &Settings, arguments: *const *const c_char) {
     environment.install();
 }
 
+/// Forgets the parent's state, on kernels that don't do it for us.
+pub(super) extern "C" fn in_fork_child() {
+    // An earlier handler may have done I/O, and so have made the child's own state.
+    SETUP.get().filter(|setup| !setup.anchor.is_ours()).inspect(|setup| setup.anchor.clear());
+}
+
 fn begin_tracing(setup: &'static Setup) {
     extern "C" fn in_parent() {
         super::before_child();
     }
-    extern "C" fn in_child() {
-        // An earlier handler may have done I/O, and so have made the child's own state.
-        SETUP.get().filter(|setup| !setup.anchor.is_ours()).inspect(|setup| setup.anchor.clear());
-    }
     // SAFETY: the handlers are safe in any state, and the library is never unloaded.
-    unsafe { libc::pthread_atfork(Some(in_parent), None, Some(in_child)) };
+    unsafe { libc::pthread_atfork(Some(in_parent), None, Some(in_fork_child)) };
     finish::register();
     if setup.settings.only_mpi && late::is_defined_after_us(c"MPI_Init") {
         wake();

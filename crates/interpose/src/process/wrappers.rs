@@ -52,7 +52,7 @@ wrap! {
         pid: *mut pid_t, path: Path, actions: Opaque, attributes: Opaque, arguments: List, environment: List
     ) -> c_int => |real| (before_child(), real()).1;
     fn system(command: Path) -> c_int => |real| (before_child(), real()).1;
-    #[Optional] fn _Fork() -> pid_t => |real| (before_child(), real()).1;
+    #[Optional] fn _Fork() -> pid_t => |real| forking(real);
     fn clone(
         function: Opaque, stack: Opaque, flags: c_int, argument: Opaque, parent: Opaque, tls: Opaque, child: Opaque
     ) -> c_int => |real| {
@@ -88,6 +88,16 @@ fn before_vfork() {
     thread::slot();
     before_child();
     thread::local().vforked.set(true);
+}
+
+/// A fork that runs no fork handlers.
+pub(crate) fn forking<R: Copy + Into<i64>>(real: impl FnOnce() -> R) -> R {
+    before_child();
+    let pid = real();
+    if pid.into() == 0 {
+        start::in_fork_child();
+    }
+    pid
 }
 
 /// From now on another process may move the offsets of our open files.
