@@ -3,10 +3,14 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use iotrace_counters::Rank;
 use iotrace_logfmt::Log;
-use iotrace_tests::{Family, Program, Records, Sandbox, Stack, Traced, cli_path, library_path, repository};
+use iotrace_logfmt::live::Snapshot;
+use iotrace_tests::{
+    Family, Program, Records, Sandbox, Signal, Stack, Traced, cli_path, library_path, repository,
+};
 
 use crate::launches::kill_ranks;
 use crate::{ranks_of, stacks};
@@ -128,15 +132,40 @@ fn preloaded() -> String {
     format!("LD_PRELOAD={}", library_path().display())
 }
 
+/// Over UCX's TCP, MPICH 4.0 hangs in about one `MPI_Finalize` in forty, with or without us. Such a run gives `None`,
+/// but only if our own part of finalizing was over on both hosts.
+fn run_unless_mpich_hangs(stack: &Stack, before: &[String]) -> Option<Cluster> {
+    const GRACE: Duration = Duration::from_secs(15);
+    let cluster = Cluster::new();
+    let running = cluster.launch(stack, before, &[]).spawn();
+    let is_logged = || cluster.files("alpha", "logs").iter().any(|log| Log::open(log).is_ok());
+    iotrace_tests::wait_until("the job has ended or logged", || running.has_exited() || is_logged());
+    let logged = Instant::now();
+    iotrace_tests::wait_until("the job has had time to end", || {
+        running.has_exited() || logged.elapsed() > GRACE
+    });
+    if running.has_exited() || stack.family() == Family::OpenMpi {
+        let outcome = running.wait().outcome;
+        assert!(outcome.status.success(), "{outcome}");
+        return Some(cluster);
+    }
+    let has_finalized = |path: &PathBuf| Snapshot::open(path).is_ok_and(|state| !state.is_active());
+    let states = HOSTS.map(|(host, _)| cluster.files(host, "state"));
+    assert!(states.iter().flatten().all(has_finalized), "a rank is stuck in our reduction");
+    running.signal_group(Signal::TERM);
+    running.wait();
+    None
+}
+
 #[test]
 #[ignore = "needs root"]
 fn the_library_and_its_settings_reach_the_other_host() {
     let through_run = [cli_path().display().to_string(), "run".into(), "--".into()];
     for stack in stacks() {
         for entry in [&[preloaded()][..], &through_run] {
-            let cluster = Cluster::new();
             let before = [&["IOTRACE_EXCLUDE=*/own-1.dat".into()], entry].concat();
-            cluster.launch(&stack, &before, &[]).run();
+            let cluster =
+                (0..5).find_map(|_| run_unless_mpich_hangs(&stack, &before)).expect("every try hung");
             let log = cluster.assert_one_run_on_both([1, 0]);
             assert_eq!(Records::matching(&log, "shared.dat").on(Rank::All).get("MPIIO_RANKS"), 2);
             assert_eq!(Records::matching(&log, "own-?.dat").get("POSIX_BYTES_WRITTEN"), 10);
