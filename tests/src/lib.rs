@@ -21,7 +21,7 @@ mod traced;
 pub use counts::Records;
 pub use job::{Job, Running};
 pub use paths::{cli_path, library_path, repository, venv_program};
-pub use process::{Outcome, wait_until};
+pub use process::{Outcome, is_dead, wait_until};
 pub use program::Program;
 pub use rustix::process::Signal;
 pub use sandbox::Sandbox;

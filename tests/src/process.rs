@@ -21,7 +21,15 @@ pub fn wait_until(what: &str, condition: impl FnMut() -> bool) {
     assert!(comes_true(TIME_LIMIT, condition), "gave up waiting until {what}");
 }
 
-fn comes_true(limit: Duration, mut condition: impl FnMut() -> bool) -> bool {
+/// Whether the process is gone, or a zombie whose threads have all ended.
+pub fn is_dead(pid: i32) -> bool {
+    std::fs::read(format!("/proc/{pid}/status")).map_or(true, |status| {
+        let status = String::from_utf8_lossy(&status);
+        status.contains("\nState:\tZ") && status.contains("\nThreads:\t1\n")
+    })
+}
+
+pub(crate) fn comes_true(limit: Duration, mut condition: impl FnMut() -> bool) -> bool {
     let start = Instant::now();
     while !condition() {
         if start.elapsed() > limit {

@@ -18,8 +18,7 @@ pub(crate) fn kill_ranks(running: &Running, ranks: usize) {
         // The launcher may have been quicker.
         kill_process(pid, Signal::KILL).ok();
     }
-    let is_dead = |pid| std::fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default().is_empty();
-    iotrace_tests::wait_until("all ranks are dead", || pids().into_iter().all(is_dead));
+    iotrace_tests::wait_until("all ranks are dead", || pids().into_iter().all(iotrace_tests::is_dead));
 }
 
 /// The launcher lacks the library, as when the program is only linked with it.
