@@ -8,6 +8,7 @@ mod path;
 
 use std::cell::Cell;
 use std::ffi::{c_char, c_int};
+use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
 
 use iotrace_counters::Kind;
 use iotrace_counters::state::{File, Untracked};
@@ -28,8 +29,26 @@ pub(crate) enum Named {
 /// A slot's room for building names. Each is taken while in use, so a jump out of a signal handler only leaks it.
 #[derive(Default)]
 pub(crate) struct Buffers {
-    name: Cell<Vec<u8>>,
-    base: Cell<Base>,
+    name: Lent<Vec<u8>>,
+    base: Lent<Base>,
+}
+
+/// A value behind a single word. One of several words could be left half stored by such a jump.
+#[derive(Default)]
+struct Lent<T>(Cell<Option<Box<T>>>);
+
+impl<T: Default> Lent<T> {
+    fn take(&self) -> Box<T> {
+        let value = self.0.take();
+        // The fences keep all changes to the value within the time that it is out.
+        compiler_fence(SeqCst);
+        value.unwrap_or_default()
+    }
+
+    fn set(&self, value: Box<T>) {
+        compiler_fence(SeqCst);
+        self.0.set(Some(value));
+    }
 }
 
 impl Buffers {
