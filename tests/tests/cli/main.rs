@@ -4,7 +4,6 @@ mod damage;
 mod fixture;
 mod loading;
 mod made;
-mod manual;
 mod merge;
 mod parse;
 mod recover;

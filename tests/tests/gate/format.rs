@@ -12,6 +12,15 @@ fn a_new_baseline_is_short_and_sorted() {
     insta::assert_snapshot!(project.text());
 }
 
+#[test]
+fn the_rules_that_a_new_baseline_suggests_are_valid() {
+    let text = Project::of(&[WRITE_OUT]).text();
+    let comments = text.lines().filter_map(|line| line.strip_prefix("# "));
+    let rules = Vec::from_iter(comments.filter(|line| line.starts_with("[[") || line.contains(" = ")));
+    let outcome = Project::with_text(rules.join("\n")).check(&work(&[WRITE_OUT]).run(), &[]);
+    assert!(outcome.stderr.is_empty() && outcome.stdout.contains("Missing evidence"), "{rules:?}\n{outcome}");
+}
+
 /// The fixture has every key of its format, and is never rewritten.
 #[test]
 fn format_1_opens_and_means_what_it_meant() {

@@ -1,7 +1,6 @@
 //! `baseline`, `check`, `diff` and `scale`.
 
 mod diff;
-mod docs;
 mod evidence;
 mod false_alarms;
 mod format;
