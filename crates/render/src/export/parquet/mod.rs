@@ -14,10 +14,16 @@ use parquet::schema::types::Type as Field;
 use self::column::Column;
 use super::tables::{Source, Table};
 
-/// The memory that the rows of one group take.
-const GROUP_LEN: usize = 8 << 20;
-/// The description of each column of each group stays in memory until the file is finished.
-const CHUNKS_PER_FILE: usize = 16_000;
+/// The description of each column of each row group stays in memory until the file is finished.
+const GROUPS_PER_FILE: usize = 8;
+
+/// The memory that the rows of one group take. Jobs come a row at a time, and would take long to fill a large one.
+fn group_len(table: Table) -> usize {
+    match table {
+        Table::Jobs => 512 << 10,
+        Table::Records | Table::Events => 8 << 20,
+    }
+}
 
 pub struct Parquet<W: Write + Send> {
     table: Table,
@@ -50,13 +56,13 @@ impl<W: Write + Send> Parquet<W> {
         self.table.rows(source, |cells| {
             self.held +=
                 self.columns.iter_mut().zip(cells).map(|(column, cell)| column.push(cell)).sum::<usize>();
-            if self.held >= GROUP_LEN { self.write_group().map_err(cause) } else { Ok(()) }
+            if self.held >= group_len(self.table) { self.write_group().map_err(cause) } else { Ok(()) }
         })
     }
 
     /// Whether to go on in another file, so that memory does not grow with the number of jobs.
     pub fn is_full(&self) -> bool {
-        self.file.flushed_row_groups().len() * self.columns.len() >= CHUNKS_PER_FILE
+        self.file.flushed_row_groups().len() >= GROUPS_PER_FILE
     }
 
     pub fn finish(mut self) -> io::Result<()> {
@@ -83,5 +89,27 @@ fn cause(error: ParquetError) -> io::Error {
     match error {
         ParquetError::External(cause) => cause.downcast().map_or_else(io::Error::other, |error| *error),
         other => io::Error::other(other),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use iotrace_analysis::{Job, Selection};
+    use iotrace_logfmt::{Run, RunInfo, Schema};
+
+    use super::*;
+
+    #[test]
+    fn even_the_smallest_jobs_soon_fill_a_file() {
+        let jobs =
+            Job::group([Run::new(RunInfo::default(), Schema::default()).into()], &Selection::default());
+        let (source, mut file) =
+            (Source::new(&jobs[0], None), Parquet::new(Table::Jobs, io::sink()).unwrap());
+        let mut added = 0;
+        while !file.is_full() {
+            file.add(&source).unwrap();
+            added += 1;
+            assert!(added < 20_000);
+        }
     }
 }
