@@ -64,6 +64,26 @@ fn a_live_process_is_left_alone_and_a_zombie_is_dead() {
 }
 
 #[test]
+fn a_process_that_is_killed_but_still_dying_is_dead() {
+    for signal in [Signal::KILL, Signal::TERM] {
+        let running = Traced::program("cli/dying.c").arg(signal.as_raw().to_string()).spawn();
+        running.wait_for_output("dying");
+        running.cli(["recover"]).succeeds();
+        assert_eq!(running.file("out.dat").get("POSIX_BYTES_WRITTEN"), 100);
+    }
+}
+
+#[test]
+fn straight_after_an_abort_every_rank_is_recovered() {
+    for stack in Stack::all() {
+        let job = Traced::program("cli/ranks.c").arg("abort").mpi(&stack, 3).run_to_any_end();
+        let outcome = job.cli(["recover"]).succeeds();
+        assert!(outcome.stderr.contains("recovered 3 processes"), "on {stack}: {outcome}");
+        assert_eq!(job.file("rank-?.dat").get("POSIX_BYTES_WRITTEN"), 300);
+    }
+}
+
+#[test]
 fn a_later_process_with_the_same_pid_is_not_the_one() {
     let job = crashed();
     let mut identity = Snapshot::open(&job.state_paths()[0]).unwrap().identity;

@@ -2,12 +2,16 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use iotrace_render::units::counted;
 
 use crate::input::shown;
 use crate::output::{self, Format};
 use crate::state::{self, Recovered, Recovery, Report};
+
+/// A launcher may return before its last ranks have got their signal.
+const GRACE_FOR_RANKS: Duration = Duration::from_secs(2);
 
 /// Turn the state of dead processes into logs, in the place where each would have written
 #[derive(clap::Args)]
@@ -39,7 +43,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         anyhow::bail!("{}: no such folder", shown(missing));
     }
     let folder = args.state_dir.unwrap_or_else(state::folder);
-    let report = Recovery { jobs: args.jobs, ended: args.ended, log_folder: args.log_dir }.run(&folder)?;
+    let recovery = Recovery { jobs: args.jobs, ended: args.ended, log_folder: args.log_dir };
+    recovery.wait(&folder, GRACE_FOR_RANKS, |report| !report.waiting.is_empty());
+    let report = recovery.run(&folder)?;
     if args.format.json {
         output::json(&report)?;
     } else {

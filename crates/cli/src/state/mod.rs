@@ -1,6 +1,7 @@
 //! The states that traced processes keep while they run, and leave behind when they die.
 
 mod lock;
+mod process;
 mod recovery;
 
 use std::fs;
@@ -8,7 +9,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Once;
 
 use iotrace_logfmt::live::{Life, Machine, STATE_EXTENSION, Snapshot, default_state_folder};
-use rustix::process::{Pid, test_kill_process};
 
 pub(crate) use recovery::{Recovered, Recovery, Report};
 
@@ -44,15 +44,9 @@ pub(crate) fn mention_recoverable() {
 /// A clause for the user, if `recover` would find something to do.
 pub(crate) fn recoverable() -> Option<&'static str> {
     let here = Machine::this();
-    let orphans = files_in(&folder()).ok()?.into_iter().filter(|path| !has_process(path));
+    let orphans = files_in(&folder()).ok()?.into_iter().filter(|path| !process::exists_for(path));
     let mut snapshots = orphans.take(GLANCED_AT).filter_map(|path| Snapshot::open(&path).ok());
     snapshots
         .any(|snapshot| snapshot.is_active() && snapshot.identity.life(&here) == Life::Dead)
         .then_some("processes have died without writing their logs; `iotrace recover` writes them")
-}
-
-/// Whether a process on this host has the pid in a state's name. It need not be the one that made the state.
-fn has_process(state: &Path) -> bool {
-    let pid = state.file_name().and_then(|name| name.to_str()?.split_once('-')?.0.parse::<u32>().ok());
-    pid.and_then(|pid| Pid::from_raw(pid.try_into().ok()?)).is_some_and(|pid| test_kill_process(pid).is_ok())
 }

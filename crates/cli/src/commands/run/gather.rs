@@ -2,8 +2,8 @@
 
 use std::os::unix::ffi::OsStrExt;
 use std::path::{self, Path, PathBuf};
-use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::time::Duration;
+use std::{env, fs};
 
 use anyhow::Context;
 use iotrace_analysis::{Job, Selection};
@@ -65,13 +65,9 @@ pub(super) fn job(plan: &Plan, succeeded: bool) -> anyhow::Result<Option<(Job, P
 }
 
 fn recover(plan: &Plan, grace: Duration) -> anyhow::Result<()> {
-    let (recovery, start) =
-        (Recovery { jobs: vec![plan.job_id.clone()], ..Recovery::default() }, Instant::now());
-    let mut report = recovery.run(&state::folder())?;
-    while report.running > 0 && start.elapsed() < grace {
-        thread::sleep(Duration::from_millis(20) + start.elapsed() / 4);
-        report = recovery.run(&state::folder())?;
-    }
+    let recovery = Recovery { jobs: vec![plan.job_id.clone()], ..Recovery::default() };
+    recovery.wait(&state::folder(), grace, |report| report.running > 0);
+    let report = recovery.run(&state::folder())?;
     explain_leftovers(&report);
     if report.running > 0 {
         let (job, folder) = (&plan.job_id, shown(&plan.log_folder));

@@ -9,6 +9,8 @@ mod write;
 use std::collections::BTreeSet;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use iotrace_analysis::Gap;
@@ -53,6 +55,16 @@ pub(crate) struct Recovered {
 }
 
 impl Recovery {
+    /// Gives processes up to `grace` to end, for as long as a recovery would be `too_early` by its report.
+    pub(crate) fn wait(&self, folder: &Path, grace: Duration, too_early: fn(&Report) -> bool) {
+        let start = Instant::now();
+        while start.elapsed() < grace
+            && Survey::of(folder, self).is_ok_and(|survey| too_early(&survey.report))
+        {
+            thread::sleep(Duration::from_millis(20) + start.elapsed() / 4);
+        }
+    }
+
     pub(crate) fn run(&self, folder: &Path) -> anyhow::Result<Report> {
         let survey = || Survey::of(folder, self).with_context(|| format!("can't read {}", shown(folder)));
         let first = survey()?;

@@ -9,7 +9,7 @@ use iotrace_logfmt::live::{Identity, Life, Machine, Snapshot, SnapshotError};
 
 use super::{Recovery, Report, names};
 use crate::input::shown;
-use crate::state::{files_in, has_process};
+use crate::state::{files_in, process};
 
 /// Far longer than a live process takes to set its state up.
 const SETUP_TIME: Duration = Duration::from_millis(500);
@@ -43,7 +43,7 @@ impl Survey {
             };
             let (active, identity) = (snapshot.is_active(), snapshot.identity);
             let run = &identity.run;
-            match identity.life(&here) {
+            match process::life(&identity, &here) {
                 _ if !recovery.covers(&run.job_id) => {}
                 Life::Alive => {
                     survey.report.running += 1;
@@ -71,7 +71,7 @@ impl Survey {
         match error {
             // Its process has just written its log.
             SnapshotError::Io(error) if error.kind() == io::ErrorKind::NotFound => {}
-            SnapshotError::Unfinished if has_process(&path) => {}
+            SnapshotError::Unfinished if process::exists_for(&path) => {}
             SnapshotError::Unfinished => self.stillborn.push(path),
             // Nothing says that it is of the jobs that were asked for.
             _ if !recovery.covers(&Default::default()) => {}
