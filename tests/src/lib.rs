@@ -1,8 +1,8 @@
 //! Builds real programs, runs them under iotrace and reads exact numbers from their logs.
 //!
 //! ```ignore
-//! let job = Traced::program("library/fork-after-write.c").run();
-//! assert_eq!(job.file("out.dat").get("POSIX_BYTES_WRITTEN"), 8192);
+//! let job = Traced::program("install/plain.c").run();
+//! assert_eq!(job.file("out.dat").get("POSIX_BYTES_WRITTEN"), 1000);
 //! ```
 //!
 //! Every run has a [`Sandbox`] and a time limit, so tests run side by side and leave nothing behind.

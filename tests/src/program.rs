@@ -49,7 +49,6 @@ impl Language {
 pub struct Program {
     source: PathBuf,
     flags: Vec<String>,
-    compiler: Option<String>,
     stack: Option<Stack>,
     hdf5: bool,
 }
@@ -58,7 +57,7 @@ impl Program {
     /// `source` is absolute, or relative to `tests/programs`.
     pub fn new(source: impl AsRef<Path>) -> Self {
         let source = repository().join("tests/programs").join(source);
-        Self { source, flags: Vec::new(), compiler: None, stack: None, hdf5: false }
+        Self { source, flags: Vec::new(), stack: None, hdf5: false }
     }
 
     /// Flags that follow the source, so libraries may be among them.
@@ -70,12 +69,6 @@ impl Program {
     /// Make a shared library.
     pub fn shared(self) -> Self {
         self.flags(["-shared", "-fPIC"])
-    }
-
-    /// Use this compiler in place of the usual one for the language and stack.
-    pub fn compiler(mut self, compiler: impl Into<String>) -> Self {
-        self.compiler = Some(compiler.into());
-        self
     }
 
     /// Compile against this MPI.
@@ -116,8 +109,7 @@ impl Program {
             None if self.hdf5 => (language.compiler().into(), debian_hdf5_flags("serial")),
             None => (language.compiler().into(), Vec::new()),
         };
-        let compiler = emulation::compiler(&compiler).unwrap_or(compiler);
-        let mut command = Command::new(self.compiler.as_ref().unwrap_or(&compiler));
+        let mut command = Command::new(emulation::compiler(&compiler).unwrap_or(compiler));
         command.arg(&self.source).arg("-I").arg(include_folder()).arg("-pthread");
         command.args(&self.flags).args(libraries);
         command

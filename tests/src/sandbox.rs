@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::{env, fs};
 
 use tempfile::TempDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::paths::cli_path;
 use crate::process::{Outcome, Process, TIME_LIMIT};
@@ -146,9 +147,6 @@ impl Sandbox {
 }
 
 fn files_below(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut files: Vec<_> =
-        entries.flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] }).collect();
-    files.sort();
-    files
+    let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().flatten();
+    entries.map(DirEntry::into_path).filter(|path| !path.is_dir()).collect()
 }

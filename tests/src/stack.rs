@@ -36,7 +36,7 @@ impl Stack {
 
     /// `openmpi` or `mpich` for Debian's, or else the prefix of an installation.
     /// `+abi` after a prefix links its library of the standard ABI.
-    pub fn named(name: &str) -> Self {
+    fn named(name: &str) -> Self {
         match name {
             "openmpi" => Self::open_mpi(),
             "mpich" => Self::mpich(),
@@ -161,7 +161,7 @@ impl Stack {
     }
 }
 
-/// The name that [`Stack::named`] takes.
+/// Its name in `IOTRACE_TEST_MPI`.
 impl fmt::Display for Stack {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.prefix(), self.family) {

@@ -5,7 +5,7 @@ use std::fs;
 
 use iotrace_tests::{Sandbox, Stack, Traced, cli_path, library_path, repository};
 
-use crate::{build, link_flags, run_linked};
+use crate::{assert_traces_itself, build, link_flags, run_linked};
 
 const LIBS: &str = r#"-Wl,--as-needed "$1" $("$2" config --libs)"#;
 const STATIC_LIBS: &str = r#"-Wl,--as-needed "$1" $("$2" config --libs --static-hdf5)"#;
@@ -18,7 +18,7 @@ fn every_compiler_keeps_the_library() {
     {
         let sandbox = Sandbox::new();
         let app = build(&sandbox, &format!("install/{source}"), &format!("{compiler} {LIBS}"));
-        assert_eq!(run_linked(&sandbox, &app).file("out.dat").get("POSIX_BYTES_WRITTEN"), 1000, "{compiler}");
+        assert_traces_itself(&app);
     }
 }
 
@@ -47,7 +47,7 @@ fn hdf5_is_traced_if_it_is_shared_or_wrapped_and_never_breaks() {
         (format!(r#"{last} $("$2" config --libs --static-hdf5)"#), true),
     ] {
         let sandbox = Sandbox::new();
-        let job = run_linked(&sandbox, &build(&sandbox, "install/high-level.c", &line));
+        let job = run_linked(&build(&sandbox, "install/high-level.c", &line));
         let counts =
             ["H5F_OPENS", "H5D_OPENS", "H5D_BYTES_WRITTEN"].map(|counter| job.file("out.h5*").get(counter));
         assert_eq!(counts, if seen { [1, 2, 1000] } else { [0; 3] }, "{line}");
@@ -96,7 +96,7 @@ fn a_plain_link_against_the_build_folder_works() {
         "install/plain.c",
         &format!(r#"cc "$1" -L'{0}' -Wl,-rpath,'{0}' -liotrace"#, folder.display()),
     );
-    assert_eq!(run_linked(&sandbox, &app).file("out.dat").get("POSIX_BYTES_WRITTEN"), 1000);
+    assert_traces_itself(&app);
 }
 
 #[test]
@@ -108,5 +108,5 @@ fn a_library_in_an_awkward_place_gets_quoted_flags() {
         sandbox.tool("env", [&setting, cli_path().to_str().unwrap(), "config", "--libs"]).succeeds();
     assert!(printed.stderr.contains("needs quotes"), "{printed}");
     let app = build(&sandbox, "install/plain.c", &format!(r#"cc "$1" {}"#, printed.stdout.trim()));
-    assert_eq!(run_linked(&sandbox, &app).file("out.dat").get("POSIX_BYTES_WRITTEN"), 1000);
+    assert_traces_itself(&app);
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use iotrace_tests::{Sandbox, Traced, repository};
 
-use crate::{build, run_linked, traces_an_mpi_job};
+use crate::{assert_traces_itself, build, traces_an_mpi_job};
 
 /// For a whole release build on a loaded machine.
 const BUILD_TIME: Duration = Duration::from_secs(3600);
@@ -29,7 +29,7 @@ fn unpacked() -> Sandbox {
 fn is_a_whole_installation(sandbox: &Sandbox) {
     traces_an_mpi_job(sandbox, &sandbox.path("bin/iotrace"));
     let app = build(sandbox, "install/stream.cpp", r#"c++ "$1" $(HOME=$PWD bin/iotrace config --libs)"#);
-    assert_eq!(run_linked(&Sandbox::new(), &app).file("out.dat").get("POSIX_BYTES_WRITTEN"), 1000);
+    assert_traces_itself(&app);
 }
 
 fn pip_installs(package: &str) {

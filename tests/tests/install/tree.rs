@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::PathBuf;
 
-use iotrace_tests::{Sandbox, Traced};
+use iotrace_tests::{Sandbox, Traced, repository};
 
-use crate::{build, link_flags, run_linked, traces_an_mpi_job};
+use crate::{assert_traces_itself, build, link_flags, run_linked, traces_an_mpi_job};
 
 fn installed() -> (Sandbox, PathBuf) {
     let sandbox = Sandbox::new();
@@ -43,18 +43,14 @@ fn programs_link_by_hand_by_pkg_config_and_by_module() {
         ),
     ] {
         let app = build(&sandbox, &format!("install/{source}"), line);
-        assert_eq!(
-            run_linked(&Sandbox::new(), &app).file("out.dat").get("POSIX_BYTES_WRITTEN"),
-            1000,
-            "{line}"
-        );
+        assert_traces_itself(&app);
     }
 }
 
 #[test]
 fn cmake_puts_the_library_before_hdf5_static_or_shared() {
     let (sandbox, prefix) = installed();
-    let tests = iotrace_tests::repository().join("tests");
+    let tests = repository().join("tests");
     let project = format!(
         "cmake_minimum_required(VERSION 3.13)
         project(app C)
@@ -71,7 +67,7 @@ fn cmake_puts_the_library_before_hdf5_static_or_shared() {
     sandbox.tool("cmake", ["--build", "build"]).succeeds();
     for app in ["build/shared", "build/static"] {
         assert_eq!(
-            run_linked(&Sandbox::new(), &sandbox.path(app)).file("out.h5:/set").get("H5D_BYTES_WRITTEN"),
+            run_linked(&sandbox.path(app)).file("out.h5:/set").get("H5D_BYTES_WRITTEN"),
             1000,
             "{app}"
         );
