@@ -17,7 +17,7 @@ fill_prefix() {
             --channel conda-forge "${@:3}"
     else
         python3 -m venv "$prefix"
-        "$prefix/bin/pip" install --quiet --disable-pip-version-check "${@:3}"
+        "$prefix/bin/pip" install --quiet --disable-pip-version-check --no-compile "${@:3}"
     fi
     echo "$stamp" >"$prefix/installed.txt"
 }

@@ -68,7 +68,7 @@ impl Stage {
         let shell = Traced::command("bash").args(["-e", "-o", "pipefail", "-c", &text]).bare();
         let shell = shell
             .envs(Stack::open_mpi().environment())
-            .env("BASH_ENV", repository().join("scripts/mpi-settings.sh"))
+            .env("BASH_ENV", repository().join("scripts/mpi.sh"))
             .env("PATH", format!("{home}/opt/iotrace/bin:{}", env::var("PATH").unwrap()))
             .env("CPATH", repository().join("tests/include"))
             .envs([("HOME", &home[..]), ("TZ", "UTC"), ("GITHUB_STEP_SUMMARY", "summary.md")])
