@@ -12,6 +12,10 @@ jobs:
   check:
     name: ${{ matrix.command }}
     runs-on: ubuntu-24.04
+    # Debian 12, whose MPIs the tests are written for. Some tests mount file systems and make network namespaces.
+    container:
+      image: rust:1.94-bookworm
+      options: --privileged --init --shm-size 2g
     timeout-minutes: 90
     strategy:
       fail-fast: false
@@ -23,6 +27,8 @@ jobs:
           # The installers clone this checkout.
           fetch-depth: 0
       - uses: mamba-org/setup-micromamba@v2
-      - name: Install the oldest Rust that must build iotrace
-        run: rustup toolchain install 1.94 --profile minimal --component clippy,rustfmt && rustup default 1.94
+        with:
+          init-shell: none
+      # Git refuses a checkout that belongs to the runner's user.
+      - run: chown -R root . && rustup component add clippy rustfmt
       - run: ${{ matrix.command }}
