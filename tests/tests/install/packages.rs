@@ -1,5 +1,6 @@
 //! The release files and the installers, each away from the checkout. `scripts/test-packages` runs these.
 
+use std::env::consts::ARCH;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -63,6 +64,22 @@ fn release_tarball_needs_an_old_glibc_only_and_wraps_a_new_one() {
         Traced::program("install/newer-glibc.c").env("LD_PRELOAD", sandbox.path("lib/libiotrace.so")).run();
     let counts = ["POSIX_STATS", "POSIX_BYTES_READ"].map(|counter| job.file("from.dat").get(counter));
     assert_eq!((counts, job.file("to.dat").get("POSIX_BYTES_WRITTEN")), ([3, 10], 10));
+}
+
+/// Symbol versions don't show a wrapper that expects a function which that glibc lacks.
+#[test]
+#[ignore = "needs scripts/test-packages"]
+fn release_tarball_works_on_the_old_glibc_itself() {
+    let (sandbox, tools) = (unpacked(), repository().join("target/tools").display().to_string());
+    let root = format!("{tools}/glibc/{ARCH}-conda-linux-gnu/sysroot");
+    let old = format!("--sysroot='{root}' -B'{root}/usr/lib64' -L'{root}/usr/lib64' -L'{root}/lib64'");
+    build(&sandbox, "install/plain.c", &format!(r#"cc "$1" {old}"#));
+    let loader = format!("'{root}'/lib64/ld-2.*.so --library-path '{root}/lib64:{tools}/libgcc/lib'");
+
+    let line = format!("LD_PRELOAD=$PWD/lib/libiotrace.so {loader} ./app && {loader} bin/iotrace summary");
+    let job = Traced::shell(line).bare().inside(&sandbox).run();
+    assert_eq!(job.file("out.dat").get("POSIX_BYTES_WRITTEN"), 1000);
+    assert!(job.outcome.stderr.is_empty() && job.outcome.stdout.contains("out.dat"), "{}", job.outcome);
 }
 
 #[test]
