@@ -2,12 +2,11 @@
 
 use std::io::Write;
 use std::ops::Deref;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use rustix::process::{Signal, kill_process, kill_process_group};
 
-use crate::process::{Outcome, Process, comes_true, is_dead, wait_until};
+use crate::process::{Outcome, Process, wait_until};
 use crate::sandbox::Sandbox;
 
 /// A job that has started. It derefs to its [`Sandbox`], and dropping it ends the job.
@@ -89,9 +88,6 @@ impl Job {
     /// Turn the state that dead processes left into logs.
     #[track_caller]
     pub fn recovered(self) -> Self {
-        // A launcher may return before the ranks that it killed have died. Some tests keep a process alive.
-        let pid_of = |state: &PathBuf| state.file_name()?.to_str()?.split('-').next()?.parse().ok();
-        comes_true(Duration::from_secs(5), || self.state_paths().iter().filter_map(pid_of).all(is_dead));
         self.cli(["recover"]).succeeds();
         self
     }

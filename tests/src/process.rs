@@ -29,7 +29,7 @@ pub fn is_dead(pid: i32) -> bool {
     })
 }
 
-pub(crate) fn comes_true(limit: Duration, mut condition: impl FnMut() -> bool) -> bool {
+fn comes_true(limit: Duration, mut condition: impl FnMut() -> bool) -> bool {
     let start = Instant::now();
     while !condition() {
         if start.elapsed() > limit {
@@ -102,6 +102,7 @@ impl Process {
     /// Start `command` with a pipe on each standard stream.
     #[track_caller]
     pub(crate) fn start(mut command: Command) -> Self {
+        stop_ignoring_terminal_signals();
         let words = std::iter::once(command.get_program()).chain(command.get_args());
         let text = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
         command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -147,6 +148,15 @@ impl Process {
         }
         let _ = kill_process_group(self.pid(), Signal::KILL);
         *self.status.insert(self.child.wait().expect("the child is ours"))
+    }
+}
+
+/// A script that starts the tests in the background makes them ignore these, and their children would too.
+#[allow(unsafe_code)]
+fn stop_ignoring_terminal_signals() {
+    for signal in [libc::SIGINT, libc::SIGQUIT] {
+        // SAFETY: no handler is installed, and the tests have none that this could displace.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
     }
 }
 
