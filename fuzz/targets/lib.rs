@@ -21,7 +21,7 @@ pub fn exercise(log: Log) {
         diagnose(&job, &Thresholds::default());
         overview::Module::all_of(&job);
         for run in job.runs() {
-            overview::heatmaps(run).for_each(drop);
+            overview::heatmaps(&job, run).for_each(drop);
             overview::classic_records(&job, run).iter().for_each(|record| record.values().for_each(drop));
         }
     }

@@ -4,12 +4,11 @@ use std::cmp::Ordering;
 use std::collections::{BTreeMap, HashMap};
 
 use iotrace_counters::state::{Activity as Doing, InProgress};
-use iotrace_counters::{Layer, Rank, Text, Totals};
+use iotrace_counters::{Rank, Text, Totals};
 use iotrace_logfmt::live::{Identity, Snapshot};
 use serde::Serialize;
 
-use crate::summary::lowest_totals;
-use crate::{Selection, seconds};
+use crate::{Moved, Selection, seconds, units};
 
 /// One look at one process.
 pub struct Sample {
@@ -66,10 +65,9 @@ pub struct Blocked {
     pub nanos: i64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
     /// Bytes per second, read and written.
-    #[default]
     Rate,
     Read,
     Write,
@@ -118,10 +116,10 @@ impl Sample {
 
 impl Counts {
     fn of(totals: &[Totals]) -> Self {
-        let sum = |field: fn(&Totals) -> i64| lowest_totals(totals).map(field).fold(0, i64::saturating_add);
+        let moved = Moved::nearest_storage(totals);
         let meta = totals.iter().map(|totals| totals.meta_calls).max().unwrap_or(0);
-        let calls = sum(|totals| totals.reads.saturating_add(totals.writes)).saturating_add(meta);
-        Self { read: sum(|totals| totals.bytes_read), written: sum(|totals| totals.bytes_written), calls }
+        let calls = moved.reads.saturating_add(moved.writes).saturating_add(meta);
+        Self { read: moved.bytes_read, written: moved.bytes_written, calls }
     }
 }
 
@@ -137,9 +135,8 @@ impl Activity {
                 sample.time.saturating_sub(earlier.map_or(sample.start, |earlier| earlier.time)).max(1),
             );
             let row = |name: Text| Row { job_id: run.job_id.clone(), name, ..Row::default() };
-            let program = run.command.first().and_then(|program| program.rsplit(|&byte| byte == b'/').next());
-            let mut process =
-                Row { pid: Some(*pid), rank: sample.rank(), ..row(program.unwrap_or_default().into()) };
+            let program = units::program(&run.command).unwrap_or_default();
+            let mut process = Row { pid: Some(*pid), rank: sample.rank(), ..row(program) };
             for (name, &counts) in &sample.files {
                 let old = earlier.and_then(|earlier| earlier.files.get(name)).copied().unwrap_or_default();
                 process.add(old, counts, elapsed);
@@ -181,7 +178,7 @@ impl Blocked {
             pid: sample.identity.pid,
             rank: sample.rank(),
             tid: call.tid,
-            layer: Layer::module(call.layer),
+            layer: call.layer.module(),
             call: match call.activity {
                 Doing::Read => "read",
                 Doing::Write => "write",

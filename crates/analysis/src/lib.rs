@@ -1,25 +1,37 @@
 //! Summaries, findings and comparisons of iotrace logs.
+//!
+//! A [`Job`] is the model that everything reads. Each public module works out what one command shows, and prints
+//! nothing.
 
-pub mod diagnosis;
-mod fold;
-
-pub use fold::Folding;
+#![forbid(unsafe_code)]
 
 pub mod activity;
+pub mod diagnosis;
 pub mod diff;
+mod failures;
+#[cfg(test)]
+mod fixtures;
+mod fold;
 pub mod gate;
 mod job;
+mod layers;
 pub mod overview;
 pub mod profile;
 mod quantity;
 pub mod report;
 pub mod scale;
-mod seconds;
+pub mod seconds;
 mod selection;
+mod software;
 pub mod summary;
 mod survey;
 pub mod units;
 
-pub use job::{Gap, Job, Share, Unseen, io_nanos};
+use fold::Folding;
+use job::io_nanos;
+pub use job::{Gap, Job, Share, Unseen, dropped_events};
+pub use layers::Moved;
+pub use quantity::Measure;
 pub use selection::Selection;
-pub use survey::{Survey, Usage};
+use survey::Survey;
+pub use survey::Usage;

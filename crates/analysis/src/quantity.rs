@@ -2,10 +2,19 @@
 
 use toml_edit::Value;
 
-use crate::profile::Measure;
-
 const KIB: f64 = 1024.0;
 const BINARY_UNITS: [&str; 5] = ["KiB", "MiB", "GiB", "TiB", "PiB"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Measure {
+    Count,
+    Bytes,
+    Seconds,
+    /// Between 0 and 1.
+    Share,
+    /// At least 1.
+    Factor,
+}
 
 /// `None` unless the value is a number of that measure, and not negative.
 pub(crate) fn parse(value: &Value, measure: Measure) -> Option<f64> {

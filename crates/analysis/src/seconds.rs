@@ -2,7 +2,7 @@
 
 use iotrace_counters::NANOS_PER_SECOND;
 
-pub(crate) fn of(nanos: i64) -> f64 {
+pub fn of(nanos: i64) -> f64 {
     nanos as f64 / NANOS_PER_SECOND as f64
 }
 

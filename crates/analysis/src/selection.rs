@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::os::unix::ffi::OsStrExt;
 
 use globset::{Candidate, Glob, GlobSet, GlobSetBuilder};
-use iotrace_counters::{Kind, Layer, Rank, Record};
+use iotrace_counters::{Heatmap, Kind, Layer, Rank, Record};
 
 /// The default is everything but the MPI runtime's own files. An empty list selects all.
 #[derive(Clone, Debug, Default)]
@@ -53,7 +53,7 @@ impl Selection {
     }
 
     /// Whether it leaves out any of the program's own records.
-    pub fn is_narrowed(&self) -> bool {
+    pub(crate) fn is_narrowed(&self) -> bool {
         self.is_by_path() || !self.layers.is_empty() || !self.ranks.is_empty()
     }
 
@@ -62,7 +62,7 @@ impl Selection {
         !self.paths.is_empty()
     }
 
-    pub fn has(&self, record: &Record) -> bool {
+    pub(crate) fn has(&self, record: &Record) -> bool {
         self.has_layer(record.layer) && self.has_rank(record.rank) && self.has_name(record)
     }
 
@@ -70,12 +70,16 @@ impl Selection {
         self.layers.is_empty() || self.layers.contains(&layer)
     }
 
-    pub fn has_rank(&self, rank: Rank) -> bool {
+    pub(crate) fn has_rank(&self, rank: Rank) -> bool {
         self.ranks.is_empty() || self.ranks.iter().any(|range| range.contains(&rank.number()))
     }
 
+    pub(crate) fn has_heatmap(&self, rank: u32, heatmap: &Heatmap) -> bool {
+        !self.is_by_path() && self.has_layer(heatmap.layer) && self.has_rank(Rank::One(rank))
+    }
+
     /// Whether the record's name is selected, whatever its layer and rank.
-    pub fn has_name(&self, record: &Record) -> bool {
+    pub(crate) fn has_name(&self, record: &Record) -> bool {
         if record.kind == Kind::Runtime && !self.runtime_files {
             return false;
         }

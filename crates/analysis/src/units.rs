@@ -76,10 +76,13 @@ pub fn layer(layer: Layer) -> &'static str {
     }
 }
 
-/// A layer's place in a table: libraries first, and the kernel's interfaces last.
-pub fn depth(layer: Layer) -> usize {
-    let upper = [Layer::PnetcdfFile, Layer::PnetcdfVar, Layer::H5f, Layer::H5d, Layer::MpiIo, Layer::Posix];
-    upper.iter().position(|&known| known == layer).unwrap_or(upper.len())
+/// The library that a layer belongs to.
+pub fn library(of: Layer) -> &'static str {
+    match of {
+        Layer::H5f | Layer::H5d => "HDF5",
+        Layer::PnetcdfFile | Layer::PnetcdfVar => "PnetCDF",
+        Layer::Posix | Layer::Stdio | Layer::MpiIo => layer(of),
+    }
 }
 
 /// `value` in its unit, or a dash for 0.
@@ -91,6 +94,15 @@ pub fn or_dash(value: i64, unit: fn(i64) -> String) -> String {
 pub fn path(name: &[u8], directory: &[u8]) -> String {
     let within = name.strip_prefix(directory).and_then(|rest| rest.strip_prefix(b"/"));
     Text::from(within.filter(|rest| !rest.is_empty() && !directory.is_empty()).unwrap_or(name)).to_string()
+}
+
+/// The program of a command line, without its folders.
+pub fn program(command: &[Text]) -> Option<Text> {
+    command.first().map(|path| last_part(path).into())
+}
+
+pub(crate) fn last_part(path: &[u8]) -> &[u8] {
+    path.rsplit(|&byte| byte == b'/').next().unwrap_or(path)
 }
 
 /// A command line, escaped, with quotes around the words that need them.

@@ -3,8 +3,10 @@
 mod commands;
 mod input;
 mod installation;
+mod log_files;
 mod memory;
 mod output;
+mod paths;
 mod settings;
 mod state;
 
@@ -41,9 +43,14 @@ mod tests {
     #[test]
     fn every_command_is_well_formed_and_has_an_example() {
         super::Cli::command().debug_assert();
-        for command in super::Cli::command().get_subcommands().filter(|command| !command.is_hide_set()) {
-            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-            assert!(help.contains(&format!("iotrace {}", command.get_name())), "{}", command.get_name());
+        for command in super::Cli::command().get_subcommands() {
+            let (name, help) = (command.get_name(), command.get_after_help().unwrap_or_default().to_string());
+            let examples = help.split_once("Example").map_or("", |(_, examples)| examples);
+            assert!(examples.contains(&format!("iotrace {name}")), "{name}");
+            assert!(
+                help.lines().all(|line| line.len() <= 100),
+                "the help of {name} would be wrapped in a pipe"
+            );
         }
     }
 }

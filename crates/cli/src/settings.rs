@@ -1,14 +1,17 @@
 //! The library's variables that the command reads too.
 
 use std::env;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 /// An empty variable counts as unset.
 pub(crate) fn path(variable: &str) -> Option<PathBuf> {
     env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+/// `IOTRACE_LOGDIR`, with its `%` fields not yet expanded.
+pub(crate) fn log_folder() -> PathBuf {
+    path("IOTRACE_LOGDIR").unwrap_or_else(|| ".".into())
 }
 
 /// What `%u` stands for in `IOTRACE_LOGDIR`.
@@ -22,11 +25,6 @@ pub(crate) fn user() -> String {
 pub(crate) fn log_mode() -> u32 {
     let chosen = env::var("IOTRACE_LOGMODE").ok().and_then(|mode| u32::from_str_radix(mode.trim(), 8).ok());
     chosen.filter(|&mode| mode <= 0o777).unwrap_or(0o600)
-}
-
-/// A path as the library keeps them.
-pub(crate) fn path_of(bytes: &[u8]) -> PathBuf {
-    OsStr::from_bytes(bytes).into()
 }
 
 /// Unix time in nanoseconds.

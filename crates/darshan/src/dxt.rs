@@ -29,7 +29,7 @@ impl Trace {
         record: u64,
         origin: Origin,
     ) -> Result<Self, Fault> {
-        region.array::<1>()?;
+        let [_is_shared] = region.array()?;
         let host = until_nul(region.bytes(HOST_LEN)?).into();
         let [writes, reads] = region.array()?;
         if writes < 0 || reads < 0 {

@@ -19,7 +19,7 @@ pub fn identity(layer: Layer) -> (u64, String) {
 
 /// What follows the id and rank. `None` for a heatmap of a module that we don't interpret.
 pub(crate) fn decode(region: &mut Region, id: u64, origin: Origin) -> Result<Option<Heatmap>, Fault> {
-    let [width, bins, _, _] = region.array()?;
+    let [width, bins, _write_pointer, _read_pointer] = region.array()?;
     let bin_nanos = seconds::to_nanos(float(width));
     if bin_nanos <= 0 {
         return Err(Fault::Malformed("the width of a bin is impossible"));

@@ -9,8 +9,10 @@ use crate::names::printable;
 use crate::region::{Region, RegionWriter, until_nul};
 
 const METADATA_LEN: usize = 1024;
+/// All that Darshan's reader takes of the region.
+const REGION_LEN: usize = 4096;
 /// What Darshan's reader has room for after the numbers and the metadata, less a final NUL.
-const TEXT_LEN: usize = 4096 - 7 * 8 - METADATA_LEN - 1;
+const TEXT_LEN: usize = REGION_LEN - 7 * 8 - METADATA_LEN - 1;
 /// What the mounts leave to a long command line.
 const COMMAND_LEN: usize = 1024;
 const TRUNCATED: &str = "<TRUNCATED>";
@@ -54,7 +56,7 @@ impl Job {
         };
         let ranks = i32::try_from(ranks).ok().filter(|&ranks| ranks > 0);
         let metadata = lines(region.bytes(METADATA_LEN)?).filter_map(|line| split(line, b'=')).collect();
-        let mut text = lines(region.up_to(4096)?);
+        let mut text = lines(region.up_to(REGION_LEN)?);
         Ok(Self {
             uid: uid as u32,
             start: time(start, start_nanos)?,

@@ -15,7 +15,7 @@ const UNUSED: i64 = -1;
 /// What follows the id and rank.
 pub(crate) fn decode(region: &mut Region, version: u32) -> Result<Vec<Component>, Fault> {
     if version == 1 {
-        let [_, _, _, stripe_size, stripes] = region.array()?;
+        let [_targets, _metadata_targets, _first_target, stripe_size, stripes] = region.array()?;
         let (pool, targets) = (Text::default(), region.words(stripes)?.collect());
         let [pattern, flags, start, end, mirror] = [-1, -1, 0, -1, -1];
         return Ok(vec![Component { stripe_size, pattern, flags, start, end, mirror, pool, targets }]);

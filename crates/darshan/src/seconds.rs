@@ -23,7 +23,7 @@ pub(crate) fn from_nanos(nanos: i64) -> f64 {
 }
 
 /// The Unix time in nanoseconds that a log's timestamps count from.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Origin(pub(crate) i64);
 
 impl Origin {

@@ -3,7 +3,7 @@
 use iotrace_analysis::activity::{Activity, Blocked, Row};
 
 use crate::table::Table;
-use crate::units::{self, bytes, count, duration, rate};
+use crate::units::{self, bytes, count, duration, known, rate};
 
 /// What the columns before a file's name take, at most.
 const FIGURES_WIDTH: usize = 54;
@@ -21,10 +21,9 @@ pub struct Window<'a> {
 /// The blocked calls, if any, the processes and the files. Together, with an empty line after each, they fit.
 pub fn tables(activity: &Activity, window: Window) -> Vec<Table> {
     let wanted = |fields: [String; 3]| fields.iter().any(|field| field.contains(window.filter));
-    let row = |row: &&Row| wanted([row.job_id.to_string(), or_dash(row.pid), row.name.to_string()]);
-    let call = |call: &&Blocked| {
-        wanted([call.job_id.to_string(), call.pid.to_string(), or_dash(call.file.as_ref())])
-    };
+    let row = |row: &&Row| wanted([row.job_id.to_string(), known(row.pid), row.name.to_string()]);
+    let call =
+        |call: &&Blocked| wanted([call.job_id.to_string(), call.pid.to_string(), known(call.file.as_ref())]);
     let name_width = window.width.saturating_sub(FIGURES_WIDTH).max(MIN_NAME_WIDTH);
 
     let mut room = window.height;
@@ -51,11 +50,11 @@ pub fn tables(activity: &Activity, window: Window) -> Vec<Table> {
 fn blocked_table(calls: &[&Blocked], name_width: usize) -> Table {
     let mut table = Table::new([">Blocked", ">Pid", ">Rank", "In", "File"]);
     for call in calls {
-        let file = units::shorten(&or_dash(call.file.as_ref()), name_width);
+        let file = units::shorten(&known(call.file.as_ref()), name_width);
         let what = format!("{} {}", call.layer, call.call);
         table.styled_row(
             crate::style::WARNING,
-            [duration(call.nanos), call.pid.to_string(), or_dash(call.rank), what, file],
+            [duration(call.nanos), call.pid.to_string(), known(call.rank), what, file],
         );
     }
     table
@@ -78,8 +77,8 @@ fn process_table(rows: &[&Row]) -> Table {
     let mut table = Table::new(FIGURES.into_iter().chain([">Pid", ">Rank", "Program", "Job"]));
     for row in rows {
         table.row(figures(row).into_iter().chain([
-            or_dash(row.pid),
-            or_dash(row.rank),
+            known(row.pid),
+            known(row.rank),
             row.name.to_string(),
             row.job_id.to_string(),
         ]));
@@ -93,8 +92,4 @@ fn file_table(rows: &[&Row], name_width: usize) -> Table {
         table.row(figures(row).into_iter().chain([units::shorten(&row.name.to_string(), name_width)]));
     }
     table
-}
-
-fn or_dash(value: Option<impl ToString>) -> String {
-    value.map_or_else(|| "-".to_owned(), |value| value.to_string())
 }

@@ -47,7 +47,7 @@ pub fn text(diff: &Diff, all: bool, out: &mut dyn Write) -> io::Result<()> {
 
 /// What, old, new and change.
 pub(crate) fn cells(row: &Row) -> [String; 4] {
-    let value = |value: Option<f64>| value.map_or("-".to_owned(), |value| amount(row.metric, value));
+    let value = |value: Option<f64>| units::known(value.map(|value| amount(row.metric, value)));
     let how = row.old.zip(row.new).map(|(old, new)| movement(row.metric, old, new)).unwrap_or_default();
     let verdict = match row.movement {
         Movement::Worse => ", worse",

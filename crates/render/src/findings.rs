@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use iotrace_analysis::diagnosis::{Diagnosis, Finding, Severity};
+use textwrap::{Options, WordSplitter};
 
 use crate::style::{BAD, FAINT, GOOD, HEADING, WARNING, paint};
 use crate::units::{count, counted, duration, percent, shorten};
@@ -16,10 +17,12 @@ pub fn text(diagnosis: &Diagnosis, out: &mut dyn Write) -> io::Result<()> {
     if diagnosis.findings.is_empty() {
         return writeln!(out, "{}", paint(GOOD, all_clear(diagnosis)));
     }
+    // Names and flags stay in one piece, so that they can be copied.
+    let wrapping = Options::new(TEXT_WIDTH).break_words(false).word_splitter(WordSplitter::NoHyphenation);
     for (index, finding) in diagnosis.findings.iter().enumerate() {
         writeln!(out, "{}{}", if index > 0 { "\n" } else { "" }, first_line(finding, usize::MAX))?;
         for (label, words) in details(finding) {
-            for (index, line) in wrap(&words).iter().enumerate() {
+            for (index, line) in textwrap::wrap(&words, &wrapping).iter().enumerate() {
                 let label = format!("  {}", if index == 0 { label } else { "" });
                 writeln!(out, "{}{line}", paint(FAINT, format!("{label:LABEL_WIDTH$}")))?;
             }
@@ -53,11 +56,10 @@ pub fn brief(diagnosis: &Diagnosis, out: &mut dyn Write) -> io::Result<()> {
 
 /// What to say in place of findings.
 pub(crate) fn all_clear(diagnosis: &Diagnosis) -> String {
-    match diagnosis.has_io {
-        true => {
-            format!("No findings. I/O took {} of the run time, by estimate.", percent(diagnosis.io_share))
-        }
-        false => "No findings: there is no I/O in the log, or none that matches the filters.".to_owned(),
+    if diagnosis.has_io {
+        format!("No findings. I/O took {} of the run time, by estimate.", percent(diagnosis.io_share))
+    } else {
+        "No findings: there is no I/O in the log, or none that matches the filters.".to_owned()
     }
 }
 
@@ -94,15 +96,4 @@ fn first_line(finding: &Finding, name_width: usize) -> String {
     let place = subject(finding, name_width).map(|name| format!(" in {name}")).unwrap_or_default();
     let severity = paint(style, format!("[{}]", finding.severity));
     format!("{severity} {}{place}: {}", paint(HEADING, finding.code), finding.headline)
-}
-
-fn wrap(text: &str) -> Vec<String> {
-    let mut lines = Vec::<String>::new();
-    for word in text.split(' ') {
-        match lines.last_mut().filter(|line| line.chars().count() + word.chars().count() < TEXT_WIDTH) {
-            Some(line) => line.extend([" ", word]),
-            None => lines.push(word.to_owned()),
-        }
-    }
-    lines
 }

@@ -1,11 +1,13 @@
-//! The output formats of iotrace.
+//! The output formats of iotrace. They put into words what `iotrace-analysis` has worked out, and judge nothing.
+
+#![forbid(unsafe_code)]
 
 pub mod activity;
 pub mod check;
 pub mod diff;
 pub mod export;
 pub mod findings;
-pub mod html;
+mod html;
 mod metric;
 pub mod parse;
 pub mod report;
@@ -15,5 +17,4 @@ pub mod shares;
 pub mod style;
 pub mod summary;
 pub mod table;
-pub mod units;
-pub mod value;
+mod units;

@@ -1,6 +1,7 @@
 //! The values of metrics, and how they moved, in words.
 
-use iotrace_analysis::profile::{Measure, Metric};
+use iotrace_analysis::Measure;
+use iotrace_analysis::profile::Metric;
 use iotrace_counters::NANOS_PER_SECOND;
 
 use crate::units;

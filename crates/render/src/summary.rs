@@ -6,14 +6,12 @@ use iotrace_analysis::summary::{Leader, Summary};
 
 use crate::style::{BAD, FAINT, HEADING, WARNING, paint};
 use crate::table::Table;
-use crate::units::{self, bytes, count, counted, duration, or_dash, percent};
+use crate::units::{self, bytes, count, counted, duration, known, or_dash, percent};
 
 const COMMAND_WIDTH: usize = 100;
 const NAME_WIDTH: usize = 44;
 /// More sentences of one kind than this would push the rest off the screen.
 const MAX_SENTENCES: usize = 3;
-/// Reading a little from system folders is what every program does.
-const NOTABLE_EXCLUDED_BYTES: i64 = 1 << 20;
 
 pub fn text(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{}", paint(HEADING, units::shorten(&units::command(&summary.command), COMMAND_WIDTH)))?;
@@ -57,6 +55,7 @@ pub(crate) fn makeup(summary: &Summary) -> String {
 fn headline(summary: &Summary) -> String {
     let ran = duration(summary.wall_nanos);
     match (summary.layers.is_empty(), summary.filtered) {
+        (true, true) if summary.launches.is_empty() => format!("Ran {ran}. No record matches the filters."),
         (true, true) => format!(
             "Ran {ran}. No record matches the filters. Files that all ranks shared are those of rank -1."
         ),
@@ -64,7 +63,7 @@ fn headline(summary: &Summary) -> String {
         (false, filtered) => format!(
             "Ran {ran}, about {} ({}) of it in {}I/O. Read {} and wrote {} in {}.",
             duration(summary.io_nanos),
-            percent(summary.io_nanos as f64 / summary.wall_nanos.max(1) as f64),
+            percent(summary.io_share()),
             if filtered { "the selected " } else { "" },
             bytes(summary.bytes_read),
             bytes(summary.bytes_written),
@@ -76,9 +75,7 @@ fn headline(summary: &Summary) -> String {
 fn layers(summary: &Summary) -> Table {
     let mut table =
         Table::new(["Layer", ">Names", ">Reads", ">Read", ">Writes", ">Written", ">Other", ">Time", ">Rate"]);
-    let mut layers: Vec<_> = summary.layers.iter().collect();
-    layers.sort_by_key(|layer| units::depth(layer.layer));
-    for layer in layers {
+    for layer in summary.layers_top_down() {
         table.row([
             units::layer(layer.layer).to_owned(),
             count(layer.names as i64),
@@ -88,7 +85,7 @@ fn layers(summary: &Summary) -> Table {
             or_dash(layer.bytes_written, bytes),
             or_dash(layer.meta_calls.saturating_add(layer.failed_calls), count),
             or_dash(layer.nanos, duration),
-            layer.bytes_per_second.map_or("-".to_owned(), units::rate),
+            known(layer.bytes_per_second.map(units::rate)),
         ]);
     }
     table
@@ -116,11 +113,7 @@ fn write_leaders(
             or_dash(leader.bytes_written, bytes),
             or_dash(leader.nanos, duration),
         ];
-        table.row(
-            cells
-                .into_iter()
-                .chain(collective.then(|| leader.collective_share.map_or("-".to_owned(), percent))),
-        );
+        table.row(cells.into_iter().chain(collective.then(|| known(leader.collective_share.map(percent)))));
     }
     write!(out, "\n{table}")?;
     if all > leaders.len() {
@@ -148,12 +141,10 @@ pub(crate) fn caveats(summary: &Summary) -> [(anstyle::Style, &'static str, Vec<
         let dropped = counted(summary.dropped_events, "event");
         degraded.push(format!("the per-call trace dropped {dropped}; a larger IOTRACE_MEMORY keeps more"));
     }
-    let (read, written) = (summary.excluded.bytes_read, summary.excluded.bytes_written);
-    let excluded = (read.saturating_add(written) >= NOTABLE_EXCLUDED_BYTES
-        || summary.layers.is_empty() && read | written != 0)
-        .then(|| {
-            format!("{} read and {} written; IOTRACE_INCLUDE tracks such files", bytes(read), bytes(written))
-        });
+    let excluded = summary.notable_excluded().map(|excluded| {
+        let (read, written) = (bytes(excluded.bytes_read), bytes(excluded.bytes_written));
+        format!("{read} read and {written} written; IOTRACE_INCLUDE tracks such files")
+    });
 
     [
         (BAD, "Incomplete:", summary.incomplete.iter().map(ToString::to_string).collect()),

@@ -14,7 +14,7 @@ pub struct Table {
 
 impl Table {
     /// A heading that starts with `>` makes its column align to the right.
-    pub fn new<'a>(headings: impl IntoIterator<Item = &'a str>) -> Self {
+    pub(crate) fn new<'a>(headings: impl IntoIterator<Item = &'a str>) -> Self {
         let headings: Vec<_> = headings.into_iter().collect();
         let mut table = comfy_table::Table::new();
         table
@@ -29,11 +29,11 @@ impl Table {
         Self { table, styles: vec![HEADING] }
     }
 
-    pub fn row(&mut self, cells: impl IntoIterator<Item = String>) {
+    pub(crate) fn row(&mut self, cells: impl IntoIterator<Item = String>) {
         self.styled_row(anstyle::Style::new(), cells);
     }
 
-    pub fn styled_row(&mut self, style: anstyle::Style, cells: impl IntoIterator<Item = String>) {
+    pub(crate) fn styled_row(&mut self, style: anstyle::Style, cells: impl IntoIterator<Item = String>) {
         self.table.add_row(cells.into_iter().collect::<Vec<_>>());
         self.styles.push(style);
     }

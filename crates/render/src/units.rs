@@ -1,9 +1,14 @@
 //! Quantities, names and dates as people read them.
 
-pub use iotrace_analysis::units::*;
+pub(crate) use iotrace_analysis::units::*;
+
+/// A dash for what is not known.
+pub(crate) fn known(value: Option<impl ToString>) -> String {
+    value.map_or_else(|| "-".to_owned(), |value| value.to_string())
+}
 
 /// Unix time in nanoseconds, in the local time zone: `2026-03-14 09:26:53`.
-pub fn date_time(unix_nanos: i64) -> String {
+pub(crate) fn date_time(unix_nanos: i64) -> String {
     local_time(unix_nanos, "%Y-%m-%d %H:%M:%S")
 }
 

@@ -1,9 +1,7 @@
 /* I/O patterns of a parallel HDF5 job. The number turns each from sick to healthy. */
-#include "patterns.h"
+#include "mpi-patterns.h"
 
 #include <hdf5.h>
-
-static int rank, ranks;
 
 static hid_t create_grid(hid_t driver, hid_t type, const hsize_t size[2], const hsize_t *chunk) {
     hid_t file = H5Fcreate("fields.h5", H5F_ACC_TRUNC, H5P_DEFAULT, driver);
@@ -56,9 +54,5 @@ int main(int argc, char **argv) {
         PATTERN(all_into_chunks_of_width),
         {0},
     };
-    MPI_Init(&argc, &argv);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    run_named(patterns, argc, argv);
-    MPI_Finalize();
+    run_named_on_all_ranks(patterns, argc, argv);
 }

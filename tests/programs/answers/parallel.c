@@ -1,9 +1,5 @@
 /* I/O patterns of an MPI job. The number turns each from sick to healthy. */
-#include "patterns.h"
-
-#include <mpi.h>
-
-static int rank, ranks;
+#include "mpi-patterns.h"
 
 static MPI_File open_shared(void) {
     MPI_File file;
@@ -72,9 +68,5 @@ int main(int argc, char **argv) {
         PATTERN(slow_from_rank),
         {0},
     };
-    MPI_Init(&argc, &argv);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    run_named(patterns, argc, argv);
-    MPI_Finalize();
+    run_named_on_all_ranks(patterns, argc, argv);
 }

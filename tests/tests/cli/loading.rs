@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use iotrace_tests::{Sandbox, Traced, cli_path};
 
-use crate::made::{holding, launch, save, write};
+use crate::made::{holding, launch, save, write, writing_files};
 
 #[test]
 fn what_is_no_log_gets_one_line_and_exit_2() {
@@ -63,8 +63,7 @@ fn an_unreadable_log_in_a_folder_makes_its_jobs_incomplete() {
 
 #[test]
 fn a_closed_pipe_is_no_error_but_a_full_disk_is() {
-    let records: Vec<_> = (0..200).map(|file| write(0, &format!("/work/{file}"), 5, 1)).collect();
-    let sandbox = holding(launch("1", 1, 1, &records));
+    let sandbox = holding(writing_files(200));
     let shell = |line| sandbox.tool("bash", ["-o", "pipefail", "-c", line, cli_path().to_str().unwrap()]);
     for line in [r#""$0" parse job.iotrace | head -1"#, r#""$0" parse --json job.iotrace | head -1"#] {
         assert_eq!(shell(line).succeeds().stderr, "");

@@ -26,6 +26,13 @@ pub(crate) fn write(rank: u32, name: &str, bytes: i64, millis: i64) -> Record {
     record(Layer::Posix, Rank::One(rank), name, &values)
 }
 
+/// A launch of one rank that opens so many files and writes to each.
+pub(crate) fn writing_files(files: usize) -> Run {
+    let mut records: Vec<_> = (0..files).map(|file| write(0, &format!("/work/{file}"), 5, 1)).collect();
+    records.iter_mut().for_each(|record| record.set(Counter::OPENS, 1));
+    launch("1", 1, 1, &records)
+}
+
 /// An MPI launch of one second in `/work`.
 pub(crate) fn launch(job_id: &str, id: u64, ranks: u32, records: &[Record]) -> Run {
     let info = RunInfo {

@@ -87,6 +87,25 @@ fn many_files_still_fit_one_screen_and_the_largest_is_named() {
 }
 
 #[test]
+fn names_that_were_only_looked_up_are_listed_if_they_took_time_or_are_asked_for() {
+    let lookup = |name, millis: i64| {
+        record(
+            Layer::Posix,
+            Rank::One(0),
+            name,
+            &[(Counter::STATS, 1), (Counter::F_META_TIME, millis * MILLISECOND)],
+        )
+    };
+    let records = [write(0, "/work/out", 5, 50), lookup("/work/slow", 49), lookup("/work/quick", 1)];
+    let sandbox = holding(launch("1", 1, 1, &records));
+    let listed = |options: &[&str]| {
+        let screen = sandbox.cli([&["summary", "job.iotrace"], options].concat()).succeeds().stdout;
+        ["\nout ", "\nslow ", "\nquick "].map(|row| screen.contains(row))
+    };
+    assert_eq!([listed(&[]), listed(&["--top", "3"])], [[true, true, false], [true; 3]]);
+}
+
+#[test]
 fn raw_system_calls_show_as_unseen_and_ordinary_ones_do_not() {
     let unseen = |way| {
         Traced::program("cli/unseen.c")

@@ -2,47 +2,15 @@
 
 use std::fs;
 
-use iotrace_tests::{Outcome, Running, Sandbox, Traced, cli_path, wait_until};
+use iotrace_tests::{Running, Sandbox, Traced, wait_until};
 use serde_json::Value;
+
+use crate::terminal::Terminal;
 
 fn busy() -> Running {
     let running = Traced::program("cli/busy.c").flags(["-pthread"]).spawn();
     running.wait_for_output("busy");
     running
-}
-
-/// A tmux server of its own, in a sandbox, with one window of 120 by 30.
-struct Terminal(Sandbox);
-
-impl Terminal {
-    /// `$0` in `line` is `iotrace`.
-    fn start(sandbox: &Sandbox, line: &str) -> Self {
-        let terminal = Self(sandbox.clone());
-        let window = ["-f", "/dev/null", "new-session", "-d", "-x", "120", "-y", "30", "sh", "-c", line];
-        terminal.tmux(&[&window[..], &[cli_path().to_str().unwrap()]].concat()).succeeds();
-        terminal
-    }
-
-    fn tmux(&self, words: &[&str]) -> Outcome {
-        self.0.tool("tmux", [&["-S", "tmux.socket"], words].concat())
-    }
-
-    fn press(&self, keys: &[&str]) {
-        self.tmux(&[&["send-keys"], keys].concat()).succeeds();
-    }
-
-    #[track_caller]
-    fn wait_for(&self, what: &str, shows: impl Fn(&str) -> bool) {
-        wait_until(&format!("the screen shows {what}"), || {
-            shows(&self.tmux(&["capture-pane", "-p"]).succeeds().stdout)
-        });
-    }
-}
-
-impl Drop for Terminal {
-    fn drop(&mut self) {
-        self.tmux(&["kill-server"]);
-    }
 }
 
 fn in_order(screen: &str, first: &str, second: &str) -> bool {

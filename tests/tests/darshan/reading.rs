@@ -37,16 +37,13 @@ fn every_command_takes_a_darshan_log() {
     let summary = run(&["summary", "LOG"]);
     assert!(summary.contains("ior") && summary.contains("Dataset-0000.0000"), "{summary}");
     assert!(run(&["parse", "--classic", "LOG"]).contains("CP_BYTES_WRITTEN\t4195800"));
-    run(&["diagnose", "LOG"]);
-    run(&["report", "LOG", "-o", "report.html"]);
-    run(&["diff", "LOG", "LOG"]);
+    assert!(run(&["diagnose", "--json", "LOG"]).contains(r#""findings""#));
+    assert!(run(&["report", "LOG", "-o", "-"]).contains("Dataset-0000.0000"));
+    assert!(run(&["diff", "LOG", "LOG"]).contains("The runs did the same I/O"));
     run(&["baseline", "LOG", "-o", "baseline.toml"]);
-    run(&["check", "LOG", "--baseline", "baseline.toml"]);
-    run(&[
-        "scale",
-        "LOG",
-        &example("shane_macsio_id29959_5-22-32552-7035573431850780836_1590156158.darshan"),
-    ]);
+    assert!(run(&["check", "LOG", "--baseline", "baseline.toml"]).starts_with("PASSED"));
+    let other = example("shane_macsio_id29959_5-22-32552-7035573431850780836_1590156158.darshan");
+    assert!(run(&["scale", "LOG", &other]).contains("runs of different programs"));
 }
 
 #[test]

@@ -85,6 +85,7 @@ fn real_runs_show_their_bytes_and_that_they_scale_weakly() {
     }
     let scaling = sandbox.cli(["scale", "../logs", "--json"]).succeeds().json();
     assert_eq!(scaling["mode"], "weak");
+    assert_eq!(scaling["points"].as_array().unwrap().len(), 2);
     for (point, ranks) in scaling["points"].as_array().unwrap().iter().zip([1, 3]) {
         assert_eq!((&point["ranks"], &point["bytes"]), (&json!(ranks), &json!(ranks * ((2 << 20) + 100))));
     }

@@ -6,8 +6,6 @@
 mod case;
 mod causes;
 mod finding;
-#[cfg(test)]
-pub(crate) mod fixtures;
 mod rule;
 mod rules;
 mod symptom;
@@ -49,7 +47,7 @@ pub fn diagnose(job: &Job, thresholds: &Thresholds) -> Diagnosis {
 }
 
 impl Diagnosis {
-    pub fn of(job: &Job, survey: &Survey, thresholds: &Thresholds) -> Self {
+    pub(crate) fn of(job: &Job, survey: &Survey, thresholds: &Thresholds) -> Self {
         let case = Case::new(job, survey, thresholds);
         let mut found: Vec<_> = RULES.iter().map(|rule| (rule, rule.apply(&case))).collect();
         causes::absorb(&case, &mut found);

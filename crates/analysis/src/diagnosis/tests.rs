@@ -2,8 +2,8 @@
 
 use iotrace_counters::{Counter, Definition, Layer, Rank, Record, size_bin};
 
-use super::fixtures::{SECOND, job, record};
 use super::*;
+use crate::fixtures::{SECOND, job, record};
 
 const MIB: i64 = 1 << 20;
 

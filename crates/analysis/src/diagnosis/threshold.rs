@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{GENERAL_THRESHOLDS, RULES, words};
-use crate::profile::Measure;
-use crate::quantity;
+use crate::{Measure, quantity};
 
 const SECOND: f64 = iotrace_counters::NANOS_PER_SECOND as f64;
 

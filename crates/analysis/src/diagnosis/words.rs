@@ -1,6 +1,6 @@
 //! The human units, for the floats that rules work with.
 
-use iotrace_counters::{Direction, Layer};
+use iotrace_counters::Direction;
 
 use crate::units;
 
@@ -28,13 +28,4 @@ pub(super) fn times(ratio: f64) -> String {
 
 pub(super) fn call(direction: Direction) -> &'static str {
     direction.pick("read", "write")
-}
-
-/// The library that a layer belongs to.
-pub(super) fn library(layer: Layer) -> &'static str {
-    match layer {
-        Layer::H5f | Layer::H5d => "HDF5",
-        Layer::PnetcdfFile | Layer::PnetcdfVar => "PnetCDF",
-        _ => units::layer(layer),
-    }
 }

@@ -11,14 +11,12 @@ use std::collections::{BTreeSet, HashMap};
 use iotrace_counters::{Kind, Record, Text};
 use iotrace_logfmt::Run;
 
-pub(crate) use temporary::last_part;
-
 /// Stands for the folders above a file that lies outside the working directory.
 pub(crate) const ANYWHERE: &str = "**/";
 
 /// What is particular to one job's names: where it ran, and on which hosts.
 #[derive(Clone, Debug, Default)]
-pub struct Folding {
+pub(crate) struct Folding {
     directory: Text,
     hosts: BTreeSet<String>,
     /// By the id of a temporary file's or folder's path: the pattern of its last part.
@@ -26,7 +24,7 @@ pub struct Folding {
 }
 
 impl Folding {
-    pub fn of(runs: &[Run]) -> Self {
+    pub(crate) fn of(runs: &[Run]) -> Self {
         let hosts = runs.iter().flat_map(|run| &run.processes).map(|process| process.host.to_string());
         Self {
             directory: runs.first().map(|run| run.info.directory.clone()).unwrap_or_default(),
@@ -36,7 +34,7 @@ impl Folding {
     }
 
     /// Also folds names such as `mkstemp`'s, which takes a pass over all records.
-    pub fn with_temporaries(runs: &[Run]) -> Self {
+    pub(crate) fn with_temporaries(runs: &[Run]) -> Self {
         let of_run = |run| {
             let pattern =
                 move |record: Record| Some((Record::id_of(&record.name), temporary::pattern(run, &record)?));
@@ -46,7 +44,7 @@ impl Folding {
     }
 
     /// The path from the working directory if the file lies under it, and otherwise the path as it is.
-    pub fn relative<'a>(&self, path: &'a [u8]) -> &'a [u8] {
+    pub(crate) fn relative<'a>(&self, path: &'a [u8]) -> &'a [u8] {
         if self.directory.is_empty() {
             return path;
         }
@@ -58,13 +56,13 @@ impl Folding {
     }
 
     /// The series that a file or dataset belongs to. A file outside the working directory keeps its folders.
-    pub fn series(&self, record: &Record) -> String {
+    pub(crate) fn series(&self, record: &Record) -> String {
         self.with_member(record, self.fold_file(record.file_name()))
     }
 
     /// As [`series`](Self::series), but the same on any machine: a file outside the working directory is
     /// `**/name`, since its folders may hold a user's name, a temporary folder or the place of a checkout.
-    pub fn portable(&self, record: &Record) -> String {
+    pub(crate) fn portable(&self, record: &Record) -> String {
         let file = self.fold_file(record.file_name());
         let file = match file.rsplit_once('/') {
             Some((_, name)) if file.starts_with('/') => format!("{ANYWHERE}{name}"),

@@ -3,6 +3,8 @@
 use iotrace_counters::{Counter, Record};
 use iotrace_logfmt::Run;
 
+use crate::units::last_part;
+
 /// How many letters `mkstemp` and its kin choose, and how many Python's `tempfile` does.
 const LIBC_LEN: usize = 6;
 const PYTHON_LEN: usize = 8;
@@ -39,8 +41,4 @@ fn without_python_words(name: &[u8]) -> Vec<u8> {
         _ => b"*",
     });
     folded.copied().collect()
-}
-
-pub(crate) fn last_part(path: &[u8]) -> &[u8] {
-    path.rsplit(|&byte| byte == b'/').next().unwrap_or(path)
 }

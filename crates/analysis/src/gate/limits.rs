@@ -4,9 +4,12 @@ use std::collections::BTreeSet;
 
 use super::baseline::{Expected, Range};
 use super::rules::{Tolerance, Tolerances};
-use crate::profile::{Measure, Metric, Place, Tally};
+use crate::Measure;
+use crate::profile::{Metric, Place, Tally};
 
 const DEFAULT_TOLERANCE: f64 = 0.1;
+/// Decimal fractions are inexact, and a value right at its limit must pass.
+const ROUNDING: f64 = 1e-12;
 /// Lookups follow the length of search paths and the depth of the working directory.
 const LOOKUP_TOLERANCE: f64 = 1.0;
 const LOOKUPS_PER_PROCESS: f64 = 100.0;
@@ -61,11 +64,12 @@ impl<'a> Judge<'a> {
         let (range, value) = (self.expected.range(metric)?, tally.value(metric)?);
         let allowance = self.allowance(metric, range)?;
         let (rose, before, limit) = match value {
-            // Decimal fractions are inexact, and a value right at its limit passes.
-            _ if value > (range.high + allowance) * (1.0 + 1e-12) => {
+            _ if value > (range.high + allowance) * (1.0 + ROUNDING) => {
                 (true, range.high, range.high + allowance)
             }
-            _ if value < (range.low - allowance) * (1.0 - 1e-12) => (false, range.low, range.low - allowance),
+            _ if value < (range.low - allowance) * (1.0 - ROUNDING) => {
+                (false, range.low, range.low - allowance)
+            }
             _ => return None,
         };
         let trend = if rose == metric.is_benefit() { Trend::Better } else { Trend::Worse };

@@ -72,7 +72,7 @@ pub struct Unseen {
     pub bytes_read: i64,
     pub bytes_written: i64,
     /// All that the kernel counted, read and written.
-    pub kernel_bytes: i64,
+    pub(crate) kernel_bytes: i64,
     /// Whether it is much more than what starting a process explains.
     pub notable: bool,
 }
@@ -83,10 +83,11 @@ impl Job {
         let mut gaps: Vec<_> = self.damage().iter().cloned().map(Gap::Damaged).collect();
         gaps.dedup();
         gaps.extend(self.runs().iter().filter_map(missing_ranks));
-        let count =
-            |ending| self.runs().iter().flat_map(|run| &run.processes).filter(|p| p.ending == ending).count();
-        gaps.extend(Some(count(Ending::Died)).filter(|&n| n > 0).map(Gap::Died));
-        gaps.extend(Some(count(Ending::Running)).filter(|&n| n > 0).map(Gap::Running));
+        let processes = || self.runs().iter().flat_map(|run| &run.processes);
+        for (ending, gap) in [(Ending::Died, Gap::Died as fn(_) -> _), (Ending::Running, Gap::Running)] {
+            let count = processes().filter(|process| process.ending == ending).count();
+            gaps.extend((count > 0).then(|| gap(count)));
+        }
         gaps.extend(self.facts(topic::INCOMPLETE).into_iter().map(|fact| Gap::Stated(fact.value.clone())));
         gaps
     }

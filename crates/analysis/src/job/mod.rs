@@ -2,21 +2,24 @@
 
 mod gaps;
 mod narrowed;
+mod progress;
 mod shares;
 mod time;
+mod trace;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use iotrace_counters::{Counter, Layer, Rank, Record, Text, Totals};
-use iotrace_logfmt::{Damage, Fact, Log, Process, Run, Striping, Traced, topic};
+use iotrace_logfmt::{Damage, Fact, Log, Process, Run, Striping, topic};
 
 pub use gaps::{Gap, Unseen};
 pub use shares::Share;
-pub use time::io_nanos;
-pub(crate) use time::level;
+pub(crate) use time::io_nanos;
+pub use trace::dropped_events;
 
-use crate::Selection;
+use crate::{Moved, Selection};
+use progress::Observer;
 
 /// Has at least one run. Records stay compressed, and each iteration decodes them anew.
 #[derive(Debug)]
@@ -24,6 +27,7 @@ pub struct Job {
     log: Log,
     selection: Selection,
     totals: OnceLock<Vec<Totals>>,
+    observer: Observer,
 }
 
 impl Job {
@@ -41,8 +45,12 @@ impl Job {
                 parts.entry(id).or_default().push(Log { runs: vec![run], damage });
             }
         }
-        let job =
-            |parts| Job { log: Log::join(parts), selection: selection.clone(), totals: OnceLock::new() };
+        let job = |parts| Job {
+            log: Log::join(parts),
+            selection: selection.clone(),
+            totals: OnceLock::new(),
+            observer: Observer::default(),
+        };
         let mut jobs: Vec<_> = parts.into_values().map(job).collect();
         jobs.sort_by_cached_key(Job::start);
         jobs
@@ -116,19 +124,16 @@ impl Job {
     }
 
     pub fn records_of<'a>(&'a self, run: &'a Run) -> impl Iterator<Item = Record> {
-        run.records_where(|record| self.selection.has(record))
+        self.records_where(run, |_| true)
     }
 
-    /// The selected calls of a run's trace.
-    pub fn events_of<'a>(&'a self, run: &'a Run) -> impl Iterator<Item = Traced> {
-        let selection = &self.selection;
-        let hidden: BTreeSet<u64> =
-            run.records_where(|record| !selection.has_name(record)).map(|record| record.id).collect();
-        run.events().filter(move |traced| {
-            selection.has_layer(traced.event.layer)
-                && selection.has_rank(Rank::One(traced.rank))
-                && !hidden.contains(&traced.event.record)
-        })
+    /// Faster than filtering [`records_of`](Self::records_of): `wanted` sees each before its counters are decoded.
+    pub fn records_where<'a>(
+        &'a self,
+        run: &'a Run,
+        wanted: impl Fn(&Record) -> bool + Copy,
+    ) -> impl Iterator<Item = Record> {
+        self.observer.follow(run.records_where(move |record| wanted(record) && self.selection.has(record)))
     }
 
     /// The Lustre layouts of a run's selected files. They go with the POSIX layer.
@@ -145,6 +150,11 @@ impl Job {
         all.filter(|(_, process)| self.has_process(process))
     }
 
+    /// Those of the selected ranks. An empty name stands for any that are not known.
+    pub fn hosts(&self) -> BTreeSet<&Text> {
+        self.processes().map(|(_, process)| &process.host).collect()
+    }
+
     fn has_process(&self, process: &Process) -> bool {
         self.selection.has_rank(Rank::One(process.rank))
     }
@@ -159,8 +169,13 @@ impl Job {
         self.runs().iter().any(|run| run.schema.measures(layer, counter))
     }
 
+    /// What the selected records moved in POSIX and stdio.
+    pub fn moved(&self) -> Moved {
+        Moved::in_lowest(self.totals())
+    }
+
     /// The selected records, added up by layer. The first call decodes them all.
-    pub fn totals(&self) -> &[Totals] {
+    pub(crate) fn totals(&self) -> &[Totals] {
         self.totals.get_or_init(|| {
             let mut totals = Vec::new();
             self.records().for_each(|record| Totals::of(&record).add_to(&mut totals));

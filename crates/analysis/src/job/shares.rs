@@ -6,13 +6,13 @@ use std::collections::BTreeMap;
 
 use iotrace_counters::{Text, Totals};
 use iotrace_logfmt::{Process, Run};
-use serde::Serialize;
 
 use super::Job;
 use super::time::{is_nesting_known, time_in};
+use crate::Moved;
 
 /// What one host, rank or thread did. The fields that are finer than that are `None`.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Share {
     pub host: Text,
     /// The id of the run, since two launches have ranks of the same number.
@@ -22,18 +22,17 @@ pub struct Share {
     pub pid: Option<u32>,
     pub thread: Option<u32>,
     /// By layer.
-    pub totals: Vec<Totals>,
+    pub(crate) totals: Vec<Totals>,
     /// Time in I/O, with no nested call counted twice.
     pub io_nanos: i64,
     /// How long its processes lived, added up.
-    pub wall_nanos: i64,
+    wall_nanos: i64,
 }
 
 impl Share {
-    /// Bytes that it read and wrote in the lowest layers.
-    pub fn bytes(&self) -> i64 {
-        let lowest = self.totals.iter().filter(|totals| totals.layer.is_lowest());
-        lowest.flat_map(|totals| [totals.bytes_read, totals.bytes_written]).fold(0, i64::saturating_add)
+    /// In POSIX and stdio.
+    pub fn moved(&self) -> Moved {
+        Moved::in_lowest(&self.totals)
     }
 
     /// The share of its time that it spent in I/O. Threads that overlap can't take it past 1.

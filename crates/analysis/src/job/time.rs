@@ -6,9 +6,10 @@ use iotrace_counters::{Counter, Layer, Totals};
 use iotrace_logfmt::{Process, Run};
 
 use super::Job;
+use crate::layers::level;
 
 /// Time in the calls of `totals`, which are some of `job`'s, with no nested call counted twice.
-pub fn io_nanos(job: &Job, totals: &[Totals]) -> i64 {
+pub(crate) fn io_nanos(job: &Job, totals: &[Totals]) -> i64 {
     time_in(totals.iter(), is_nesting_known(job.main_run()))
 }
 
@@ -29,15 +30,6 @@ pub(super) fn time_in<'a>(totals: impl Iterator<Item = &'a Totals>, nesting_know
     levels.into_iter().fold(if nesting_known { outermost } else { 0 }, i64::max)
 }
 
-/// How far a layer is from the kernel. Layers of one level never call each other.
-pub(crate) fn level(layer: Layer) -> usize {
-    match layer {
-        Layer::Posix | Layer::Stdio => 0,
-        Layer::MpiIo => 1,
-        Layer::H5f | Layer::H5d | Layer::PnetcdfFile | Layer::PnetcdfVar => 2,
-    }
-}
-
 impl Job {
     /// Time in the selected records' calls, added up over all threads and ranks.
     pub fn io_nanos(&self) -> i64 {
@@ -52,7 +44,7 @@ impl Job {
     /// What to divide a time that was added up over threads and ranks by, to estimate the run time that it took.
     ///
     /// A run is taken to wait for its busiest thread, and runs that overlap for the busiest of them.
-    pub fn concurrency(&self) -> f64 {
+    pub(crate) fn concurrency(&self) -> f64 {
         let (mut summed, mut spans) = (0.0, Vec::new());
         for run in self.runs() {
             let time = |totals: &[Totals]| time_in(totals.iter(), is_nesting_known(run));

@@ -4,6 +4,8 @@ use iotrace_counters::{Counter, Direction, Layer, NANOS_PER_SECOND, Record, Tota
 use iotrace_logfmt::Run;
 use serde::{Serialize, Serializer};
 
+use crate::layers::OF_DATASETS;
+use crate::{Measure, failures};
 use Direction::{Read, Write};
 use Layer::{H5d, H5f, MpiIo, PnetcdfFile, PnetcdfVar, Posix, Stdio};
 
@@ -12,21 +14,8 @@ const SMALL_BYTES: i64 = 100 << 10;
 
 const ALL: &[Layer] = &Layer::ALL;
 const FILES: &[Layer] = &[Posix, Stdio, MpiIo, H5f, PnetcdfFile];
-const ARRAYS: &[Layer] = &[H5d, PnetcdfVar];
 const DATA: &[Layer] = &[Posix, Stdio, MpiIo, H5d, PnetcdfVar];
 const PARALLEL: &[Layer] = &[MpiIo, H5d, PnetcdfVar];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Measure {
-    Count,
-    Bytes,
-    Seconds,
-    /// Between 0 and 1.
-    Share,
-    /// At least 1.
-    Factor,
-}
 
 struct Spec {
     key: &'static str,
@@ -63,7 +52,7 @@ macro_rules! metrics {
 
 metrics! {
     Files "files" "files": Count, FILES, |_, _| Some(1);
-    Datasets "datasets" "datasets": Count, ARRAYS, |_, _| Some(1);
+    Datasets "datasets" "datasets": Count, OF_DATASETS, |_, _| Some(1);
     Opens "opens" "opens": Count, ALL, |run, record| any_of(run, record, [Counter::OPENS, Counter::CREATES]);
     Reads "reads" "reads": Count, DATA, |run, record| run.measured(record, Counter::READS);
     BytesRead "bytes_read" "bytes read": Bytes, DATA, |run, record| run.measured(record, Counter::BYTES_READ);
@@ -91,14 +80,14 @@ metrics! {
         |run, record| run.measured(record, Counter::INDEP_READS);
     IndependentWrites "independent_writes" "independent writes": Count, PARALLEL,
         |run, record| run.measured(record, Counter::INDEP_WRITES);
-    FailedCalls "failed_calls" "failed calls": Count, ALL, failed_calls;
+    FailedCalls "failed_calls" "failed calls": Count, ALL, |run, record| any_of(run, record, failures::counters());
     IoTime "io_time" "time in I/O": Seconds, ALL, |_, record| Some(Totals::of(record).nanos());
     RunTime "run_time" "run time": Seconds, &[], |_, _| None;
 }
 
 impl Metric {
     /// Its name in baselines and JSON.
-    pub fn key(self) -> &'static str {
+    pub(crate) fn key(self) -> &'static str {
         self.spec().key
     }
 
@@ -182,12 +171,6 @@ fn small(run: &Run, record: &Record, direction: Direction) -> Option<i64> {
 fn metadata_calls(run: &Run, record: &Record) -> Option<i64> {
     let all = run.measured(record, Counter::META_CALLS)?;
     Some(all.saturating_sub(record.sum([Counter::READDIRS, Counter::VIEWS])).max(0))
-}
-
-fn failed_calls(run: &Run, record: &Record) -> Option<i64> {
-    let of_data = [Counter::FAILED_READS, Counter::FAILED_WRITES, Counter::FAILED_SYNCS];
-    let others = [Counter::FAILED_OPENS, Counter::FAILED_STATS, Counter::FAILED_OTHERS];
-    any_of(run, record, of_data.into_iter().chain(others))
 }
 
 #[cfg(test)]

@@ -4,7 +4,6 @@
 
 mod metric;
 mod place;
-pub(crate) mod software;
 mod tally;
 
 use std::collections::btree_map::Entry;
@@ -13,13 +12,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use iotrace_counters::{Counter, Kind, Layer, Rank, Record, Text};
 use iotrace_logfmt::Run;
 
-pub use metric::{Measure, Metric};
+pub use metric::Metric;
 pub use place::Place;
 pub(crate) use place::{layer_key, library_files};
 pub(crate) use tally::Tally;
 
-use crate::fold::{ANYWHERE, last_part};
-use crate::{Folding, Job};
+use crate::fold::ANYWHERE;
+use crate::units::last_part;
+use crate::{Folding, Job, software};
 
 /// What all ranks and processes did to one file or dataset in one layer.
 #[derive(Debug)]
@@ -63,7 +63,9 @@ impl Profile {
                 let tally = Tally::of(run, &record);
                 match usages.entry((record.name.clone(), record.layer)) {
                     Entry::Occupied(known) => known.into_mut().tally.add_again(tally),
-                    Entry::Vacant(new) => drop(new.insert(Usage::new(&record, &folding, tally))),
+                    Entry::Vacant(new) => {
+                        new.insert(Usage::new(&record, &folding, tally));
+                    }
                 }
             }
         }

@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 use iotrace_counters::{Layer, Rank, Record};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-use super::Metric;
 use crate::fold::ANYWHERE;
+use crate::layers::has_datasets;
 
 /// Folders, and files that were only looked for or at. How many there are depends on the machine.
 const LOOKUPS: &str = "<lookups>";
@@ -16,7 +16,7 @@ const TOTAL: &str = "<total>";
 /// A group of files or datasets in one layer. Places sort by name, and then from the highest layer down.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place {
-    /// A [portable](crate::Folding::portable) pattern, or a word in angle brackets.
+    /// A pattern that holds on any machine, or a word in angle brackets.
     pub name: String,
     pub layer: Layer,
 }
@@ -40,7 +40,7 @@ impl Place {
     }
 
     pub(crate) fn is_dataset(&self) -> bool {
-        Metric::Datasets.is_in(self.layer)
+        has_datasets(self.layer)
     }
 
     /// Whether the layer is HDF5 or PnetCDF.
@@ -80,11 +80,8 @@ pub(crate) fn layer_key(layer: Layer) -> &'static str {
 
 impl Ord for Place {
     fn cmp(&self, other: &Self) -> Ordering {
-        (&self.name, layer_key(self.layer), self.layer).cmp(&(
-            &other.name,
-            layer_key(other.layer),
-            other.layer,
-        ))
+        let key = |place: &Self| (layer_key(place.layer), place.layer);
+        self.name.cmp(&other.name).then_with(|| key(self).cmp(&key(other)))
     }
 }
 

@@ -13,6 +13,7 @@ pub use layers::{Histograms, Split};
 pub use offsets::Offsets;
 
 use crate::diagnosis::{Diagnosis, Thresholds};
+use crate::layers::place_in_table;
 use crate::summary::Summary;
 use crate::{Job, Survey, Usage};
 
@@ -72,6 +73,6 @@ impl<'a> Report<'a> {
 fn by_layer(usages: &[&Usage]) -> Vec<Usage> {
     let pool = |layer| Usage::pool(usages.iter().copied().filter(|usage| usage.layer() == layer));
     let mut pools: Vec<_> = Layer::ALL.into_iter().filter_map(pool).collect();
-    pools.sort_by_key(|usage| crate::units::depth(usage.layer()));
+    pools.sort_by_key(|usage| place_in_table(usage.layer()));
     pools
 }

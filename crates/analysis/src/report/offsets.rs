@@ -101,8 +101,7 @@ impl Offsets {
 
 /// The calls of the lowest layers that moved bytes at a known offset.
 fn placed_calls(job: &Job) -> impl Iterator<Item = (Event, f64)> {
-    let traced = job.runs().iter().filter(|run| run.events().next().is_some());
-    let events = traced.flat_map(|run| job.events_of(run)).map(|traced| traced.event);
+    let events = job.traced_runs().flat_map(|run| job.events_of(run)).map(|traced| traced.event);
     events
         .filter(|event| event.layer.is_lowest() && event.length > 0)
         .filter_map(|event| Some((event, event.offset? as f64)))

@@ -9,9 +9,8 @@ use serde::Serialize;
 
 use times::Times;
 
-use crate::fold::last_part;
 use crate::summary::Summary;
-use crate::{Job, seconds};
+use crate::{Job, seconds, units};
 
 /// Below this efficiency, a layer or file has stopped scaling.
 const LEAST_EFFICIENCY: f64 = 0.7;
@@ -82,7 +81,7 @@ pub struct TooFewCounts(usize);
 
 impl Mode {
     /// The time that `ranks` would take if it scaled perfectly from `base`, which is ranks and seconds.
-    pub fn ideal_seconds(self, base: (u32, f64), ranks: u32) -> f64 {
+    fn ideal_seconds(self, base: (u32, f64), ranks: u32) -> f64 {
         match self {
             Self::Strong => base.1 * f64::from(base.0) / f64::from(ranks),
             Self::Weak => base.1,
@@ -127,6 +126,18 @@ impl Scaling {
             mode_inferred,
             points,
         })
+    }
+
+    /// The run time at a point, had it scaled perfectly from the first.
+    pub fn ideal_run_seconds(&self, at: &Point) -> f64 {
+        let first = &self.points[0];
+        self.mode.ideal_seconds((first.ranks, first.run_seconds), at.ranks)
+    }
+
+    /// The same for the bandwidth, which in either mode should grow with the ranks.
+    pub fn ideal_bytes_per_second(&self, at: &Point) -> Option<f64> {
+        let first = &self.points[0];
+        Some(first.bytes_per_second? * f64::from(at.ranks) / f64::from(first.ranks))
     }
 }
 
@@ -190,7 +201,7 @@ impl Part {
 }
 
 fn caveats(jobs: &[Job]) -> Vec<String> {
-    let program = |job: &Job| Some(Text::from(last_part(job.main_run().info.command.first()?)));
+    let program = |job: &Job| units::program(&job.main_run().info.command);
     let programs: Vec<_> =
         BTreeSet::from_iter(jobs.iter().filter_map(program)).iter().map(Text::to_string).collect();
     let mixed = (programs.len() > 1)

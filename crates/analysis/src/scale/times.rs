@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use iotrace_counters::{Counter, Layer, Totals};
 
-use crate::job::level;
+use crate::layers::level;
 use crate::profile::Place;
 use crate::{Folding, Job, seconds, units};
 
@@ -33,7 +33,7 @@ impl Times {
         for (file, layers) in files {
             for totals in &layers {
                 let own = seconds::of(totals.nanos()) * own_share(totals.layer, &layers) / concurrency;
-                *times.layers.entry(name(totals.layer).to_owned()).or_default() += own;
+                *times.layers.entry(units::library(totals.layer).to_owned()).or_default() += own;
                 *times.files.entry(file.clone()).or_default() += own;
             }
         }
@@ -44,21 +44,10 @@ impl Times {
 /// How much of the time that a file spent on a layer's level was not spent on the next level down.
 fn own_share(layer: Layer, layers: &[Totals]) -> f64 {
     let sum = |at, nanos: fn(&Totals) -> i64| -> f64 {
-        layers
-            .iter()
-            .filter(|totals| Some(level(totals.layer)) == at)
-            .map(|totals| nanos(totals) as f64)
-            .sum()
+        let on_level = layers.iter().filter(|totals| level(totals.layer) == at);
+        on_level.map(|totals| nanos(totals) as f64).sum()
     };
-    let beneath = layers.iter().map(|totals| level(totals.layer)).filter(|&at| at < level(layer)).max();
-    (1.0 - sum(beneath, |totals| totals.nested_nanos) / sum(Some(level(layer)), Totals::nanos).max(1.0))
-        .max(0.0)
-}
-
-fn name(layer: Layer) -> &'static str {
-    match layer {
-        Layer::H5f | Layer::H5d => "HDF5",
-        Layer::PnetcdfFile | Layer::PnetcdfVar => "PnetCDF",
-        _ => units::layer(layer),
-    }
+    let next_down = layers.iter().map(|totals| level(totals.layer)).filter(|&at| at < level(layer)).max();
+    let beneath = next_down.map_or(0.0, |at| sum(at, |totals| totals.nested_nanos));
+    (1.0 - beneath / sum(level(layer), Totals::nanos).max(1.0)).max(0.0)
 }

@@ -2,17 +2,8 @@
 
 use iotrace_counters::{Counter, Layer, Record, Totals};
 
-use crate::Job;
-
-/// The counters of failed calls, by kind.
-pub(crate) const FAILURES: [Counter; 6] = [
-    Counter::FAILED_OPENS,
-    Counter::FAILED_READS,
-    Counter::FAILED_WRITES,
-    Counter::FAILED_STATS,
-    Counter::FAILED_SYNCS,
-    Counter::FAILED_OTHERS,
-];
+use crate::layers::has_datasets;
+use crate::{Job, failures};
 
 /// Only for ranking, so single precision will do.
 #[derive(Clone, Copy)]
@@ -63,7 +54,7 @@ impl Census {
 
     fn add(&mut self, record: &Record, totals: &Totals) {
         let layer = record.layer as usize;
-        self.failed_calls[layer] = self.failed_calls[layer].saturating_add(record.sum(FAILURES));
+        self.failed_calls[layer] = self.failed_calls[layer].saturating_add(record.sum(failures::counters()));
         self.mapped_bytes = self.mapped_bytes.saturating_add(record.get(Counter::MAPPED_BYTES));
 
         let (nanos, bytes) =
@@ -103,8 +94,4 @@ impl Weights {
 /// The same for a file in all layers and for the datasets in it, whichever tracer wrote the log.
 pub(super) fn file_key(record: &Record) -> u64 {
     Record::id_of(record.file_name())
-}
-
-pub(super) fn has_datasets(layer: Layer) -> bool {
-    matches!(layer, Layer::H5d | Layer::PnetcdfVar)
 }

@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use iotrace_counters::{Counter, Direction, Record, Text, Totals};
 use serde::Serialize;
 
-use super::census::{Census, Weight, file_key, has_datasets};
-use super::{lowest_bytes, lowest_totals};
-use crate::{Job, io_nanos, seconds};
+use super::census::{Census, Weight, file_key};
+use crate::layers::has_datasets;
+use crate::{Job, Moved, io_nanos, seconds};
 
 /// A file or dataset. Calls and bytes are those of the lowest layers that moved its data.
 #[derive(Debug, Serialize)]
@@ -40,11 +40,10 @@ pub(super) fn of(job: &Job, census: &Census, top: usize) -> (Vec<Leader>, Vec<Le
     let mut files = choose(&census.files.list, top - datasets.len());
     let chosen: BTreeSet<u64> = files.keys().chain(datasets.keys()).copied().collect();
     let wanted = |record: &Record| {
-        (chosen.contains(&file_key(record)) || has_datasets(record.layer) && chosen.contains(&record.id))
-            && job.selection().has(record)
+        chosen.contains(&file_key(record)) || has_datasets(record.layer) && chosen.contains(&record.id)
     };
     for run in job.runs() {
-        for record in run.records_where(wanted) {
+        for record in job.records_where(run, wanted) {
             if let Some(file) = files.get_mut(&file_key(&record)) {
                 file.add(record.file_name(), &record);
             }
@@ -101,13 +100,12 @@ impl Tally {
     }
 
     fn finish(self, job: &Job) -> Leader {
-        let (bytes_read, bytes_written) = lowest_bytes(&self.totals);
-        let calls = |of: fn(&Totals) -> i64| lowest_totals(&self.totals).map(of).fold(0, i64::saturating_add);
+        let Moved { reads, writes, bytes_read, bytes_written } = Moved::nearest_storage(&self.totals);
         let bytes = bytes_read.saturating_add(bytes_written);
         Leader {
             layers: self.totals.iter().map(|totals| totals.layer.module()).collect(),
-            reads: calls(|totals| totals.reads),
-            writes: calls(|totals| totals.writes),
+            reads,
+            writes,
             bytes_read,
             bytes_written,
             nanos: io_nanos(job, &self.totals),

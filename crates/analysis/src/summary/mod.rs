@@ -10,10 +10,15 @@ use iotrace_logfmt::{Traffic, topic};
 use serde::Serialize;
 
 use census::Census;
-pub(crate) use census::FAILURES;
 pub use leaders::Leader;
 
-use crate::{Gap, Job, Unseen, seconds};
+use crate::layers::place_in_table;
+use crate::{Gap, Job, Moved, Unseen, seconds};
+
+/// Reading a little from system folders is what every program does.
+const NOTABLE_EXCLUDED_BYTES: i64 = 1 << 20;
+/// With less of the time in I/O than this, a name that was only looked up is not worth a line.
+const NOTABLE_LOOKUP_SHARE: f64 = 0.1;
 
 #[derive(Debug, Serialize)]
 pub struct Summary {
@@ -53,7 +58,7 @@ pub struct Summary {
     pub mapped_bytes: i64,
     pub unseen: Option<Unseen>,
     /// I/O on excluded files, which is in none of the figures above.
-    pub excluded: Traffic,
+    excluded: Traffic,
     pub dropped_events: i64,
     /// Whether filters left out some of the program's records.
     pub filtered: bool,
@@ -92,7 +97,7 @@ impl Summary {
         let census = Census::of(job);
         let concurrency = job.concurrency();
         let (top_files, top_datasets) = leaders::of(job, &census, top);
-        let (bytes_read, bytes_written) = lowest_bytes(job.totals());
+        let Moved { bytes_read, bytes_written, .. } = Moved::nearest_storage(job.totals());
         let sentences = |topic| job.facts(topic).into_iter().map(|fact| fact.value.clone()).collect();
         let (launches, others): (Vec<_>, Vec<_>) = job.runs().iter().partition(|run| run.info.mpi);
         let mut excluded = Traffic::default();
@@ -105,11 +110,7 @@ impl Summary {
             wall_nanos: job.wall_nanos(),
             launches: launches.iter().map(|run| run.info.ranks).collect(),
             other_processes: others.len(),
-            hosts: job
-                .processes()
-                .map(|(_, process)| process.host.clone())
-                .filter(|host| !host.is_empty())
-                .collect(),
+            hosts: job.hosts().into_iter().filter(|host| !host.is_empty()).cloned().collect(),
             io_nanos: job.elapsed_io_nanos(),
             bytes_read,
             bytes_written,
@@ -129,11 +130,41 @@ impl Summary {
             mapped_bytes: census.mapped_bytes,
             unseen: job.unseen(),
             excluded,
-            dropped_events: job
-                .processes()
-                .fold(0, |sum, (_, process)| sum.saturating_add(process.dropped_events)),
+            dropped_events: job.dropped_events(),
             filtered: job.selection().is_narrowed(),
         }
+    }
+
+    /// Drops the top files that moved no data and took little time, such as misses on a search path, unless that
+    /// is all of them.
+    pub fn drop_minor_lookups(&mut self, job: &Job) {
+        let least_nanos = NOTABLE_LOOKUP_SHARE * job.io_nanos() as f64;
+        let matters = |file: &Leader| file.reads > 0 || file.writes > 0 || file.nanos as f64 >= least_nanos;
+        if self.top_files.iter().any(matters) {
+            self.top_files.retain(matters);
+        }
+    }
+
+    /// An estimate of the share of the run time that went on I/O.
+    pub fn io_share(&self) -> f64 {
+        self.io_nanos as f64 / self.wall_nanos.max(1) as f64
+    }
+
+    /// Of all MPI launches together.
+    pub fn ranks(&self) -> i64 {
+        self.launches.iter().copied().map(i64::from).sum()
+    }
+
+    pub fn layers_top_down(&self) -> Vec<&LayerSummary> {
+        let mut layers: Vec<_> = self.layers.iter().collect();
+        layers.sort_by_key(|layer| place_in_table(layer.layer));
+        layers
+    }
+
+    /// The I/O on excluded files, if it is much, or all that there is.
+    pub fn notable_excluded(&self) -> Option<Traffic> {
+        let bytes = self.excluded.bytes_read.saturating_add(self.excluded.bytes_written);
+        (bytes >= NOTABLE_EXCLUDED_BYTES || self.layers.is_empty() && bytes != 0).then_some(self.excluded)
     }
 }
 
@@ -158,19 +189,6 @@ impl LayerSummary {
             bytes_per_second: (bytes > 0 && elapsed > 0.0).then(|| bytes as f64 / elapsed),
         }
     }
-}
-
-/// What came closest to the file system: the totals of the lowest layers that moved any data.
-pub(crate) fn lowest_totals(totals: &[Totals]) -> impl Iterator<Item = &Totals> + Clone {
-    let moved = |totals: &&Totals| totals.reads > 0 || totals.writes > 0;
-    let lowest = totals.iter().filter(moved).map(|totals| crate::job::level(totals.layer)).min();
-    totals.iter().filter(moved).filter(move |totals| Some(crate::job::level(totals.layer)) == lowest)
-}
-
-fn lowest_bytes(totals: &[Totals]) -> (i64, i64) {
-    lowest_totals(totals).fold((0, 0), |(read, written), totals| {
-        (totals.bytes_read.saturating_add(read), totals.bytes_written.saturating_add(written))
-    })
 }
 
 fn module<S: serde::Serializer>(layer: &Layer, out: S) -> Result<S::Ok, S::Error> {

@@ -15,10 +15,11 @@ pub use usage::Usage;
 use crate::Job;
 use sorter::Sorter;
 
+/// How many records have their files looked up together.
 const BATCH: usize = 64;
 
 #[derive(Debug, Default)]
-pub struct Survey {
+pub(crate) struct Survey {
     usages: Vec<Usage>,
     /// By run and rank: the longest time that it spent on one file, and that file's usage.
     longest: BTreeMap<(u64, u32), (i64, usize)>,
@@ -27,7 +28,7 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn of(job: &Job) -> Self {
+    pub(crate) fn of(job: &Job) -> Self {
         let (mut survey, mut sorter) = (Self::default(), Sorter::new(job));
         let mut files = foldhash::HashMap::<u64, Option<Seen>>::default();
         let key = |record: &Record| record.id.wrapping_add(record.layer as u64);
@@ -70,13 +71,18 @@ impl Survey {
         }
     }
 
-    pub fn usages(&self) -> &[Usage] {
+    pub(crate) fn usages(&self) -> &[Usage] {
         &self.usages
     }
 
     /// What the same files saw in another layer.
     pub(crate) fn beside(&self, usage: &Usage, layer: Layer) -> Option<&Usage> {
         self.of_files.get(&(*usage.families.first()?, layer)).map(|&index| &self.usages[index])
+    }
+
+    /// What the same files saw in POSIX and in stdio.
+    pub(crate) fn lowest_beside(&self, usage: &Usage) -> impl Iterator<Item = &Usage> {
+        [Layer::Posix, Layer::Stdio].into_iter().filter_map(move |layer| self.beside(usage, layer))
     }
 
     /// The series of the file that a rank of an MPI run spent the most time on.
@@ -99,7 +105,7 @@ struct Seen {
 mod tests {
     use super::sorter::{ALL_OTHERS, HEAVY_BYTES, ORDINARY_SERIES};
     use super::*;
-    use crate::diagnosis::fixtures::{job, record};
+    use crate::fixtures::{job, record};
 
     #[test]
     fn a_series_counts_files_once_and_tells_own_files_from_shared_ones() {

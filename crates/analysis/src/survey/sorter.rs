@@ -25,8 +25,12 @@ pub(super) struct Sorter {
 
 impl Sorter {
     pub(super) fn new(job: &Job) -> Self {
-        let (series, families, latest) = Default::default();
-        Self { folding: Folding::of(job.runs()), series, families, latest }
+        Self {
+            folding: Folding::of(job.runs()),
+            series: HashMap::new(),
+            families: HashMap::new(),
+            latest: Default::default(),
+        }
     }
 
     /// The index of the record's series in `usages`, to which a new one is added.
@@ -52,19 +56,21 @@ impl Sorter {
                 key.0 = ALL_OTHERS.to_owned();
             }
         }
-        known.unwrap_or_else(|| {
-            *self.series.entry(key).or_insert_with_key(|(pattern, _)| {
-                let files = match record.member_name() {
-                    Some(_) => {
-                        self.folding.series(&Record::new(record.layer, record.rank, record.file_name()))
-                    }
-                    None => pattern.clone(),
-                };
-                let next = self.families.len();
-                usages.push(Usage::new(record, pattern.clone(), *self.families.entry(files).or_insert(next)));
-                count
-            })
-        })
+        known
+            .or_else(|| self.series.get(&key).copied())
+            .unwrap_or_else(|| self.add_series(record, key.0, usages))
+    }
+
+    fn add_series(&mut self, first: &Record, pattern: String, usages: &mut Vec<Usage>) -> usize {
+        let of_files = match first.member_name() {
+            Some(_) => self.folding.series(&Record::new(first.layer, first.rank, first.file_name())),
+            None => pattern.clone(),
+        };
+        let (index, next_family) = (usages.len(), self.families.len());
+        let family = *self.families.entry(of_files).or_insert(next_family);
+        self.series.insert((pattern.clone(), first.layer), index);
+        usages.push(Usage::new(first, pattern, family));
+        index
     }
 }
 

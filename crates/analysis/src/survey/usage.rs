@@ -6,15 +6,14 @@ use iotrace_counters::{Counter, Direction, Layer, Rank, Record, Text, Totals};
 use iotrace_logfmt::Run;
 
 use super::Seen;
-use crate::Folding;
-use crate::profile::software::is_software;
-use crate::summary::FAILURES;
+use crate::software::is_software;
+use crate::{Folding, failures};
 
 /// Quantities come as floats, since they go into ratios and estimates, and since floats don't overflow.
 #[derive(Clone, Debug)]
 pub struct Usage {
     /// All its records, merged. The name is that of the first.
-    pub total: Record,
+    pub(crate) total: Record,
     /// How many files or datasets it stands for.
     pub files: i64,
     /// A pattern until [`settle_name`](Self::settle_name).
@@ -87,7 +86,9 @@ impl Usage {
         self.total.merge(record);
         let sharers = sharers(run, record);
         match record.rank {
-            Rank::One(rank) => drop(self.single_ranks.insert(rank)),
+            Rank::One(rank) => {
+                self.single_ranks.insert(rank);
+            }
             Rank::All => {
                 self.largest_launch = self.largest_launch.max(run.info.ranks);
                 self.most_sharers = self.most_sharers.max(sharers);
@@ -99,6 +100,7 @@ impl Usage {
         let read = record.get(Counter::BYTES_READ);
         let reach = if read > 0 { record.get(Counter::MAX_BYTE_READ).saturating_add(1).max(0) } else { 0 };
         let further = (reach - seen.reach).max(0) as f64;
+        // Rank -1 becomes 1, since 0 is nobody.
         let visitor = (record.rank.number() + 2) as u32;
         if visitor == seen.visitor {
             self.reach_of_ranks += further * sharers;
@@ -138,7 +140,7 @@ impl Usage {
         &self.name
     }
 
-    pub fn layer(&self) -> Layer {
+    pub(crate) fn layer(&self) -> Layer {
         self.total.layer
     }
 
@@ -163,12 +165,17 @@ impl Usage {
 
     /// Metadata calls, and calls of any kind that failed.
     pub fn other_calls(&self) -> f64 {
-        self.metadata_calls() + self.sum(FAILURES)
+        self.metadata_calls() + self.sum(failures::counters())
     }
 
     /// How many ranks moved bytes in each file, on average.
     pub(crate) fn ranks_per_file(&self) -> f64 {
         self.visits() / self.visited.max(1.0)
+    }
+
+    /// Whether its files mostly have several ranks at work in them.
+    pub(crate) fn is_shared(&self) -> bool {
+        self.ranks_per_file() >= 1.5
     }
 
     /// Pairs of a file and a rank that moved bytes in it, at least 1.

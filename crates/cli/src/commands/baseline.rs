@@ -7,14 +7,16 @@ use anyhow::bail;
 use iotrace_analysis::gate::Baseline;
 use iotrace_analysis::units::counted;
 
-use crate::input::{self, Filters, Logs, shown};
-use crate::output;
+use crate::input::{self, Filters, Logs};
+use crate::log_files;
+use crate::output::{self, progress};
+use crate::paths::shown;
 
 const EXAMPLES: &str = "\
 Examples:
   iotrace baseline job.iotrace -o io-baseline.toml             Record one run
   iotrace baseline runs/ -o io-baseline.toml                   Learn from several how much they vary
-  iotrace baseline job.iotrace -o io-baseline.toml --update    Accept a change, keeping rules and comments";
+  iotrace baseline job.iotrace -o io-baseline.toml --update    Accept a change, keeping your edits";
 
 /// Record a job's I/O as a baseline, for `iotrace check`
 #[derive(clap::Args)]
@@ -37,24 +39,24 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let jobs = args.logs.jobs(&args.filters)?;
-    let text = match args.output.as_deref().filter(|path| path.is_file() && !args.force) {
-        Some(path) if args.update => input::baseline::read(path)?.updated(&jobs)?,
+    let existing = args.output.as_deref().filter(|path| path.is_file() && !args.force);
+    let text = progress::passes("adding up", &jobs, 1, || match existing {
+        Some(path) if args.update => Ok(input::baseline::read(path)?.updated(&jobs)?),
         Some(path) if is_precious(path) => bail!(
             "{} holds more than recorded values; --update keeps that, and --force replaces it",
             shown(path)
         ),
-        _ => Baseline::learn(&jobs)?.to_toml(),
-    };
-    match &args.output {
-        Some(path) => {
-            output::write_file(path, |out| out.write_all(text.as_bytes()))?;
-            output::note(format_args!("recorded {} in {}", counted(jobs.len() as i64, "run"), shown(path)));
-        }
-        None => output::print_plain(|out| out.write_all(text.as_bytes()))?,
+        _ => Ok(Baseline::learn(&jobs)?.to_toml()),
+    })?;
+    let path = args.output.unwrap_or_else(|| output::STDOUT.into());
+    output::write_file(&path, |out| out.write_all(text.as_bytes()))?;
+    if path != Path::new(output::STDOUT) {
+        output::note(format_args!("recorded {} in {}", counted(jobs.len() as i64, "run"), shown(&path)));
     }
     Ok(ExitCode::SUCCESS)
 }
 
 fn is_precious(path: &Path) -> bool {
-    input::baseline::read(path).map_or(true, |file| file.is_edited())
+    // A log is refused when it comes to writing, and --force would not help.
+    !log_files::is_log(path) && input::baseline::read(path).map_or(true, |file| file.is_edited())
 }

@@ -7,7 +7,8 @@ use iotrace_analysis::gate::Outcome;
 use iotrace_render::check;
 
 use crate::input::{self, Filters, Logs};
-use crate::output::{self, Format};
+use crate::output::{self, Format, progress};
+use crate::paths::shown;
 
 const AFTER_HELP: &str = "\
 Example:
@@ -41,14 +42,15 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let baseline = input::baseline::load(&args.baseline, &args.filters.selection()?)?;
-    let result = baseline.check(&args.logs.one_job(&args.filters)?);
+    let jobs = [args.logs.one_job(&args.filters)?];
+    let result = progress::passes("comparing", &jobs, 1, || baseline.check(&jobs[0]));
     if args.format.json {
         output::json(&result)?;
     } else {
         output::print(|out| check::text(&result, if args.all { usize::MAX } else { check::MAX_ROWS }, out))?;
     }
     if let Some(path) = &args.junit {
-        output::write_file(path, |out| check::junit(&result, &input::shown(&args.baseline), out))?;
+        output::write_file(path, |out| check::junit(&result, &shown(&args.baseline), out))?;
     }
     if let Some(path) = &args.markdown {
         output::write_file(path, |out| check::markdown(&result, out))?;

@@ -3,9 +3,9 @@
 use std::os::unix::ffi::OsStrExt;
 use std::process::ExitCode;
 
-use crate::input::shown;
 use crate::installation::{library, link};
 use crate::output::{self, Format};
+use crate::paths::shown;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -2,14 +2,13 @@
 
 use std::process::ExitCode;
 
-use anyhow::Context;
-use iotrace_analysis::diagnosis::{Thresholds, diagnose};
-use iotrace_counters::Text;
+use iotrace_analysis::diagnosis::diagnose;
+use iotrace_analysis::units;
 use iotrace_render::style::{HEADING, paint};
-use iotrace_render::{findings, rules, units};
+use iotrace_render::{findings, rules};
 
-use crate::input::{Filters, Logs};
-use crate::output::{self, Format};
+use crate::input::{Filters, Logs, ThresholdOptions};
+use crate::output::{self, Format, progress};
 
 /// Name what made a job's I/O slow, the time at stake, and the fix
 #[derive(clap::Args)]
@@ -18,7 +17,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     logs: Logs,
     #[command(flatten)]
-    settings: Settings,
+    thresholds: ThresholdOptions,
     /// Describe the rules and their thresholds, in Markdown
     #[arg(long, exclusive = true)]
     rules: bool,
@@ -28,35 +27,16 @@ pub(crate) struct Args {
     filters: Filters,
 }
 
-#[derive(clap::Args)]
-pub(super) struct Settings {
-    /// Change a threshold of the rules. `iotrace diagnose --rules` lists them
-    #[arg(long = "threshold", value_name = "NAME=VALUE", value_delimiter = ',')]
-    thresholds: Vec<String>,
-}
-
-impl Settings {
-    pub(super) fn thresholds(&self) -> anyhow::Result<Thresholds> {
-        let mut thresholds = Thresholds::default();
-        for setting in &self.thresholds {
-            thresholds
-                .set(setting)
-                .with_context(|| format!("--threshold {}", Text::from(setting.as_str())))?;
-        }
-        Ok(thresholds)
-    }
-}
-
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     if args.rules {
         output::print_plain(rules::markdown)?;
         return Ok(ExitCode::SUCCESS);
     }
-    let thresholds = args.settings.thresholds()?;
+    let thresholds = args.thresholds.parse()?;
     let jobs = args.logs.jobs(&args.filters)?;
-    let bar = output::progress("diagnosing", jobs.len() as u64);
-    let diagnoses: Vec<_> = bar.wrap_iter(jobs.iter()).map(|job| diagnose(job, &thresholds)).collect();
-    drop(bar);
+    let diagnoses: Vec<_> = progress::passes("diagnosing", &jobs, 1, || {
+        jobs.iter().map(|job| diagnose(job, &thresholds)).collect()
+    });
     if args.format.json {
         output::json_each(&diagnoses)?;
         return Ok(ExitCode::SUCCESS);

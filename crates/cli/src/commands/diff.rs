@@ -7,7 +7,7 @@ use iotrace_analysis::diff::Diff;
 use iotrace_render::diff;
 
 use crate::input::{self, Filters};
-use crate::output::{self, Format};
+use crate::output::{self, Format, progress};
 
 const AFTER_HELP: &str = "\
 Example:
@@ -34,7 +34,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let selection = args.filters.selection()?;
-    let diff = Diff::of(&input::one_job(&[args.old], &selection)?, &input::one_job(&[args.new], &selection)?);
+    let jobs = [input::one_job(&[args.old], &selection)?, input::one_job(&[args.new], &selection)?];
+    let diff = progress::passes("comparing", &jobs, 2, || Diff::of(&jobs[0], &jobs[1]));
     if args.format.json {
         output::json(&diff)?;
     } else {

@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use clap::CommandFactory;
 
-use crate::input::shown;
 use crate::installation::tree;
 use crate::output;
+use crate::paths::shown;
 
 /// Install this binary with its library, link-time files, module file, man pages and completions
 #[derive(clap::Args)]

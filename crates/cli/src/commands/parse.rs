@@ -5,14 +5,14 @@ use std::process::ExitCode;
 use iotrace_analysis::Job;
 use iotrace_render::parse::{self, Json, Parts};
 
-use crate::input::{Filters, Logs};
-use crate::output::{self, Format};
+use crate::input::{Filters, Logs, Subject};
+use crate::output::{self, Format, progress};
 
 /// Print every counter, as darshan-parser does
 #[derive(clap::Args)]
 #[command(after_help = "\
-Rows are module, rank, record id, counter, value, name, mount point and file system type, separated by tabs.
-A value of -1 was not measured.
+A row has module, rank, record id, counter, value, name, mount point and file system type, with
+tabs between them. A value of -1 was not measured.
 
 Examples:
   iotrace parse job.iotrace | grep POSIX_BYTES_WRITTEN
@@ -60,26 +60,17 @@ impl Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (jobs, parts) = (args.logs.jobs(&args.filters)?, args.parts());
-    if args.format.json {
-        output::json_each(&jobs.iter().map(|job| Json { job, parts }).collect::<Vec<_>>())?;
-    } else {
-        output::print_plain(|out| jobs.iter().try_for_each(|job| parse::text(job, parts, out)))?;
-    }
-    if let Some(reason) = why_empty(&jobs, parts) {
-        output::note(reason);
-    }
+    progress::make_way_for_stdout();
+    progress::through("writing", &jobs, |job| parts.items(job), || print(&jobs, parts, &args.format))?;
+    let subject = if parts.trace { Subject::Events } else { Subject::Records };
+    subject.explain_if_missing(&jobs);
     Ok(ExitCode::SUCCESS)
 }
 
-fn why_empty(jobs: &[Job], parts: Parts) -> Option<&'static str> {
-    let runs = || jobs.iter().flat_map(Job::runs);
-    if parts.trace && runs().all(|run| run.events().next().is_none()) {
-        Some("the log has no per-call trace: run the job with IOTRACE_TRACE=1 or `iotrace run --trace`")
-    } else if runs().all(|run| run.records().next().is_none()) {
-        Some("the job used no tracked file")
-    } else if !parts.trace && jobs.iter().all(|job| job.records().next().is_none()) {
-        Some("no record matches the filters")
+fn print(jobs: &[Job], parts: Parts, format: &Format) -> anyhow::Result<()> {
+    if format.json {
+        output::json_each(&jobs.iter().map(|job| Json { job, parts }).collect::<Vec<_>>())
     } else {
-        None
+        output::print_plain(|out| jobs.iter().try_for_each(|job| parse::text(job, parts, out)))
     }
 }

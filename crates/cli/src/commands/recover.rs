@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use iotrace_render::units::counted;
+use iotrace_analysis::units::counted;
 
-use crate::input::shown;
 use crate::output::{self, Format};
-use crate::state::{self, Recovered, Recovery, Report};
+use crate::paths::shown;
+use crate::state::{self, Recovered, Recovery};
 
 /// A launcher may return before its last ranks have got their signal.
 const GRACE_FOR_RANKS: Duration = Duration::from_secs(2);
@@ -55,12 +55,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     report.recovered.iter().for_each(describe);
     if report.recovered.is_empty() && report.failures.is_empty() {
-        let running = Some(report.running).filter(|&running| running > 0);
-        let running =
-            running.map(|running| format!("; {} still running", counted(running as i64, "process")));
-        output::note(format_args!("nothing to recover in {}{}", shown(&folder), running.unwrap_or_default()));
+        let running = match report.running {
+            0 => String::new(),
+            running => format!("; {} still running", counted(running as i64, "process")),
+        };
+        output::note(format_args!("nothing to recover in {}{running}", shown(&folder)));
     }
-    explain_leftovers(&report);
+    report.explain_leftovers();
     Ok(if report.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(output::TROUBLE) })
 }
 
@@ -68,18 +69,4 @@ fn describe(Recovered { job_id, processes, incomplete, .. }: &Recovered) {
     let gaps: Vec<_> = incomplete.iter().map(ToString::to_string).collect();
     let gaps = if gaps.is_empty() { String::new() } else { format!(", incomplete: {}", gaps.join("; ")) };
     output::note(format_args!("recovered {} of job {job_id}{gaps}", counted(*processes as i64, "process")));
-}
-
-pub(super) fn explain_leftovers(report: &Report) {
-    for job in &report.waiting {
-        output::note(format_args!(
-            "job {job} has both dead and live ranks; run `iotrace recover` once all have ended"
-        ));
-    }
-    for job in &report.elsewhere {
-        output::note(format_args!(
-            "job {job} has state from another host; once it has ended there, run `iotrace recover --ended {job}`"
-        ));
-    }
-    report.failures.iter().for_each(output::error);
 }

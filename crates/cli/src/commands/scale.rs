@@ -8,7 +8,7 @@ use iotrace_analysis::scale::{Mode, Scaling};
 use iotrace_render::scale;
 
 use crate::input::{self, Filters};
-use crate::output::{self, Format};
+use crate::output::{self, Format, progress};
 
 /// Compare runs at several rank counts, and say which layer and files stop scaling
 #[derive(clap::Args)]
@@ -35,9 +35,10 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mode = args.strong.then_some(Mode::Strong).or(args.weak.then_some(Mode::Weak));
     let jobs = input::jobs(&args.logs, &args.filters.selection()?)?;
-    let scaling = Scaling::of(&jobs.into_iter().flat_map(Job::into_launches).collect::<Vec<_>>(), mode)?;
+    let launches: Vec<_> = jobs.into_iter().flat_map(Job::into_launches).collect();
+    let scaling = progress::passes("adding up", &launches, 2, || Scaling::of(&launches, mode))?;
     if let Some(path) = &args.output {
-        output::write_file(path, |out| write!(out, "{}", scale::page(&scaling)))?;
+        output::write_page(path, scale::page(&scaling))?;
     }
     if args.format.json {
         output::json(&scaling)?;

@@ -9,10 +9,10 @@ use iotrace_analysis::summary::Summary;
 use serde::Serialize;
 
 use crate::input::{Filters, Logs};
-use crate::output::{self, Format};
+use crate::output::{self, Format, progress};
 
 /// As many names as leave room for the rest on one screen.
-pub(super) const DEFAULT_TOP: usize = 8;
+const DEFAULT_TOP: usize = 8;
 
 /// Show a job on one screen: time, bytes and rates by layer, top files and findings
 #[derive(clap::Args)]
@@ -20,9 +20,9 @@ pub(super) const DEFAULT_TOP: usize = 8;
 pub(crate) struct Args {
     #[command(flatten)]
     logs: Logs,
-    /// How many files and datasets to list
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_TOP)]
-    top: usize,
+    /// How many files and datasets to list [default: up to 8 that matter]
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
     /// Show the totals of each host, rank or thread instead
     #[arg(long, value_name = "UNIT", conflicts_with = "top")]
     by: Option<Unit>,
@@ -49,7 +49,14 @@ pub(super) struct Screen {
 }
 
 impl Screen {
-    pub(super) fn of(job: &Job, top: usize) -> Self {
+    /// With only the names that matter.
+    pub(super) fn brief(job: &Job) -> Self {
+        let mut screen = Self::of(job, DEFAULT_TOP);
+        screen.summary.drop_minor_lookups(job);
+        screen
+    }
+
+    fn of(job: &Job, top: usize) -> Self {
         // Each goes through all records, so they run side by side.
         std::thread::scope(|scope| {
             let find = || diagnose(job, &Thresholds::default());
@@ -73,9 +80,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         return show_shares(&args.logs.one_job(&args.filters)?, unit, &args.format);
     }
     let jobs = args.logs.jobs(&args.filters)?;
-    let bar = output::progress("adding up", jobs.len() as u64);
-    let screens: Vec<_> = bar.wrap_iter(jobs.iter()).map(|job| Screen::of(job, args.top)).collect();
-    drop(bar);
+    let screen = |job| match args.top {
+        None if !args.format.json => Screen::brief(job),
+        top => Screen::of(job, top.unwrap_or(DEFAULT_TOP)),
+    };
+    let screens: Vec<_> = progress::passes("adding up", &jobs, 2, || jobs.iter().map(screen).collect());
     if args.format.json {
         output::json_each(&screens)?;
     } else {
@@ -101,10 +110,11 @@ fn show_shares(job: &Job, unit: Unit, format: &Format) -> anyhow::Result<ExitCod
     };
     if format.json {
         output::json(&shares.iter().map(iotrace_render::shares::json).collect::<Vec<_>>())?;
-    } else if shares.is_empty() {
-        output::note("the log has no such totals for what was selected; Darshan's logs have none by thread");
-    } else {
+    } else if !shares.is_empty() {
         output::print(|out| write!(out, "{}", iotrace_render::shares::table(&shares)))?;
+    }
+    if shares.is_empty() {
+        output::note("the log has no such totals for what was selected; Darshan's logs have none by thread");
     }
     Ok(ExitCode::SUCCESS)
 }

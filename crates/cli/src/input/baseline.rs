@@ -8,18 +8,17 @@ use anyhow::{Context, ensure};
 use iotrace_analysis::Selection;
 use iotrace_analysis::gate::{Baseline, BaselineFile};
 
-use super::shown;
+use crate::log_files;
+use crate::output::progress;
+use crate::paths::shown;
 
 const MAX_MIB: u64 = 64;
 
 /// A baseline file, or what the logs at `path` show.
 pub(crate) fn load(path: &Path, selection: &Selection) -> anyhow::Result<Baseline> {
-    let is_named_as_log = path
-        .extension()
-        .is_some_and(|end| end == iotrace_logfmt::EXTENSION || end == iotrace_darshan::EXTENSION);
-    // A pipe can be read only once, so it is taken for a baseline file.
-    if is_named_as_log || path.is_dir() || (path.is_file() && super::read(path).is_ok()) {
-        Baseline::learn(&super::jobs(&[path.to_owned()], selection)?).with_context(|| shown(path))
+    if path.is_dir() || log_files::is_named_as_log(path) || log_files::is_log(path) {
+        let jobs = super::jobs(&[path.to_owned()], selection)?;
+        progress::passes("adding up", &jobs, 1, || Baseline::learn(&jobs)).with_context(|| shown(path))
     } else {
         Ok(read(path)?.into_baseline())
     }

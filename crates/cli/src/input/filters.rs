@@ -6,7 +6,7 @@ use anyhow::Context;
 use iotrace_analysis::Selection;
 use iotrace_counters::Layer;
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]
 pub(crate) struct Filters {
     /// Only these files, folders or datasets, such as '*.h5', /scratch or out.h5:/grid

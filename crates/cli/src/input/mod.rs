@@ -1,21 +1,24 @@
-//! From LOG arguments to jobs.
+//! From LOG arguments to jobs, and the other options and files that several commands take.
 
 pub(crate) mod baseline;
 mod filters;
-mod find;
+mod log_folder;
+mod presence;
+mod thresholds;
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::bail;
 use iotrace_analysis::{Job, Selection};
-use iotrace_counters::Text;
-use iotrace_logfmt::{Damage, Log, ReadError};
+use iotrace_logfmt::{Damage, Log};
 
 pub(crate) use filters::Filters;
-pub(crate) use find::{files_of, is_own_file, logs_under, own_logs_of};
+pub(crate) use presence::{Presence, Subject};
+pub(crate) use thresholds::ThresholdOptions;
 
-use crate::output;
+use crate::log_files;
+use crate::output::{self, progress};
+use crate::paths::shown;
 
 #[derive(clap::Args)]
 pub(crate) struct Logs {
@@ -60,35 +63,18 @@ pub(crate) fn one_job(paths: &[PathBuf], selection: &Selection) -> anyhow::Resul
     }
 }
 
-/// Reads one file, of either format, and prints nothing. The error starts with the path.
-pub(crate) fn read(path: &Path) -> anyhow::Result<Log> {
-    let log: anyhow::Result<Log> = match Log::open(path) {
-        Err(ReadError::Foreign) => match iotrace_darshan::open(path) {
-            Err(iotrace_darshan::ReadError::Foreign) => Err(anyhow!("not an iotrace or Darshan log")),
-            log => log.map_err(Into::into),
-        },
-        log => log.map_err(Into::into),
-    };
-    log.with_context(|| shown(path))
-}
-
-/// A path as it can safely be printed.
-pub(crate) fn shown(path: &Path) -> String {
-    Text::from(path.as_os_str().as_bytes()).to_string()
-}
-
 /// Reads files and folders, and warns of damage. Only a file that is named itself must be readable.
 pub(crate) fn read_all(paths: &[PathBuf]) -> anyhow::Result<Vec<Log>> {
     let mut files = Vec::new();
     for path in paths {
-        files.extend(files_of(path)?);
+        files.extend(log_files::named_by(path)?);
     }
-    let bar = output::progress("reading", files.len() as u64);
+    let bar = progress::steps("reading", || files.len());
     let (mut logs, mut lost) = (Vec::new(), Vec::new());
     for file in bar.wrap_iter(files.iter()) {
-        match read(file) {
+        match log_files::read(file) {
             Ok(log) => {
-                bar.suspend(|| report_damage(file, &log));
+                report_damage(file, &log);
                 logs.push(log);
             }
             Err(error) if paths.contains(file) => return Err(error),
@@ -119,15 +105,12 @@ pub(crate) fn report_damage(file: &Path, log: &Log) {
 }
 
 fn newest_job(selection: &Selection) -> anyhow::Result<Vec<Job>> {
-    let files = find::in_log_folder()?;
+    let files = log_folder::logs()?;
     let mut logs = read_all(&files[..1])?;
-    let id = logs
-        .iter()
-        .flat_map(|log| &log.runs)
-        .next_back()
-        .map(|run| run.info.job_id.clone())
-        .unwrap_or_default();
+    let last_run = logs.iter().flat_map(|log| &log.runs).next_back();
+    let id = last_run.map(|run| run.info.job_id.clone()).unwrap_or_default();
     // The first may be there twice, as IOTRACE_LOGFILE too, but a process counts once.
-    logs.extend(read_all(&files.into_iter().skip(1).filter(find::is_named_for(&id)).collect::<Vec<_>>())?);
+    let others: Vec<_> = files.into_iter().skip(1).filter(log_files::is_named_for(&id)).collect();
+    logs.extend(read_all(&others)?);
     Ok(Job::group(logs, selection).into_iter().filter(|job| *job.id() == id).collect())
 }

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use iotrace_counters::Record;
 
-use crate::input::shown;
+use crate::paths::shown;
 
 /// A private folder that is the same for the same `key` and version.
 pub(super) fn folder(key: &[u8]) -> anyhow::Result<PathBuf> {

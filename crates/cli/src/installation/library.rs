@@ -7,7 +7,7 @@ use std::{env, fs};
 use anyhow::{Context, ensure};
 
 use super::{EXECUTABLE, cache, place, place_link};
-use crate::input::shown;
+use crate::paths::shown;
 
 pub(crate) const FILE_NAME: &str = "libiotrace.so";
 pub(super) const SONAME: &str = concat!("libiotrace.so.", env!("CARGO_PKG_VERSION_MAJOR"));

@@ -10,7 +10,7 @@ use anyhow::{Context, ensure};
 
 use super::library::{FILE_NAME, SONAME};
 use super::{READABLE, cache, place, place_link};
-use crate::input::shown;
+use crate::paths::shown;
 
 const FOLDER: &str = "iotrace-link";
 const STATIC_HDF5_FLAGS: &str = "static-hdf5.flags";

@@ -12,7 +12,8 @@ use std::path::Path;
 
 use anyhow::Context;
 
-use crate::input::shown;
+use crate::output::DRAFT_PREFIX;
+use crate::paths::shown;
 
 const READABLE: u32 = 0o644;
 const EXECUTABLE: u32 = 0o755;
@@ -39,6 +40,6 @@ fn place_link(path: &Path, target: &Path) -> anyhow::Result<()> {
 fn replace(path: &Path, make: impl FnMut(&Path) -> io::Result<()>) -> anyhow::Result<()> {
     let folder = path.parent().unwrap_or(path);
     let draft = fs::create_dir_all(folder)
-        .and_then(|()| tempfile::Builder::new().prefix(".iotrace-").make_in(folder, make));
+        .and_then(|()| tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, make));
     draft.and_then(|draft| Ok(draft.persist(path)?)).with_context(|| format!("can't write {}", shown(path)))
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
 
-use crate::input::shown;
+use crate::paths::shown;
 
 /// A recovery that was stopped, not killed, would hold the lock for ever.
 const PATIENCE: Duration = Duration::from_secs(120);

@@ -10,16 +10,16 @@ use std::sync::Once;
 
 use iotrace_logfmt::live::{Life, Machine, STATE_EXTENSION, Snapshot, default_state_folder};
 
-pub(crate) use recovery::{Recovered, Recovery, Report};
+pub(crate) use recovery::{Recovered, Recovery};
 
-use crate::input::is_own_file;
+use crate::paths::{has_extension, is_own_file, path_of};
 use crate::settings;
 
 /// Commands that only mention dead states look at no more than this many.
 const GLANCED_AT: usize = 32;
 
 pub(crate) fn folder() -> PathBuf {
-    settings::path("IOTRACE_STATEDIR").unwrap_or_else(|| settings::path_of(&default_state_folder()))
+    settings::path("IOTRACE_STATEDIR").unwrap_or_else(|| path_of(&default_state_folder()))
 }
 
 /// This user's states. Links, and what others put into a shared folder, are passed over.
@@ -29,8 +29,7 @@ pub(crate) fn files_in(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
         entries => entries?,
     };
     let paths = entries.flatten().map(|entry| entry.path()).filter(|path| is_own_file(path));
-    let mut states: Vec<_> =
-        paths.filter(|path| path.extension().is_some_and(|end| end == STATE_EXTENSION)).collect();
+    let mut states: Vec<_> = paths.filter(|path| has_extension(path, STATE_EXTENSION)).collect();
     states.sort();
     Ok(states)
 }

@@ -33,8 +33,14 @@ pub(super) struct Ranks<'a> {
 
 impl<'a> Ranks<'a> {
     pub(super) fn new(job: &'a Job, budget: &'a Budget) -> Self {
-        let (processes, shares, thread_numbers) = Default::default();
-        Self { job, budget, processes, shares, thread_numbers, last_call: job.start }
+        Self {
+            job,
+            budget,
+            processes: BTreeMap::new(),
+            shares: Vec::new(),
+            thread_numbers: HashMap::new(),
+            last_call: job.start,
+        }
     }
 
     pub(super) fn process(&mut self, rank: u32) -> Result<&mut Process, Fault> {

@@ -28,7 +28,9 @@ pub(super) fn job(runs: &[&Run]) -> Job {
     let leading =
         info.job_id.split(|byte| !byte.is_ascii_digit() && *byte != b'-').next().unwrap_or_default();
     let id = String::from_utf8_lossy(leading).parse().ok();
-    let id = id.or_else(|| Some(first?.processes.first()?.pid.into())).unwrap_or(0);
+    let id: i64 = id.or_else(|| Some(first?.processes.first()?.pid.into())).unwrap_or(0);
+
+    let job_id_is_number = *info.job_id == *id.to_string().as_bytes();
 
     let mut mounts = Vec::new();
     for mount in runs.iter().flat_map(|run| &run.info.mounts) {
@@ -42,7 +44,7 @@ pub(super) fn job(runs: &[&Run]) -> Job {
         end: Some(end),
         ranks: runs.iter().map(|run| ranks_of(run)).fold(0, u32::saturating_add).max(1),
         id,
-        metadata: metadata(runs, Some(&info.job_id).filter(|ours| ***ours != *id.to_string().as_bytes())),
+        metadata: metadata(runs, (!job_id_is_number).then_some(&info.job_id)),
         command: Text(info.command.iter().map(|word| &word[..]).collect::<Vec<_>>().join(&b' ')),
         mounts,
     }

@@ -16,6 +16,7 @@ use crate::region::RegionWriter;
 use crate::seconds::Origin;
 use crate::{dxt, heatmap, lustre};
 
+#[derive(Default)]
 pub(super) struct Contents<'a> {
     pub(super) names: Names,
     origin: Origin,
@@ -32,9 +33,7 @@ pub(super) struct Contents<'a> {
 
 impl<'a> Contents<'a> {
     pub(super) fn of(runs: &[&'a Run], job: &Job) -> Self {
-        let (names, ids, records, traces, hosts, heatmaps, striping) = Default::default();
-        let origin = Origin(job.start);
-        let mut contents = Self { names, origin, ids, records, traces, hosts, heatmaps, striping };
+        let mut contents = Self { origin: Origin(job.start), ..Self::default() };
         let (mut first_rank, mut striping) = (0u32, RegionWriter::default());
         for run in runs {
             // Darshan's reader aborts on a rank that the job does not have.

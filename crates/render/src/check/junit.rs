@@ -35,7 +35,9 @@ pub fn junit(check: &Check, name: &str, out: &mut dyn Write) -> io::Result<()> {
         case.set_classname(name);
         suite.add_test_case(case);
     }
-    Report::new("iotrace check").add_test_suite(suite).serialize(out).map_err(io::Error::other)
+    // Not straight into `out`, since the error would no longer tell a closed pipe from trouble.
+    let xml = Report::new("iotrace check").add_test_suite(suite).to_string().map_err(io::Error::other)?;
+    out.write_all(xml.as_bytes())
 }
 
 fn budget_name(line: usize) -> String {

@@ -25,12 +25,9 @@ fn changes(title: &str, changes: &[Change], out: &mut dyn Write) -> io::Result<(
         return Ok(());
     }
     writeln!(out, "\n**{title}**\n")?;
-    writeln!(out, "| {} |", HEADINGS.map(|heading| heading.trim_start_matches('>')).join(" | "))?;
-    writeln!(
-        out,
-        "|{}|",
-        HEADINGS.map(|heading| if heading.starts_with('>') { "--:" } else { "---" }).join("|")
-    )?;
+    let titles = HEADINGS.map(|heading| heading.trim_start_matches('>'));
+    let alignments = HEADINGS.map(|heading| if heading.starts_with('>') { "--:" } else { "---" });
+    writeln!(out, "| {} |\n|{}|", titles.join(" | "), alignments.join("|"))?;
     let (shown, rest) = cut(changes, MAX_ROWS);
     for change in shown {
         writeln!(out, "| {} |", cells(change).map(|cell| escaped(&cell)).join(" | "))?;

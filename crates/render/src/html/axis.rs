@@ -2,7 +2,7 @@
 
 /// What the values on an axis are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Measure {
+pub(crate) enum Measure {
     Count,
     Seconds,
     Bytes,
@@ -33,7 +33,7 @@ impl Measure {
 }
 
 #[derive(Clone, Debug)]
-pub struct Axis {
+pub(crate) struct Axis {
     pub(super) title: String,
     pub(super) ticks: Vec<(f64, String)>,
     range: (f64, f64),
@@ -44,7 +44,7 @@ pub struct Axis {
 
 impl Axis {
     /// From 0 to the first round value at or above `most`. The unit is added to the title.
-    pub fn linear(title: &str, measure: Measure, most: f64) -> Self {
+    pub(crate) fn linear(title: &str, measure: Measure, most: f64) -> Self {
         let most = if most.is_normal() && most > 0.0 { most } else { 1.0 };
         let (size, name) = measure.unit(most);
         let step = round_step(most / size).max(if name.is_empty() { 1.0 } else { 0.0 });
@@ -60,7 +60,7 @@ impl Axis {
     }
 
     /// As [`linear`](Self::linear), but ending exactly at `most`.
-    pub fn up_to(title: &str, measure: Measure, most: f64) -> Self {
+    pub(crate) fn up_to(title: &str, measure: Measure, most: f64) -> Self {
         let mut axis = Self::linear(title, measure, most);
         if most > 0.0 {
             axis.range.1 = most;
@@ -70,7 +70,7 @@ impl Axis {
     }
 
     /// A logarithmic axis with a tick at each of `values`, such as rank counts.
-    pub fn logarithmic(title: &str, values: &[f64]) -> Self {
+    pub(crate) fn logarithmic(title: &str, values: &[f64]) -> Self {
         let least = values.iter().copied().fold(f64::MAX, f64::min);
         let most = values.iter().copied().fold(least, f64::max);
         let ticks = values.iter().map(|&value| (value, short(value))).collect();
@@ -78,14 +78,14 @@ impl Axis {
     }
 
     /// Category `n` spans the values from `n` to `n + 1`. Up to eight of them show their number.
-    pub fn numbered(title: &str, numbers: &[usize]) -> Self {
+    pub(crate) fn numbered(title: &str, numbers: &[usize]) -> Self {
         let ticks = (0..).zip(numbers).map(|(index, number)| (f64::from(index) + 0.5, number.to_string()));
         let step = numbers.len().div_ceil(8).next_power_of_two();
         Self::plain(title, ticks.step_by(step).collect(), (0.0, numbers.len().max(1) as f64))
     }
 
     /// Categories whose borders are labelled, as the bins of a histogram are.
-    pub fn bins(title: &str, edges: impl IntoIterator<Item = String>) -> Self {
+    pub(crate) fn bins(title: &str, edges: impl IntoIterator<Item = String>) -> Self {
         let ticks: Vec<_> = (1..).map(f64::from).zip(edges).collect();
         let count = ticks.len() as f64 + 1.0;
         Self::plain(title, ticks, (0.0, count))

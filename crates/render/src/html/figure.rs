@@ -8,22 +8,22 @@ use super::Html;
 
 /// A colour of the style sheet. The hues are Okabe and Ito's, which colour-blind readers can tell apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Colour(&'static str);
+pub(crate) struct Colour(&'static str);
 
 impl Colour {
-    pub const READ: Self = Self("blue");
-    pub const WRITE: Self = Self("orange");
-    pub const SYNC: Self = Self("purple");
-    pub const METADATA: Self = Self("green");
+    pub(crate) const READ: Self = Self("blue");
+    pub(crate) const WRITE: Self = Self("orange");
+    pub(crate) const SYNC: Self = Self("purple");
+    pub(crate) const METADATA: Self = Self("green");
     /// For time in I/O of any kind.
     pub(crate) const TIME: Self = Self("sky");
     /// For three kinds of call, from the best to the worst.
     pub(crate) const KINDS: [Self; 3] = [Self("green"), Self("sky"), Self("red")];
     /// For what is only there to compare with.
-    pub const MUTED: Self = Self("grey");
+    pub(crate) const MUTED: Self = Self("grey");
 
     /// The colour of one of several series. They repeat after six.
-    pub fn nth(index: usize) -> Self {
+    pub(crate) fn nth(index: usize) -> Self {
         let all = [Self::READ, Self::WRITE, Self::METADATA, Self::SYNC, Self("sky"), Self("red")];
         all[index % all.len()]
     }
@@ -50,7 +50,7 @@ impl Key {
 
 #[derive(Debug, Template)]
 #[template(path = "figure.html")]
-pub struct Figure {
+pub(crate) struct Figure {
     title: String,
     note: String,
     legend: Vec<Key>,
@@ -67,7 +67,7 @@ impl Figure {
     }
 
     /// A sentence under the chart.
-    pub fn note(self, note: impl Into<String>) -> Self {
+    pub(crate) fn note(self, note: impl Into<String>) -> Self {
         Self { note: note.into(), ..self }
     }
 }

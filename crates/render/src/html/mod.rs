@@ -13,23 +13,23 @@ use std::fmt;
 
 use askama::Template;
 
-pub use axis::{Axis, Measure};
-pub use bars::{Bar, Bars};
-pub use figure::{Colour, Figure};
-pub use page::{Page, Section};
-pub use plot::Plot;
-pub use table::{Cell, Table};
+pub(crate) use axis::{Axis, Measure};
+pub(crate) use bars::{Bar, Bars};
+pub(crate) use figure::{Colour, Figure};
+pub(crate) use page::{Page, Section};
+pub(crate) use plot::Plot;
+pub(crate) use table::{Cell, Table};
 
 /// Markup that a template made.
 #[derive(Clone, Debug, Default)]
-pub struct Html(String);
+pub(crate) struct Html(String);
 
 impl Html {
     pub(crate) fn of(template: &impl Template) -> Self {
         Self(template.render().expect("writing to a string can't fail"))
     }
 
-    pub fn paragraph(text: &str) -> Self {
+    pub(crate) fn paragraph(text: &str) -> Self {
         #[derive(Template)]
         #[template(source = "<p>{{ text }}</p>", ext = "html")]
         struct Paragraph<'a> {

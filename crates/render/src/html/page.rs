@@ -7,14 +7,14 @@ use super::Html;
 /// `to_string` gives the whole file.
 #[derive(Debug, Template)]
 #[template(path = "page.html")]
-pub struct Page {
-    pub title: String,
+pub(crate) struct Page {
+    pub(crate) title: String,
     /// Shown in a fixed-width font, as a command line should be.
-    pub subtitle: String,
+    pub(crate) subtitle: String,
     /// Headline figures, as label and value.
-    pub tiles: Vec<(String, String)>,
+    pub(crate) tiles: Vec<(String, String)>,
     /// Empty ones are left out.
-    pub sections: Vec<Section>,
+    pub(crate) sections: Vec<Section>,
 }
 
 impl Page {
@@ -28,27 +28,27 @@ impl Page {
 
 /// Figures sit two to a row; other parts take the whole width.
 #[derive(Debug)]
-pub struct Section {
+pub(crate) struct Section {
     title: String,
     note: String,
     parts: Vec<Html>,
 }
 
 impl Section {
-    pub fn new(title: &str) -> Self {
+    pub(crate) fn new(title: &str) -> Self {
         Self { title: title.to_owned(), note: String::new(), parts: Vec::new() }
     }
 
     /// A sentence on how to read the section.
-    pub fn note(self, note: impl Into<String>) -> Self {
+    pub(crate) fn note(self, note: impl Into<String>) -> Self {
         Self { note: note.into(), ..self }
     }
 
-    pub fn with(self, part: impl Into<Html>) -> Self {
+    pub(crate) fn with(self, part: impl Into<Html>) -> Self {
         self.with_all([part])
     }
 
-    pub fn with_all(mut self, parts: impl IntoIterator<Item: Into<Html>>) -> Self {
+    pub(crate) fn with_all(mut self, parts: impl IntoIterator<Item: Into<Html>>) -> Self {
         self.parts.extend(parts.into_iter().map(Into::into));
         self
     }

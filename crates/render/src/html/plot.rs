@@ -26,7 +26,7 @@ struct Mark {
 
 #[derive(Debug, Template)]
 #[template(path = "plot.html")]
-pub struct Plot {
+pub(crate) struct Plot {
     x: Axis,
     y: Axis,
     marks: Vec<Mark>,
@@ -35,12 +35,12 @@ pub struct Plot {
 }
 
 impl Plot {
-    pub fn new(x: Axis, y: Axis) -> Self {
+    pub(crate) fn new(x: Axis, y: Axis) -> Self {
         Self { x, y, marks: Vec::new(), legend: Vec::new(), gridded: true }
     }
 
     /// A line with a dot at each point, which tells its value when pointed at.
-    pub fn line(&mut self, name: &str, colour: Colour, points: &[(f64, f64)]) {
+    pub(crate) fn line(&mut self, name: &str, colour: Colour, points: &[(f64, f64)]) {
         self.mark("line", colour, self.joined(points), name.to_owned());
         for &point in points {
             let tip = format!("{name} at {}: {}", self.x.describe(point.0), self.y.describe(point.1));
@@ -50,13 +50,13 @@ impl Plot {
     }
 
     /// A dashed line to compare with, such as ideal scaling.
-    pub fn guide(&mut self, name: &str, points: &[(f64, f64)]) {
+    pub(crate) fn guide(&mut self, name: &str, points: &[(f64, f64)]) {
         self.mark("line dashed", Colour::MUTED, self.joined(points), name.to_owned());
         self.legend.push(Key::solid(name, Colour::MUTED));
     }
 
     /// For each category of the x axis, a column of each series, side by side.
-    pub fn columns(&mut self, series: &[(&str, Colour, Vec<f64>)]) {
+    pub(crate) fn columns(&mut self, series: &[(&str, Colour, Vec<f64>)]) {
         let width = 0.84 / series.len() as f64;
         for (place, (name, colour, values)) in series.iter().enumerate() {
             for (index, &value) in values.iter().enumerate().filter(|&(_, &value)| value > 0.0) {
@@ -69,7 +69,7 @@ impl Plot {
     }
 
     /// Many small dots, without tips.
-    pub fn dots(&mut self, name: &str, colour: Colour, points: impl IntoIterator<Item = (f64, f64)>) {
+    pub(crate) fn dots(&mut self, name: &str, colour: Colour, points: impl IntoIterator<Item = (f64, f64)>) {
         let path: String = points.into_iter().map(|point| format!("M{}h0", self.at(point))).collect();
         if !path.is_empty() {
             self.mark("dots", colour, path, String::new());
@@ -79,7 +79,7 @@ impl Plot {
 
     /// Fills the chart with a grid of cells, the first row at the bottom. A cell holds an index into
     /// `shades`, which names them from faintest to strongest, or nothing.
-    pub fn cells(&mut self, colour: Colour, shades: &[String], rows: &[Vec<Option<usize>>]) {
+    pub(crate) fn cells(&mut self, colour: Colour, shades: &[String], rows: &[Vec<Option<usize>>]) {
         self.gridded = false;
         let mut paths = vec![String::new(); shades.len()];
         let height = (BOTTOM - TOP) / rows.len() as f64;
@@ -101,7 +101,7 @@ impl Plot {
         }
     }
 
-    pub fn figure(mut self, title: &str) -> Figure {
+    pub(crate) fn figure(mut self, title: &str) -> Figure {
         let legend = std::mem::take(&mut self.legend);
         Figure::new(title, legend, Html::of(&self))
     }

@@ -5,7 +5,7 @@ use askama::Template;
 use super::Html;
 
 #[derive(Debug)]
-pub struct Cell {
+pub(crate) struct Cell {
     text: String,
     /// A class of the style sheet.
     style: &'static str,
@@ -14,7 +14,7 @@ pub struct Cell {
 }
 
 impl Cell {
-    pub fn text(text: impl ToString) -> Self {
+    pub(crate) fn text(text: impl ToString) -> Self {
         Self { text: text.to_string(), style: "", value: None }
     }
 
@@ -29,12 +29,12 @@ impl Cell {
     }
 
     /// A path or the like: in a fixed-width font, and broken anywhere.
-    pub fn name(name: impl ToString) -> Self {
+    pub(crate) fn name(name: impl ToString) -> Self {
         Self { style: "name", ..Self::text(name) }
     }
 
     /// `text` is `value` in human units.
-    pub fn number(value: f64, text: impl ToString) -> Self {
+    pub(crate) fn number(value: f64, text: impl ToString) -> Self {
         Self {
             style: if value == 0.0 { "number zero" } else { "number" },
             value: Some(value),
@@ -45,28 +45,28 @@ impl Cell {
 
 #[derive(Debug, Template)]
 #[template(path = "table.html")]
-pub struct Table {
+pub(crate) struct Table {
     headings: Vec<String>,
     rows: Vec<Vec<Cell>>,
     searchable: bool,
 }
 
 impl Table {
-    pub fn new(headings: impl IntoIterator<Item: Into<String>>) -> Self {
+    pub(crate) fn new(headings: impl IntoIterator<Item: Into<String>>) -> Self {
         Self { headings: headings.into_iter().map(Into::into).collect(), rows: Vec::new(), searchable: false }
     }
 
     /// Adds a filter box, and shows the rows a page at a time.
-    pub fn searchable(self) -> Self {
+    pub(crate) fn searchable(self) -> Self {
         Self { searchable: true, ..self }
     }
 
-    pub fn push(&mut self, row: impl IntoIterator<Item = Cell>) {
+    pub(crate) fn push(&mut self, row: impl IntoIterator<Item = Cell>) {
         self.rows.push(row.into_iter().collect());
     }
 
     /// `None` if it has no rows.
-    pub fn filled(self) -> Option<Self> {
+    pub(crate) fn filled(self) -> Option<Self> {
         (!self.rows.is_empty()).then_some(self)
     }
 

@@ -8,7 +8,7 @@ use iotrace_counters::{NANOS_PER_SECOND, Text};
 use iotrace_logfmt::Run;
 
 use super::header;
-use crate::value::Value;
+use super::value::Value;
 
 /// How much of the end of a name that layout kept, in characters.
 const SUFFIX_LEN: usize = 11;

@@ -6,8 +6,8 @@ use iotrace_analysis::Job;
 use iotrace_analysis::overview::{Module, Performance};
 use iotrace_counters::Layer;
 
+use super::value::Value;
 use super::{Parts, header};
-use crate::value::Value;
 
 pub(super) fn write(job: &Job, module: &Module, parts: Parts, out: &mut dyn Write) -> io::Result<()> {
     // As for records, a log of Darshan's gets darshan-parser's lines and no others.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use iotrace_analysis::Job;
+use iotrace_analysis::{Job, seconds};
 use iotrace_counters::{NANOS_PER_SECOND, Text};
 use iotrace_logfmt::{Run, RunInfo, topic};
 
@@ -26,7 +26,7 @@ pub(super) fn write(job: &Job, run: Option<&Run>, out: &mut dyn Write) -> io::Re
     writeln!(out, "# jobid: {}", run.info.job_id)?;
     write_span(start, end, out)?;
     writeln!(out, "# nprocs: {}", runs.iter().map(|run| u64::from(run.info.ranks)).sum::<u64>())?;
-    writeln!(out, "# run time: {:.4}", end.saturating_sub(start) as f64 / NANOS_PER_SECOND as f64)?;
+    writeln!(out, "# run time: {:.4}", seconds::of(end.saturating_sub(start)))?;
     let metadata = if run.is_from_darshan() { topic::DARSHAN_METADATA } else { topic::VERSION };
     for fact in run.facts_on(metadata) {
         let key = if *fact.subject == *b"iotrace" { "lib_ver".into() } else { fact.subject.clone() };

@@ -1,16 +1,15 @@
 //! What the text holds, as JSON. Records and calls are serialised as they are decoded.
 
-use iotrace_analysis::Job;
-use iotrace_analysis::overview::{Module, classic_records};
-use iotrace_counters::{Layer, Record};
+use iotrace_analysis::overview::{self, Module, classic_records};
+use iotrace_analysis::{Job, dropped_events};
+use iotrace_counters::{Heatmap, Layer, Record};
 use iotrace_logfmt::{Run, Striping};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::trace::{self, Names};
-use super::{Parts, classic, derived, rows};
-use crate::value::Value;
+use super::value::Value;
+use super::{Parts, classic, derived, trace};
 
 pub struct Json<'a> {
     pub job: &'a Job,
@@ -69,14 +68,8 @@ impl Serialize for RunJson<'_> {
                 }
             };
             map.serialize_entry("records", &List(|| job.records_of(run).map(record)))?;
-            let heatmaps = || {
-                rows::heatmaps(job, run).map(|(rank, map)| {
-                    let (module, width) = (map.layer.module(), Value::Nanos(map.bin_nanos));
-                    json!({"module": module, "rank": rank, "bin_seconds": width, "read": map.read, "written": map.written})
-                })
-            };
-            map.serialize_entry("heatmaps", &List(heatmaps))?;
-            let striping = |file: &Striping| json!({"rank": file.rank, "id": Value::Id(file.id), "name": file.name, "components": file.components});
+            map.serialize_entry("heatmaps", &List(|| overview::heatmaps(job, run).map(heatmap)))?;
+
             map.serialize_entry("lustre", &List(|| job.striping_of(run).map(striping)))?;
         }
         if parts.classic {
@@ -92,12 +85,26 @@ impl Serialize for RunJson<'_> {
             map.serialize_entry("records", &List(records))?;
         }
         if parts.trace {
-            let names = Names::of(run);
-            map.serialize_entry("dropped_events", &trace::dropped(run))?;
-            map.serialize_entry("events", &List(|| names.calls(job, run)))?;
+            let names = job.event_names(run);
+            map.serialize_entry("dropped_events", &dropped_events(&run.processes))?;
+            map.serialize_entry("events", &List(|| trace::calls(job, run, &names)))?;
         }
         map.end()
     }
+}
+
+fn heatmap((rank, map): (u32, Heatmap)) -> serde_json::Value {
+    json!({
+        "module": map.layer.module(),
+        "rank": rank,
+        "bin_seconds": Value::Nanos(map.bin_nanos),
+        "read": map.read,
+        "written": map.written,
+    })
+}
+
+fn striping(file: &Striping) -> serde_json::Value {
+    json!({"rank": file.rank, "id": Value::Id(file.id), "name": file.name, "components": file.components})
 }
 
 #[derive(Serialize)]

@@ -3,7 +3,7 @@
 use iotrace_logfmt::Striping;
 
 use super::rows::Rows;
-use crate::value::Value;
+use super::value::Value;
 
 pub(super) const MODULE: &str = "LUSTRE";
 const UNKNOWN: &str = "N/A";

@@ -7,6 +7,7 @@ mod json;
 mod lustre;
 mod rows;
 mod trace;
+mod value;
 
 use std::io::{self, Write};
 
@@ -29,6 +30,13 @@ pub struct Parts {
 }
 
 impl Parts {
+    /// How many of a job's records and events printing them goes through.
+    pub fn items(self, job: &Job) -> usize {
+        let passes =
+            [self.records, self.classic, self.any_derived()].into_iter().filter(|&pass| pass).count();
+        passes * job.record_count() + if self.trace { job.event_count() } else { 0 }
+    }
+
     fn any_derived(self) -> bool {
         self.total || self.file || self.perf
     }

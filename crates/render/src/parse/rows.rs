@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 
 use iotrace_analysis::{Job, overview};
-use iotrace_counters::{Heatmap, Layer, Rank, Text};
+use iotrace_counters::{Layer, Text};
 use iotrace_logfmt::{Mount, Run};
 
+use super::value::Value;
 use super::{header, lustre};
-use crate::value::Value;
 
 const HEATMAP: &str = "HEATMAP";
 
@@ -58,12 +58,8 @@ fn mount_of<'a>(run: &'a Run, name: &[u8]) -> Option<&'a Mount> {
     if !run.is_from_darshan() {
         return run.info.mount_of(name);
     }
-    run.info
-        .mounts
-        .iter()
-        .rev()
-        .filter(|mount| name.starts_with(&mount.point))
-        .max_by_key(|mount| mount.point.len())
+    let candidates = run.info.mounts.iter().rev().filter(|mount| name.starts_with(&mount.point));
+    candidates.max_by_key(|mount| mount.point.len())
 }
 
 pub(super) fn write(job: &Job, run: &Run, out: &mut dyn Write) -> io::Result<()> {
@@ -76,7 +72,7 @@ pub(super) fn write(job: &Job, run: &Run, out: &mut dyn Write) -> io::Result<()>
         if columns.is_empty() || !job.selection().has_layer(layer) {
             continue;
         }
-        let records = run.records_where(|record| record.layer == layer && job.selection().has(record));
+        let records = job.records_where(run, |record| record.layer == layer);
         for (index, record) in records.enumerate() {
             if index == 0 {
                 write_heading(layer.module(), out)?;
@@ -102,7 +98,7 @@ fn write_striping(job: &Job, run: &Run, rows: &mut Rows, out: &mut dyn Write) ->
 }
 
 fn write_heatmaps(job: &Job, run: &Run, rows: &mut Rows, out: &mut dyn Write) -> io::Result<()> {
-    for (index, (rank, map)) in heatmaps(job, run).enumerate() {
+    for (index, (rank, map)) in overview::heatmaps(job, run).enumerate() {
         if index == 0 {
             write_heading(HEATMAP, out)?;
         }
@@ -114,14 +110,6 @@ fn write_heatmaps(job: &Job, run: &Run, rows: &mut Rows, out: &mut dyn Write) ->
         out.write_all(&rows.text)?;
     }
     Ok(())
-}
-
-/// None under a filter by path, since they cover all files.
-pub(super) fn heatmaps<'a>(job: &'a Job, run: &'a Run) -> impl Iterator<Item = (u32, Heatmap)> {
-    let selection = job.selection();
-    overview::heatmaps(run).filter(move |(rank, map)| {
-        !selection.is_by_path() && selection.has_layer(map.layer) && selection.has_rank(Rank::One(*rank))
-    })
 }
 
 fn write_heading(module: &str, out: &mut dyn Write) -> io::Result<()> {

@@ -15,16 +15,11 @@ pub(super) fn histograms(report: &Report, prefix: &str) -> Vec<Figure> {
     let latencies = Axis::bins("Duration of a call", LATENCY_EDGES.map(duration).map(whole));
     let both = |layer: &Histograms| {
         let name = units::layer(layer.layer);
-        [
-            layer
-                .sizes
-                .as_ref()
-                .map(|bins| histogram(&sizes, bins).figure(&format!("{prefix}Sizes in {name}"))),
-            layer
-                .latencies
-                .as_ref()
-                .map(|bins| histogram(&latencies, bins).figure(&format!("{prefix}Latencies in {name}"))),
-        ]
+        [("Sizes", &sizes, &layer.sizes), ("Latencies", &latencies, &layer.latencies)].map(
+            |(what, axis, bins)| {
+                Some(histogram(axis, bins.as_ref()?).figure(&format!("{prefix}{what} in {name}")))
+            },
+        )
     };
     report.histograms.iter().flat_map(both).flatten().collect()
 }

@@ -1,5 +1,7 @@
 //! The page that sets two jobs side by side.
 
+use std::fmt::Display;
+
 use iotrace_analysis::diff::{Diff, Movement, Pair, Row};
 use iotrace_analysis::report::Report;
 
@@ -10,18 +12,16 @@ use crate::units::{self, command, count};
 
 const MOST_CHANGES: usize = 2000;
 
-pub fn comparison(old: &Report, new: &Report, diff: &Diff) -> Page {
+pub fn comparison(old: &Report, new: &Report, diff: &Diff) -> impl Display + use<> {
     let tile = |((label, before), (_, after)): ((&str, String), (&str, String))| {
         (label.to_owned(), if before == after { after } else { format!("{before} → {after}") })
     };
     let charts = [(old, "Old: "), (new, "New: ")];
+    let times =
+        charts.iter().filter_map(|(report, side)| time::by_layer(report, &format!("{side}Time by layer")));
     let sections = vec![
         Section::new("Findings").with_all(findings::compared(&old.diagnosis, &new.diagnosis)),
-        Section::new("Time").with_all(
-            charts
-                .iter()
-                .filter_map(|(report, side)| time::by_layer(report, &format!("{side}Time by layer"))),
-        ),
+        Section::new("Time").with_all(times),
         changes(diff),
         Section::new("Totals").with_all(totals(diff)),
         Section::new("Activity")
@@ -53,10 +53,8 @@ fn paired([old, mut new]: [Vec<Figure>; 2]) -> Vec<Figure> {
 
 fn changes(diff: &Diff) -> Section {
     let mut table = Table::new(["Name", "Layer", "What", "Old", "New", "Change"]).searchable();
-    let mut changed = diff
-        .places
-        .iter()
-        .flat_map(|pair| pair.rows.iter().filter(|row| row.differs()).map(move |row| (pair, row)));
+    let rows = diff.places.iter().flat_map(|pair| pair.rows.iter().map(move |row| (pair, row)));
+    let mut changed = rows.filter(|(_, row)| row.differs());
     for (pair, row) in changed.by_ref().take(MOST_CHANGES) {
         table.push([Cell::name(name(pair))].into_iter().chain(compared(pair, row)));
     }
@@ -64,11 +62,10 @@ fn changes(diff: &Diff) -> Section {
         0 => "What differs in each file and dataset, the worst first.".to_owned(),
         more => format!("The worst differences; `iotrace diff --json` has {} more.", count(more as i64)),
     });
-    section.with(
-        table
-            .filled()
-            .map_or_else(|| Html::paragraph("No count differs in any file or dataset."), Html::from),
-    )
+    match table.filled() {
+        Some(table) => section.with(table),
+        None => section.with(Html::paragraph("No count differs in any file or dataset.")),
+    }
 }
 
 fn totals(diff: &Diff) -> Option<Table> {

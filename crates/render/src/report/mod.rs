@@ -8,6 +8,8 @@ mod findings;
 mod setting;
 mod time;
 
+use std::fmt::Display;
+
 use iotrace_analysis::report::Report;
 use iotrace_counters::Direction;
 
@@ -16,7 +18,7 @@ pub use comparison::comparison;
 use crate::html::{Colour, Page, Section};
 use crate::units::{self, bytes, count, duration, percent};
 
-pub fn page(report: &Report) -> Page {
+pub fn page(report: &Report) -> impl Display + use<> {
     let sections = vec![
         Section::new("Findings").with_all(findings::cards(&report.diagnosis)),
         Section::new("Time").with_all(time::by_layer(report, "Time by layer")).with_all(time::shares(report)),
@@ -36,22 +38,21 @@ pub fn page(report: &Report) -> Page {
 }
 
 fn program(report: &Report) -> String {
-    let path = report.summary.command.first().map(ToString::to_string).unwrap_or_default();
-    path.rsplit('/').next().filter(|name| !name.is_empty()).unwrap_or("a job").to_owned()
+    let name = units::program(&report.summary.command).filter(|name| !name.is_empty());
+    name.map_or_else(|| "a job".to_owned(), |name| name.to_string())
 }
 
 fn tiles(report: &Report) -> [(&'static str, String); 7] {
     let summary = &report.summary;
-    let ranks: i64 = summary.launches.iter().copied().map(i64::from).sum();
     [
         ("Run time", duration(summary.wall_nanos)),
         ("In I/O, by estimate", duration(summary.io_nanos)),
-        ("Share in I/O", percent(summary.io_nanos as f64 / summary.wall_nanos.max(1) as f64)),
+        ("Share in I/O", percent(summary.io_share())),
         ("Read", bytes(summary.bytes_read)),
         ("Written", bytes(summary.bytes_written)),
         ("Files", count(summary.file_count as i64)),
-        if ranks > 0 {
-            ("Ranks", count(ranks))
+        if summary.ranks() > 0 {
+            ("Ranks", count(summary.ranks()))
         } else {
             ("Processes", count(summary.other_processes as i64))
         },

@@ -26,11 +26,9 @@ pub(super) fn by_layer(report: &Report, title: &str) -> Option<Figure> {
             total: duration(layer.nanos),
         }
     };
-    let mut layers: Vec<_> = report.summary.layers.iter().collect();
-    layers.sort_by_key(|layer| units::depth(layer.layer));
     let bars = Bars::fitted(
         kinds.map(|(name, colour)| (name.to_owned(), colour)).into(),
-        layers.into_iter().map(bar).collect(),
+        report.summary.layers_top_down().into_iter().map(bar).collect(),
     );
     let note = "Added up over ranks and threads. A layer's time includes that of the layers below it.";
     (!bars.bars.is_empty()).then(|| bars.figure(title).note(note))

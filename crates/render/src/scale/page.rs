@@ -1,5 +1,7 @@
 //! Scaling as one offline page with plots.
 
+use std::fmt::Display;
+
 use iotrace_analysis::scale::{Part, Point, Scaling};
 
 use super::{POINT_HEADINGS, conclusions, mode_sentence, part_figures, part_headings, point_figures};
@@ -11,7 +13,7 @@ const MAX_ROWS: usize = 1000;
 
 type Line = Vec<(f64, f64)>;
 
-pub fn page(scaling: &Scaling) -> Page {
+pub fn page(scaling: &Scaling) -> impl Display + use<> {
     let caveats = scaling.caveats.iter().map(|caveat| format!("Caution: {caveat}."));
     let sentences =
         conclusions(scaling).into_iter().chain(caveats).map(|sentence| Html::paragraph(&sentence));
@@ -47,9 +49,8 @@ fn overall(scaling: &Scaling) -> [Figure; 4] {
     let line = |value: &dyn Fn(&Point) -> Option<f64>| -> Line {
         scaling.points.iter().filter_map(|point| Some((point.ranks.into(), value(point)?))).collect()
     };
-    let first = &scaling.points[0];
-    let ideal_time = line(&|at| Some(scaling.mode.ideal_seconds((first.ranks, first.run_seconds), at.ranks)));
-    let ideal_rate = line(&|at| Some(first.bytes_per_second? * f64::from(at.ranks) / f64::from(first.ranks)));
+    let ideal_time = line(&|at| Some(scaling.ideal_run_seconds(at)));
+    let ideal_rate = line(&|at| scaling.ideal_bytes_per_second(at));
     let times = [("Run", line(&|at| Some(at.run_seconds))), ("I/O", line(&|at| Some(at.io_seconds)))];
     let efficiencies = [("Run", line(&|at| at.run_efficiency)), ("I/O", line(&|at| at.io_efficiency))];
     let rates = [("Bandwidth", line(&|at| at.bytes_per_second))];

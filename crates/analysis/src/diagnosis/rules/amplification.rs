@@ -20,15 +20,7 @@ pub(super) const RULE: Rule = Rule {
     at_stake: "The time in the library's calls, less what the bytes asked for would take in large calls.",
     on_darshan: Some("Layers are not linked, so only MPI-IO is judged, against all POSIX calls on the file."),
     thresholds: &[BYTES_RATIO, LEAST_BYTES, CALLS_RATIO, SMALL, LEAST_CALLS, CALL_COST],
-    explains: &[
-        "all-ranks-read-same",
-        "metadata-heavy",
-        "random-access",
-        "rereads",
-        "small-writes",
-        "small-reads",
-        "misaligned",
-    ],
+    explains: with_scatter!["metadata-heavy"],
     check: Check::Each(judge),
 };
 

@@ -21,34 +21,23 @@ pub(super) const RULE: Rule = Rule {
                tiny chunks, the share that goes to handling each.",
     on_darshan: Some("The chunks touched are worked out from the four most frequent selections."),
     thresholds: &[RATIO, LEAST_BYTES, TINY, LEAST_TINY, CALL_COST],
-    explains: &[
-        "independent-io",
-        "amplification",
-        "all-ranks-read-same",
-        "random-access",
-        "rereads",
-        "small-writes",
-        "small-reads",
-        "misaligned",
-    ],
+    explains: with_scatter!["independent-io", "amplification"],
     check: Check::Each(judge),
 };
 
 const DIMENSIONS: usize = 5;
 
 fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
-    let chunk: Vec<f64> = Counter::CHUNK_SIZE.iter().rev().map(|extent| usage.get(extent)).collect();
-    let chunk: Vec<f64> = chunk.into_iter().filter(|&extent| extent > 0.0).collect();
+    let extents = Counter::CHUNK_SIZE.iter().rev().map(|extent| usage.get(extent));
+    let chunk: Vec<f64> = extents.filter(|&extent| extent > 0.0).collect();
     if chunk.is_empty() {
         return None;
     }
     let chunk_bytes = chunk.iter().product::<f64>() * usage.get(Counter::DATATYPE_SIZE).max(1.0);
-    let touched = match case.measures(usage, Counter::CHUNK_BYTES_TOUCHED) {
-        true => usage.get(Counter::CHUNK_BYTES_TOUCHED),
-        false => {
-            selections(usage).map(|(extents, count)| count * spanned(&extents, &chunk)).sum::<f64>()
-                * chunk_bytes
-        }
+    let touched = if case.measures(usage, Counter::CHUNK_BYTES_TOUCHED) {
+        usage.get(Counter::CHUNK_BYTES_TOUCHED)
+    } else {
+        chunk_bytes * selections(usage).map(|(extents, count)| count * spanned(&extents, &chunk)).sum::<f64>()
     };
     let (asked, beneath) = (Traffic::of(usage), Traffic::beneath(case, usage)?);
     let (ratio, chunks) = (case.limit(RATIO), touched / chunk_bytes);

@@ -21,19 +21,13 @@ pub(super) const RULE: Rule = Rule {
          call. The reason is not known.",
     ),
     thresholds: &[LEAST_BYTES, LEAST_CALLS, SEEK_COST],
-    explains: &[
+    explains: with_scatter![
         "chunk-mismatch",
         "independent-io",
         "amplification",
-        "all-ranks-read-same",
         "metadata-heavy",
-        "random-access",
-        "rereads",
-        "small-writes",
-        "small-reads",
-        "misaligned",
         "straggler",
-        "slow-outliers",
+        "slow-outliers"
     ],
     check: Check::Each(judge),
 };

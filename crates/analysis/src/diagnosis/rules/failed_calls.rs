@@ -1,7 +1,7 @@
 //! `failed-calls`: storms of calls that fail, as when a long search path is tried for every file.
 
 use super::prelude::*;
-use crate::summary::FAILURES;
+use crate::failures;
 
 const LEAST_CALLS: Threshold = Threshold::new("failed-count", Number(500.0), "The fewest failed calls");
 
@@ -16,15 +16,12 @@ pub(super) const RULE: Rule = Rule {
     check: Check::Pooled { fits, judge },
 };
 
-/// In the order of [`FAILURES`].
-const KINDS: [&str; FAILURES.len()] = ["open", "read", "write", "stat", "sync", "other call"];
-
 fn fits(_: &Case, usage: &Usage) -> bool {
-    usage.sum(FAILURES) > usage.get(Counter::META_CALLS) + usage.both(Direction::calls)
+    usage.sum(failures::counters()) > usage.get(Counter::META_CALLS) + usage.both(Direction::calls)
 }
 
 fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
-    let (failed, not_found) = (usage.sum(FAILURES), usage.get(Counter::FAILED_NOT_FOUND));
+    let (failed, not_found) = (usage.sum(failures::counters()), usage.get(Counter::FAILED_NOT_FOUND));
     if failed < case.limit(LEAST_CALLS) {
         return None;
     }
@@ -40,7 +37,7 @@ fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
             "Find out why they fail (strace -Z shows the errors), and stop retrying what can't succeed.",
         )
     };
-    let kinds = FAILURES.into_iter().zip(KINDS).filter(|kind| usage.get(kind.0) > 0.0);
+    let kinds = failures::KINDS.into_iter().filter(|&(counter, _)| usage.get(counter) > 0.0);
     let kinds: Vec<_> = kinds.map(|(counter, noun)| counted(usage.get(counter), noun)).collect();
     let nanos = usage.get(Counter::F_FAILED_TIME);
     let evidence = format!(

@@ -32,8 +32,7 @@ fn syncs(usage: &Usage) -> f64 {
 
 /// What was written to the files, through whichever layer.
 fn written(case: &Case, usage: &Usage) -> f64 {
-    let lowest =
-        [Layer::Posix, Layer::Stdio].into_iter().filter_map(|layer| case.survey.beside(usage, layer));
+    let lowest = case.survey.lowest_beside(usage);
     lowest.map(|usage| usage.get(Counter::BYTES_WRITTEN)).sum::<f64>().max(usage.get(Counter::BYTES_WRITTEN))
 }
 

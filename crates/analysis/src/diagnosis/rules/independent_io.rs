@@ -18,22 +18,12 @@ pub(super) const RULE: Rule = Rule {
     at_stake: "The time in the file's MPI-IO reads and writes, less what their bytes would take in large calls.",
     on_darshan: Some("Bytes are not recorded by kind of call, so at most one call in 100 may be collective."),
     thresholds: &[LEAST_CALLS, LARGE, SEEK_COST],
-    explains: &[
-        "amplification",
-        "all-ranks-read-same",
-        "metadata-heavy",
-        "random-access",
-        "rereads",
-        "small-writes",
-        "small-reads",
-        "misaligned",
-        "straggler",
-    ],
+    explains: with_scatter!["amplification", "metadata-heavy", "straggler"],
     check: Check::Each(judge),
 };
 
 fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
-    if usage.layer() != Layer::MpiIo || usage.ranks_per_file() < 1.5 {
+    if usage.layer() != Layer::MpiIo || !usage.is_shared() {
         return None;
     }
     let (all, collective) = (Traffic::of(usage), collective_calls(usage));

@@ -34,9 +34,7 @@ fn fits(case: &Case, usage: &Usage) -> bool {
     let data_calls =
         usage.both(if usage.layer() == Layer::Stdio { Direction::kernel_calls } else { Direction::calls });
     // A file that is opened or looked at in one layer may move its data in the other.
-    let lowest =
-        [Layer::Posix, Layer::Stdio].into_iter().filter_map(|layer| case.survey.beside(usage, layer));
-    let bytes: f64 = lowest.map(|usage| usage.both(Direction::bytes)).sum();
+    let bytes: f64 = case.survey.lowest_beside(usage).map(|usage| usage.both(Direction::bytes)).sum();
     usage.layer().is_lowest()
         && calls(usage) >= data_calls / 2.0
         && bytes < case.limit(MOST_BYTES) * calls(usage)

@@ -33,7 +33,7 @@ fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
         format!("{} of the calls start inside a {} block", percent(misaligned / all.calls), bytes(block));
     let evidence =
         format!("{} of {all} start at an offset that is no multiple of {block}.", count(misaligned));
-    let streams = usage.ranks_per_file() < 1.5 && usage.both(Direction::consecutive) >= all.calls / 2.0;
+    let streams = !usage.is_shared() && usage.both(Direction::consecutive) >= all.calls / 2.0;
     let nanos = usage.data_nanos() * overhead(misaligned, 2.0 * block, all.bytes);
     Some(case.symptom(usage, nanos, headline).evidence(evidence).advice(advice).low_if(streams))
 }

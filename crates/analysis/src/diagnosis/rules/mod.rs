@@ -1,5 +1,13 @@
 //! The rules. To add one, write its module and list it here, before all the rules whose symptoms it explains.
 
+/// For [`Rule::explains`](super::Rule::explains): these codes, and the symptoms of any cause that cuts a file's
+/// accesses into scattered pieces.
+macro_rules! with_scatter {
+    ($($code:literal),*) => {
+        &[$($code,)* "all-ranks-read-same", "random-access", "rereads", "small-writes", "small-reads", "misaligned"]
+    };
+}
+
 mod amplification;
 mod chunk_mismatch;
 mod collective_dropped;
@@ -48,8 +56,8 @@ mod prelude {
     pub(super) use super::super::rule::Check;
     pub(super) use super::super::symptom::Symptom;
     pub(super) use super::super::threshold::Amount::{Bytes, Number, Seconds, Share};
-    pub(super) use super::super::words::{bytes, call, count, counted, duration, library, times};
+    pub(super) use super::super::words::{bytes, call, count, counted, duration, times};
     pub(super) use super::super::{Case, Rule, Severity, Threshold};
     pub(super) use crate::Usage;
-    pub(super) use crate::units::percent;
+    pub(super) use crate::units::{library, percent};
 }

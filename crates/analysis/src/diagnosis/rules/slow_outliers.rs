@@ -30,44 +30,69 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
-    Symptom::worse_direction(|direction| {
-        let (slowest, size) = (usage.get(direction.max_time()), usage.get(direction.max_time_size()));
-        let calls = usage.get(direction.calls()) - usage.get(direction.buffered());
-        let is_stall = slowest >= case.limit(LEAST_STALL)
-            && size < case.limit(MOST_RATE) * slowest / NANOS_PER_SECOND as f64;
-        if !usage.layer().is_lowest() || !is_stall || calls < case.limit(LEAST_CALLS).max(2.0) {
-            return None;
-        }
-        // For each bin but the first: its lower edge, and the calls in it.
-        let bins =
-            || LATENCY_EDGES.map(|edge| edge as f64).into_iter().zip(direction.latencies().iter().skip(1));
-        let from = |least: f64| bins().filter(move |&(edge, _)| edge >= least);
-        let calls_from = |least| usage.sum(from(least).map(|(_, bin)| bin));
-        let median_bound = bins().map(|(edge, _)| edge).find(|&edge| calls_from(edge) <= calls / 2.0);
-        let median_bound = median_bound.filter(|_| case.measures(usage, direction.latencies().at(0)));
-        let mean = (usage.nanos(direction) - slowest).max(0.0) / (calls - 1.0);
-        let usual = mean.min(median_bound.unwrap_or(mean));
-        if slowest < case.limit(RATIO) * usual {
-            return None;
-        }
-        let least = (case.limit(RATIO) * usual).max(slowest / 10.0);
-        let edges: Vec<_> = from(least).filter(|&(_, bin)| usage.get(bin) > 0.0).collect();
-        let binned: f64 = edges.iter().map(|&(edge, bin)| edge * usage.get(bin)).sum();
-        let others = binned - edges.last().map_or(0.0, |&(edge, _)| edge);
-        let (noun, stalls) = (call(direction), calls_from(least).max(1.0));
-        let evidence = format!(
-            "{} of {} stalled. The slowest took {} for {}, and the usual one at most {}.",
-            count(stalls),
-            counted(calls, noun),
-            duration(slowest),
-            bytes(size),
-            duration(usual),
-        );
-        let advice = "The cause is likely outside the program: a busy server, a lock, or a full cache. Trace the \
-                      job (iotrace run --trace) to see when the stalls happen, and show the times to your site.";
-        let mut symptom = case.symptom(usage, others, format!("a {noun} stalled for {}", duration(slowest)));
-        // The slowest call holds up its rank in full, however many others work beside it.
-        symptom.nanos += slowest;
-        Some(symptom.evidence(evidence).advice(advice))
-    })
+    Symptom::worse_direction(|direction| judge_direction(case, usage, direction))
+}
+
+fn judge_direction(case: &Case, usage: &Usage, direction: Direction) -> Option<Symptom> {
+    let (slowest, size) = (usage.get(direction.max_time()), usage.get(direction.max_time_size()));
+    let calls = usage.get(direction.calls()) - usage.get(direction.buffered());
+    let is_stall = slowest >= case.limit(LEAST_STALL)
+        && size < case.limit(MOST_RATE) * slowest / NANOS_PER_SECOND as f64;
+    if !usage.layer().is_lowest() || !is_stall || calls < case.limit(LEAST_CALLS).max(2.0) {
+        return None;
+    }
+    let latencies = Latencies::of(usage, direction);
+    let mean = (usage.nanos(direction) - slowest).max(0.0) / (calls - 1.0);
+    let median = latencies.median_bound(calls).filter(|_| case.measures(usage, direction.latencies().at(0)));
+    let usual = mean.min(median.unwrap_or(mean));
+    if slowest < case.limit(RATIO) * usual {
+        return None;
+    }
+    let least_stall = (case.limit(RATIO) * usual).max(slowest / 10.0);
+    let (stalls, others) =
+        (latencies.calls_from(least_stall).max(1.0), latencies.nanos_but_slowest(least_stall));
+    let noun = call(direction);
+    let evidence = format!(
+        "{} of {} stalled. The slowest took {} for {}, and the usual one at most {}.",
+        count(stalls),
+        counted(calls, noun),
+        duration(slowest),
+        bytes(size),
+        duration(usual),
+    );
+    let advice = "The cause is likely outside the program: a busy server, a lock, or a full cache. Trace the \
+                  job (iotrace run --trace) to see when the stalls happen, and show the times to your site.";
+    let mut symptom = case.symptom(usage, others, format!("a {noun} stalled for {}", duration(slowest)));
+    // The slowest call holds up its rank in full, however many others work beside it.
+    symptom.nanos += slowest;
+    Some(symptom.evidence(evidence).advice(advice))
+}
+
+/// For each bin of the histogram but the first: its lower edge, and the calls in it.
+struct Latencies(Vec<(f64, f64)>);
+
+impl Latencies {
+    fn of(usage: &Usage, direction: Direction) -> Self {
+        let bins = LATENCY_EDGES.into_iter().zip(direction.latencies().iter().skip(1));
+        Self(bins.map(|(edge, bin)| (edge as f64, usage.get(bin))).collect())
+    }
+
+    fn bins_from(&self, least: f64) -> impl Iterator<Item = (f64, f64)> {
+        self.0.iter().copied().filter(move |&(edge, calls)| edge >= least && calls > 0.0)
+    }
+
+    fn calls_from(&self, least: f64) -> f64 {
+        self.bins_from(least).map(|(_, calls)| calls).sum()
+    }
+
+    /// A time that at least half of all `calls` stay below.
+    fn median_bound(&self, calls: f64) -> Option<f64> {
+        self.0.iter().map(|&(edge, _)| edge).find(|&edge| self.calls_from(edge) <= calls / 2.0)
+    }
+
+    /// The least time that the calls from `least` on took, without the slowest of them.
+    fn nanos_but_slowest(&self, least: f64) -> f64 {
+        let all: f64 = self.bins_from(least).map(|(edge, calls)| edge * calls).sum();
+        all - self.bins_from(least).last().map_or(0.0, |(edge, _)| edge)
+    }
 }

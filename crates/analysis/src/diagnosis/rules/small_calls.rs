@@ -61,7 +61,8 @@ fn small_calls(case: &Case, usage: &Usage, direction: Direction) -> f64 {
         return 0.0;
     }
     let bins = direction.sizes().iter().zip(SIZE_EDGES).filter(|&(_, edge)| edge as f64 <= case.limit(SMALL));
-    Some(usage.sum(bins.map(|(bin, _)| bin))).filter(|&small| small >= calls / 2.0).unwrap_or(0.0)
+    let small = usage.sum(bins.map(|(bin, _)| bin));
+    if small >= calls / 2.0 { small } else { 0.0 }
 }
 
 fn fits(case: &Case, usage: &Usage, direction: Direction) -> bool {
@@ -74,19 +75,19 @@ fn judge(case: &Case, usage: &Usage, direction: Direction) -> Option<Symptom> {
         return None;
     }
     let (calls, moved) = (usage.get(direction.calls()), usage.get(direction.bytes()));
-    let is_stream = usage.layer() == Layer::Stdio;
-    let flushing = if is_stream { direction.pick(0.0, usage.get(Counter::F_SYNC_TIME)) } else { 0.0 };
-    let nanos = usage.nanos(direction) + flushing;
-    let (noun, mean) = (call(direction), moved / if is_stream { small } else { calls });
-    let headline = match mean <= case.limit(SMALL) {
-        true => format!(
-            "{} of {} on average",
-            counted(small.max(if is_stream { 0.0 } else { calls }), noun),
-            bytes(mean)
-        ),
-        false => counted(small, &format!("small {noun}")),
+    let (noun, mut nanos) = (call(direction), usage.nanos(direction));
+    // Of a stream's calls, only those that get past its buffer cost anything.
+    let (costly, verdict) = if usage.layer() == Layer::Stdio {
+        nanos += direction.pick(0.0, usage.get(Counter::F_SYNC_TIME));
+        (small, "went to the kernel")
+    } else {
+        (calls, "were small")
     };
-    let verdict = if is_stream { "went to the kernel" } else { "were small" };
+    let headline = if moved / costly <= case.limit(SMALL) {
+        format!("{} of {} on average", counted(costly.max(small), noun), bytes(moved / costly))
+    } else {
+        counted(small, &format!("small {noun}"))
+    };
     let evidence = format!(
         "{} of {} in {} {verdict}. All together moved {} in {}.",
         count(small),
@@ -111,7 +112,7 @@ fn advice(case: &Case, usage: &Usage, direction: Direction) -> &'static str {
             "The file's MPI-IO is collective already. Move more in each call, and for HDF5 make the metadata \
              collective too (H5Pset_all_coll_metadata_ops, H5Pset_coll_metadata_write)."
         }
-        _ if usage.ranks_per_file() >= 1.5 => {
+        _ if usage.is_shared() => {
             "Use collective MPI-IO, which combines the ranks' pieces, or buffer 1 MiB or more on each rank."
         }
         _ => direction.pick(

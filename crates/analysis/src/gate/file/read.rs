@@ -6,8 +6,9 @@ use toml_edit::{Table, Value};
 use super::fields::{Field, Lines, fields, is_same_word, refuse_repeats};
 use super::{ANY, FORMAT, FileError, UNMEASURED, read_rules};
 use crate::gate::baseline::{Baseline, Circumstances, Expected, Range, Stated};
-use crate::profile::{Measure, Metric, Place, layer_key};
-use crate::quantity;
+use crate::layers::has_datasets;
+use crate::profile::{Metric, Place, layer_key};
+use crate::{Measure, quantity};
 
 pub(super) fn baseline(root: &Table, lines: &Lines) -> Result<Baseline, FileError> {
     let fields = fields(root, lines);
@@ -53,8 +54,8 @@ fn circumstances(table: &Field) -> Result<Circumstances, FileError> {
 }
 
 /// The layers of files, or of datasets.
-pub(super) fn layers(of_datasets: bool) -> impl Iterator<Item = Layer> {
-    Layer::ALL.into_iter().filter(move |&layer| Metric::Datasets.is_in(layer) == of_datasets)
+fn layers(of_datasets: bool) -> impl Iterator<Item = Layer> {
+    Layer::ALL.into_iter().filter(move |&layer| has_datasets(layer) == of_datasets)
 }
 
 fn places(table: &Field, of_datasets: bool, baseline: &mut Baseline) -> Result<(), FileError> {
@@ -77,7 +78,9 @@ fn expected(table: &Field, layer: Layer) -> Result<Expected, FileError> {
     let (mut expected, fields) = (Expected::default(), table.named_fields()?);
     for field in &fields {
         match metric_or_key(field, Metric::of(layer), &["optional", "tolerance"])? {
-            Key::Metric(metric) => drop(expected.values.insert(metric, stated(field, metric)?)),
+            Key::Metric(metric) => {
+                expected.values.insert(metric, stated(field, metric)?);
+            }
             Key::Other("optional") => expected.optional = field.flag()?,
             Key::Other(_) => expected.tolerance = Some(read_rules::tolerance(field, None)?),
         }

@@ -7,10 +7,9 @@ use iotrace_counters::{Layer, Text};
 use super::fields::{Field, refuse_repeats};
 use super::read::{Key, amount, metric_or_key};
 use super::{ANY, FileError};
-use crate::Selection;
 use crate::gate::rules::{Budget, Scope, Tolerance, Tolerances};
-use crate::profile::{Measure, Metric, layer_key};
-use crate::quantity;
+use crate::profile::{Metric, layer_key};
+use crate::{Measure, Selection, quantity};
 
 const SCOPE_KEYS: [&str; 3] = ["path", "layer", "optional"];
 const GLOBS: &str = "a glob such as \"*.h5\", or a list of them";
@@ -41,7 +40,9 @@ pub(super) fn tolerances(field: &Field) -> Result<Vec<Tolerances>, FileError> {
         for field in &fields {
             let metrics = Metric::ALL.iter().copied().filter(|&metric| metric != Metric::RunTime);
             match metric_or_key(field, metrics, &[&SCOPE_KEYS[..], &["all"]].concat())? {
-                Key::Metric(metric) => drop(by_metric.insert(metric, tolerance(field, Some(metric))?)),
+                Key::Metric(metric) => {
+                    by_metric.insert(metric, tolerance(field, Some(metric))?);
+                }
                 Key::Other("all") => all = Some(tolerance(field, None)?),
                 Key::Other(_) => {}
             }
@@ -73,12 +74,8 @@ pub(super) fn budgets(field: &Field) -> Result<Vec<Budget>, FileError> {
         };
         Err(FileError { line, problem: problem.to_owned() })
     };
-    field
-        .tables()
-        .ok_or_else(|| field.bad_value("a table: write [[budget]]"))?
-        .into_iter()
-        .map(budget)
-        .collect()
+    let tables = field.tables().ok_or_else(|| field.bad_value("a table: write [[budget]]"))?;
+    tables.into_iter().map(budget).collect()
 }
 
 /// For one metric it may be an amount, too.

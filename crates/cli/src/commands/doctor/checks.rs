@@ -2,8 +2,8 @@
 
 use super::Check;
 use super::executable::{Contents, Executable};
-use crate::input::shown;
 use crate::installation::library::FILE_NAME;
+use crate::paths::shown;
 
 const RELINK: &str =
     "Link with $(iotrace config --libs), before any -lmpi, -lhdf5 or -lpnetcdf. `iotrace run` works too.";
@@ -21,9 +21,7 @@ const LAYERS: [(&str, &[&str]); 4] = [
 
 pub(super) fn of(program: &Executable) -> Vec<Check> {
     let name = shown(&program.path);
-    let mut checks = Vec::from_iter(program.interprets.then(|| {
-        Check::fine("script", format!("This is a script for {name}. What it loads or starts later is traced too, but not examined here"))
-    }));
+    let mut checks = Vec::from_iter(script(&name, program));
     let Some(contents) = &program.contents else {
         let remedy = "Build it for this machine's 64-bit architecture, or run the iotrace of its own.";
         checks.push(Check::problem(
@@ -44,6 +42,11 @@ pub(super) fn of(program: &Executable) -> Vec<Check> {
     }
     checks.extend(obstacles.into_iter().flatten());
     checks
+}
+
+fn script(name: &str, program: &Executable) -> Option<Check> {
+    let caveat = "What it loads or starts later is traced too, but not examined here";
+    program.interprets.then(|| Check::fine("script", format!("This is a script for {name}. {caveat}")))
 }
 
 fn loading(name: &str, contents: &Contents) -> Option<Check> {
@@ -80,10 +83,11 @@ fn privilege(name: &str, program: &Executable, contents: &Contents) -> Option<Ch
 }
 
 fn go(name: &str, contents: &Contents) -> Option<Check> {
-    contents.is_go.then(|| {
-        let message = format!("{name} is a Go program, which calls the kernel without libc: only the I/O of C libraries in it is seen");
-        Check::problem("go", message, "Use a tracer of system calls for the rest, such as strace -f -y -e trace=%file,%desc.")
-    })
+    let message = format!(
+        "{name} is a Go program, which calls the kernel without libc: only the I/O of C libraries in it is seen"
+    );
+    let remedy = "Use a tracer of system calls for the rest, such as strace -f -y -e trace=%file,%desc.";
+    contents.is_go.then(|| Check::problem("go", message, remedy))
 }
 
 fn layers(contents: &Contents) -> Vec<&'static str> {
@@ -165,16 +169,11 @@ fn second_hdf5(contents: &Contents) -> Option<Check> {
 }
 
 fn io_uring(contents: &Contents) -> Option<Check> {
-    contents.imports.iter().chain(&contents.defines).any(|symbol| symbol.starts_with("io_uring_")).then(
-        || {
-            let message = "It can use io_uring, of which only what passes through a shared liburing is seen";
-            Check::problem(
-                "io-uring",
-                message,
-                "If the summary reports unseen I/O, choose another of the program's I/O engines.",
-            )
-        },
-    )
+    let uses_it =
+        contents.imports.iter().chain(&contents.defines).any(|symbol| symbol.starts_with("io_uring_"));
+    let message = "It can use io_uring, of which only what passes through a shared liburing is seen";
+    let remedy = "If the summary reports unseen I/O, choose another of the program's I/O engines.";
+    uses_it.then(|| Check::problem("io-uring", message, remedy))
 }
 
 fn is_linked(contents: &Contents) -> bool {

@@ -15,7 +15,7 @@ use iotrace_counters::Text;
 use object::read::elf::{ElfFile64, ProgramHeader};
 use object::{Architecture, Endianness, FileKind, Object, ObjectSection, ObjectSymbol, ReadCache, ReadRef};
 
-use crate::input::shown;
+use crate::paths::shown;
 
 /// The kernel's own limits on a `#!` line, and on scripts that name scripts.
 const MAX_FIRST_LINE: u64 = 256;

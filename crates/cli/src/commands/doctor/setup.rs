@@ -7,12 +7,12 @@ use std::path::Path;
 use rustix::fs::{Access, StatVfsMountFlags, access, statvfs};
 
 use super::Check;
-use crate::input::shown;
 use crate::installation::library;
+use crate::paths::shown;
 use crate::{settings, state};
 
 pub(super) fn checks() -> Vec<Check> {
-    let logs = settings::path("IOTRACE_LOGDIR").unwrap_or_else(|| ".".into());
+    let logs = settings::log_folder();
     let mut checks = vec![
         library(),
         folder("log-folder", "Logs go to", &logs, "Set IOTRACE_LOGDIR to a folder that you can write to."),

@@ -10,28 +10,26 @@ use std::{io, thread};
 use anyhow::Context;
 use iotrace_render::export::{Parquet, Source, Table};
 
-use super::make_folder;
+use super::Args;
 use super::sources::Sources;
-use crate::input::shown;
+use crate::output::{DRAFT_PREFIX, make_folder};
+use crate::paths::shown;
 
 /// Each thread holds a row group of each table, and a login node may have hundreds of cores.
 const MAX_THREADS: usize = 16;
 const PART_PREFIX: &str = "part-";
 const PART_SUFFIX: &str = ".parquet";
 
-/// The parts of an earlier export to `folder` are replaced, once all new ones are written.
-pub(super) fn write(sources: &Sources, folder: &Path) -> anyhow::Result<()> {
+/// The parts of an earlier export are replaced, once all new ones are written.
+pub(super) fn write(args: &Args) -> anyhow::Result<()> {
+    let (sources, folder) = (Sources::new(args, &Table::ALL)?, &args.output);
     let cannot = || format!("can't write {}", shown(folder));
     make_folder(folder)?;
-    let draft = tempfile::Builder::new().prefix(".iotrace-").tempdir_in(folder).with_context(cannot)?;
+    let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempdir_in(folder).with_context(cannot)?;
     let parts = Parts { folder: draft.path(), counts: Default::default() };
-    parts.fill(sources).with_context(cannot)?;
-    sources.tally.check()?;
-    for table in Table::ALL {
-        replace_parts(&draft.path().join(table.name()), &folder.join(table.name())).with_context(cannot)?;
-    }
-    sources.tally.report();
-    Ok(())
+    parts.fill(&sources).with_context(cannot)?;
+    let replace = |table: &Table| replace_parts(&draft.path().join(table.name()), &folder.join(table.name()));
+    sources.finish(|| Table::ALL.iter().try_for_each(replace).with_context(cannot))
 }
 
 struct Parts<'a> {

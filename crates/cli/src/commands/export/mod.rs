@@ -3,22 +3,21 @@
 mod darshan;
 mod data_set;
 mod sources;
+mod tables;
+mod tally;
+mod timeline;
 
-use std::fs;
-use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, bail};
-use iotrace_analysis::units;
-use iotrace_render::export::{Csv, Json, Parquet, Table, perfetto};
+use anyhow::bail;
+use iotrace_render::export::Table;
 
-pub(super) use self::darshan::write_job as write_darshan;
-use self::sources::Sources;
-use crate::input::{Filters, Logs, logs_under, shown};
-use crate::output;
+use crate::input::{Filters, Logs};
+use crate::log_files;
+use crate::output::{STDOUT, refuse_stdout};
+use crate::paths::{has_extension, is_same_file, shown};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -46,9 +45,7 @@ pub(crate) struct Args {
     filters: Filters,
 }
 
-const STDOUT: &str = "-";
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
     Darshan,
     Json,
@@ -66,30 +63,20 @@ enum TableName {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     args.check()?;
-    let table = args.table.map_or(Table::Records, |name| Table::ALL[name as usize]);
-    let sources = || Sources::new(&args.logs.paths, args.filters.selection()?);
+    let table = match args.table {
+        Some(TableName::Jobs) => Table::Jobs,
+        Some(TableName::Records) | None => Table::Records,
+        Some(TableName::Events) => Table::Events,
+    };
     match args.to {
-        Format::Darshan if args.wants_folder(iotrace_darshan::EXTENSION) => darshan::folder(&args)?,
-        Format::Darshan => darshan::write_job(&args.logs.one_job(&args.filters)?, &args.output)?,
-        Format::Perfetto => timeline(&args)?,
-        Format::Parquet if args.wants_data_set() => data_set::write(&sources()?, &args.output)?,
-        Format::Parquet => sources()?.fill(&args.output, |out, jobs| {
-            let mut parquet = Parquet::new(table, out)?;
-            jobs.each(|source| parquet.add(source))?;
-            parquet.finish()
-        })?,
-        Format::Csv if args.output_is_folder() && args.table.is_none() => {
-            make_folder(&args.output)?;
-            for table in Table::ALL {
-                csv(&sources()?, table, &args.output.join(table.name()).with_extension("csv"))?;
-            }
-        }
-        Format::Csv => csv(&sources()?, table, &args.output)?,
-        Format::Json => sources()?.fill(&args.output, |out, jobs| {
-            let mut json = Json::new(out)?;
-            jobs.each(|source| json.add(source))?;
-            json.finish()
-        })?,
+        Format::Darshan if args.wants_darshan_folder() => darshan::folder(&args)?,
+        Format::Darshan => darshan::file(&args)?,
+        Format::Perfetto => timeline::write(&args)?,
+        Format::Parquet if args.wants_data_set() => data_set::write(&args)?,
+        Format::Parquet => tables::parquet(&args, table)?,
+        Format::Csv if args.output_is_folder() && args.table.is_none() => tables::csv_folder(&args)?,
+        Format::Csv => tables::csv_file(&args, table)?,
+        Format::Json => tables::json(&args)?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -99,12 +86,12 @@ impl Args {
         if self.table.is_some() && !matches!(self.to, Format::Csv | Format::Parquet) {
             bail!("--table goes only with --to csv and --to parquet");
         }
-        if self.output == Path::new(STDOUT) && matches!(self.to, Format::Darshan | Format::Parquet) {
-            bail!("this format is binary: say with -o where it should go");
+        if matches!(self.to, Format::Darshan | Format::Parquet) {
+            refuse_stdout(&self.output)?;
         }
-        let is_empty = |path: &&PathBuf| path.is_dir() && logs_under(path).next().is_none();
+        let is_empty = |path: &&PathBuf| path.is_dir() && log_files::under(path).next().is_none();
         if let Some(folder) = self.logs.paths.iter().find(is_empty) {
-            bail!("{}: the folder holds no .iotrace or .darshan log", shown(folder));
+            return Err(log_files::none_in(folder));
         }
         let is_output = |log: &&PathBuf| log.is_file() && is_same_file(log, &self.output);
         if let Some(log) = self.logs.paths.iter().find(is_output) {
@@ -117,66 +104,17 @@ impl Args {
         self.output.is_dir() || self.output.as_os_str().as_bytes().ends_with(b"/")
     }
 
-    fn output_ends_in(&self, extension: &str) -> bool {
-        self.output.extension().is_some_and(|found| found == extension)
-    }
-
     fn reads_folder(&self) -> bool {
         self.logs.paths.iter().any(|path| path.is_dir())
     }
 
-    fn wants_folder(&self, extension: &str) -> bool {
+    fn wants_darshan_folder(&self) -> bool {
         let many = self.reads_folder() || self.logs.paths.len() > 1;
-        self.output_is_folder() || many && !self.output_ends_in(extension)
+        self.output_is_folder() || many && !log_files::is_named_as_darshans(&self.output)
     }
 
     fn wants_data_set(&self) -> bool {
         self.table.is_none()
-            && (self.output_is_folder() || self.reads_folder() || !self.output_ends_in("parquet"))
+            && (self.output_is_folder() || self.reads_folder() || !has_extension(&self.output, "parquet"))
     }
-}
-
-fn csv(sources: &Sources, table: Table, path: &Path) -> anyhow::Result<()> {
-    sources.fill(path, |out, jobs| {
-        let mut csv = Csv::new(table, out)?;
-        jobs.each(|source| csv.add(source))?;
-        csv.finish()
-    })
-}
-
-fn timeline(args: &Args) -> anyhow::Result<()> {
-    let job = args.logs.one_job(&args.filters)?;
-    if job.runs().iter().all(|run| run.events().next().is_none()) {
-        bail!("the log has no per-call trace: record one with `iotrace run --trace` or IOTRACE_TRACE=1");
-    }
-    let dropped = job.processes().map(|(_, process)| process.dropped_events).fold(0, i64::saturating_add);
-    if dropped > 0 {
-        output::warn(format_args!(
-            "the trace lacks {}: raise IOTRACE_MEMORY",
-            units::counted(dropped, "call")
-        ));
-    }
-    write_to(&args.output, |out| perfetto(&job, out))
-}
-
-fn write_to(
-    path: &Path,
-    write: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
-) -> anyhow::Result<()> {
-    if path != Path::new(STDOUT) {
-        return output::write_file(path, write);
-    }
-    output::print_plain(|_| {
-        let mut out = io::BufWriter::new(io::stdout());
-        write(&mut out).and_then(|()| out.flush())
-    })
-}
-
-fn make_folder(path: &Path) -> anyhow::Result<()> {
-    fs::create_dir_all(path).with_context(|| format!("can't make the folder {}", shown(path)))
-}
-
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    let identity = |path: &Path| path.metadata().ok().map(|found| (found.dev(), found.ino()));
-    identity(one).is_some() && identity(one) == identity(other)
 }

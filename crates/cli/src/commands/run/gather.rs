@@ -7,16 +7,13 @@ use std::{env, fs};
 
 use anyhow::Context;
 use iotrace_analysis::{Job, Selection};
-use iotrace_counters::Text;
 use iotrace_logfmt::live::{Destination, Identity, Machine, Published};
 use iotrace_logfmt::{Ending, Fact, Log, Process, Run, RunInfo, Schema, topic};
 
 use super::plan::Plan;
-use crate::commands::export::write_darshan;
-use crate::commands::recover::explain_leftovers;
-use crate::input::{self, shown};
+use crate::paths::{path_of, shown, text_of};
 use crate::state::{self, Recovery};
-use crate::{output, settings};
+use crate::{input, log_files, output, settings};
 
 pub(super) const NOTHING_SEEN: &str = "No process was seen to use a tracked file; `iotrace doctor PROGRAM` tells whether a program can be traced.";
 
@@ -32,7 +29,7 @@ pub(super) fn job(plan: &Plan, succeeded: bool) -> anyhow::Result<Option<(Job, P
     }
     let exact = settings::path("IOTRACE_LOGFILE");
     let named = plan.output.is_some() || exact.is_some();
-    let mut parts = input::own_logs_of(&plan.job_id.as_str().into(), &plan.log_folder);
+    let mut parts = log_files::of_job(&plan.job_id.as_str().into(), &plan.log_folder);
     let jobs = match (parts.is_empty(), named) {
         (true, false) => return Ok(None),
         // An older log under that name must not pass for this job's.
@@ -42,22 +39,14 @@ pub(super) fn job(plan: &Plan, succeeded: bool) -> anyhow::Result<Option<(Job, P
     let intact = jobs.iter().all(|job| job.damage().is_empty());
     let mut log = Log::join(jobs.into_iter().map(Job::into_log));
 
-    let path = match &plan.output {
-        None if !named && parts.len() == 1 => parts.remove(0),
-        output => {
-            if let [first, _, ..] = &mut log.runs[..] {
-                first.facts.insert(Fact::command(&info(plan).command));
-            }
-            let written = match output {
-                Some(path) if path.extension().is_some_and(|end| end == iotrace_darshan::EXTENSION) => {
-                    let jobs = Job::group([log.clone()], &Selection::default());
-                    jobs.iter().try_for_each(|job| write_darshan(job, path)).map(|()| path.clone())
-                }
-                Some(path) => output::write_log(path, &log).map(|()| path.clone()),
-                None => publish(plan, exact.as_deref(), &log),
-            };
-            written.with_context(|| format!("the job's logs stay in {}", shown(&plan.log_folder)))?
+    let path = if !named && parts.len() == 1 {
+        parts.remove(0)
+    } else {
+        if let [first, _, ..] = &mut log.runs[..] {
+            first.facts.insert(Fact::command(&info(plan).command));
         }
+        write(plan, exact.as_deref(), &log)
+            .with_context(|| format!("the job's logs stay in {}", shown(&plan.log_folder)))?
     };
     // A part that stays, or one with damage that a later reader may get more out of, still counts once.
     parts.iter().filter(|_| intact).for_each(|part| drop(fs::remove_file(part)));
@@ -68,7 +57,7 @@ fn recover(plan: &Plan, grace: Duration) -> anyhow::Result<()> {
     let recovery = Recovery { jobs: vec![plan.job_id.clone()], ..Recovery::default() };
     recovery.wait(&state::folder(), grace, |report| report.running > 0);
     let report = recovery.run(&state::folder())?;
-    explain_leftovers(&report);
+    report.explain_leftovers();
     if report.running > 0 {
         let (job, folder) = (&plan.job_id, shown(&plan.log_folder));
         output::warn(format_args!(
@@ -76,6 +65,18 @@ fn recover(plan: &Plan, grace: Duration) -> anyhow::Result<()> {
         ));
     }
     Ok(())
+}
+
+/// Returns where the log went. `exact` is `IOTRACE_LOGFILE`.
+fn write(plan: &Plan, exact: Option<&Path>, log: &Log) -> anyhow::Result<PathBuf> {
+    let Some(path) = &plan.output else { return publish(plan, exact, log) };
+    if log_files::is_named_as_darshans(path) {
+        let jobs = Job::group([log.clone()], &Selection::default());
+        jobs.iter().try_for_each(|job| output::darshan::write(job, path))?;
+    } else {
+        output::write_log(path, log)?;
+    }
+    Ok(path.clone())
 }
 
 /// Names and places the log as the library would have.
@@ -88,10 +89,10 @@ fn publish(plan: &Plan, exact: Option<&Path>, log: &Log) -> anyhow::Result<PathB
     }
     let owner = Identity { run, id: plan.id, ..Identity::default() };
     Ok(match destination.publish(&owner, plan.start, |mut out| log.write(&mut out))? {
-        Published::At(path) => settings::path_of(&path),
+        Published::At(path) => path_of(&path),
         Published::Beside(path) => {
             output::warn(format_args!("IOTRACE_LOGFILE holds something else already, so the log is {path}"));
-            settings::path_of(&path)
+            path_of(&path)
         }
     })
 }
@@ -114,8 +115,4 @@ fn info(plan: &Plan) -> RunInfo {
         ranks: 1,
         ..RunInfo::default()
     }
-}
-
-fn text_of(path: &Path) -> Text {
-    path.as_os_str().as_bytes().into()
 }

@@ -3,18 +3,20 @@
 mod child;
 mod gather;
 mod plan;
+mod preload;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::slice;
 
 use iotrace_analysis::Gap;
 
 use self::child::Child;
 use self::plan::Plan;
-use super::summary::{DEFAULT_TOP, Screen};
-use crate::input::shown;
-use crate::output;
+use super::summary::Screen;
+use crate::output::{self, progress};
+use crate::paths::shown;
 
 /// What can keep a program that does I/O from leaving a log.
 const LIMITING_SETTINGS: [&str; 4] =
@@ -29,7 +31,8 @@ Examples:
   iotrace run -- mpirun -np 4 ./app
   iotrace run -o job.iotrace --trace -- python train.py")]
 pub(crate) struct Args {
-    /// Write the log here, replacing any file of that name. A name that ends in .darshan gets that format [default: a new name in the log folder]
+    /// Write the log here, replacing any file of that name. A name that ends in .darshan gets that format
+    /// [default: a new name in the log folder]
     #[arg(short, long, value_name = "LOG")]
     output: Option<PathBuf>,
     /// Also record each call
@@ -76,7 +79,7 @@ fn finish(plan: &Plan, succeeded: bool, quiet: bool) -> anyhow::Result<()> {
         output::warn("ranks are missing; if they died on other hosts, run `iotrace recover` on each");
     }
     if !quiet {
-        let screen = Screen::of(&job, DEFAULT_TOP);
+        let screen = progress::passes("adding up", slice::from_ref(&job), 2, || Screen::brief(&job));
         output::print_aside(|out| {
             writeln!(out).and_then(|()| screen.write(out)).and_then(|()| writeln!(out))
         });

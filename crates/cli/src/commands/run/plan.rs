@@ -1,7 +1,7 @@
 //! What is settled before the command starts: the job's id, where its logs go, and its environment.
 
 use std::env;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::hash::{BuildHasher, RandomState};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{self, Path, PathBuf};
@@ -12,8 +12,9 @@ use iotrace_logfmt::live::{SCHEDULERS, expand_folder};
 use rustix::fs::{Access, access};
 
 use super::Args;
-use crate::input::shown;
+use super::preload::preload;
 use crate::installation::library;
+use crate::paths::{folder_of, path_of, shown};
 use crate::settings;
 
 /// The most of a scheduler's id that leaves room for our part in a log's name.
@@ -35,6 +36,7 @@ pub(super) struct Plan {
 impl Plan {
     pub(super) fn new(args: &Args) -> anyhow::Result<Self> {
         if let Some(output) = &args.output {
+            crate::output::refuse_stdout(output)?;
             check_writable(output).with_context(|| format!("can't write {}", shown(output)))?;
         }
         let (id, start) = (RandomState::new().hash_one(std::process::id()), settings::now());
@@ -80,11 +82,9 @@ fn job_id(unique: u64) -> String {
 /// The working directory is the best guess at a folder that other hosts see.
 fn log_folder(exact: Option<&Path>, now: i64) -> PathBuf {
     match (settings::path("IOTRACE_LOGDIR"), exact) {
-        (Some(template), _) => settings::path_of(&expand_folder(
-            template.as_os_str().as_bytes(),
-            now,
-            settings::user().as_bytes(),
-        )),
+        (Some(template), _) => {
+            path_of(&expand_folder(template.as_os_str().as_bytes(), now, settings::user().as_bytes()))
+        }
         (None, Some(file)) if access(".", Access::WRITE_OK).is_err() => folder_of(file).to_owned(),
         (None, _) => ".".into(),
     }
@@ -99,35 +99,5 @@ fn check_writable(output: &Path) -> anyhow::Result<()> {
         std::fs::create_dir_all(folder_of(output))?;
         access(folder_of(output), Access::WRITE_OK)?;
     }
-    Ok(())
-}
-
-fn folder_of(file: &Path) -> &Path {
-    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// Ours goes last, since sanitisers insist on being first, and takes the place of any other copy of it.
-fn preload(library: &Path, command: &mut Command) -> anyhow::Result<()> {
-    let mut entry = library.as_os_str();
-    if entry.as_bytes().contains(&b':') {
-        bail!("{} can't be preloaded, because its path has a colon", shown(library));
-    }
-    // A blank ends an entry of LD_PRELOAD, but not one of the search path.
-    if entry.as_bytes().contains(&b' ') {
-        let others = env::var_os("LD_LIBRARY_PATH").filter(|others| !others.is_empty());
-        let folders: Vec<_> = [folder_of(library).as_os_str()].into_iter().chain(others.as_deref()).collect();
-        command.env("LD_LIBRARY_PATH", folders.join(OsStr::new(":")));
-        entry = library.file_name().unwrap_or(entry);
-    }
-    let inherited = env::var_os("LD_PRELOAD").unwrap_or_default();
-    let is_ours = |entry: &OsStr| {
-        Path::new(entry)
-            .file_name()
-            .is_some_and(|name| name.as_bytes().starts_with(library::FILE_NAME.as_bytes()))
-    };
-    let others = inherited.as_bytes().split(|byte| b": ".contains(byte)).map(OsStr::from_bytes);
-    let entries: Vec<_> =
-        others.filter(|other| !other.is_empty() && !is_ours(other)).chain([entry]).collect();
-    command.env("LD_PRELOAD", entries.join(OsStr::new(":")));
     Ok(())
 }

@@ -7,6 +7,7 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use iotrace_analysis::activity::Order;
 use iotrace_render::activity::{Window, tables};
 
@@ -36,7 +37,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = seconds)]
     blocked: Duration,
     /// What to sort by
-    #[arg(long, value_name = "KEY", default_value = "rate", value_parser = order)]
+    #[arg(long, value_name = "KEY", default_value = "rate", ignore_case = true, value_parser = order())]
     sort: Order,
     #[command(flatten)]
     format: Format,
@@ -83,9 +84,9 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     seconds.map(Duration::from_secs_f64).ok_or("expected from 0.01 to 86400 seconds")
 }
 
-fn order(text: &str) -> Result<Order, String> {
-    let found = ORDERS.into_iter().find(|(_, name, _)| text.eq_ignore_ascii_case(name));
-    found
-        .map(|(order, ..)| order)
-        .ok_or_else(|| format!("expected one of {}", ORDERS.map(|(_, name, _)| name).join(", ")))
+fn order() -> impl TypedValueParser<Value = Order> {
+    PossibleValuesParser::new(ORDERS.map(|(_, name, _)| name)).map(|typed| {
+        let found = ORDERS.into_iter().find(|(_, name, _)| typed.eq_ignore_ascii_case(name));
+        found.expect("it is one of the possible values").0
+    })
 }

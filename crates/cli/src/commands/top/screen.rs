@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use iotrace_analysis::activity::{Activity, Order};
+use iotrace_analysis::units::counted;
 use iotrace_render::activity::{Window, tables};
-use iotrace_render::units::counted;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
 use ratatui::layout::{Constraint, Layout};
 use ratatui::style::Stylize;
@@ -71,7 +71,9 @@ impl Screen {
             }
             KeyCode::Esc => (self.filter, self.typing) = (String::new(), false),
             KeyCode::Enter => self.typing = false,
-            KeyCode::Backspace if self.typing => drop(self.filter.pop()),
+            KeyCode::Backspace if self.typing => {
+                self.filter.pop();
+            }
             KeyCode::Char(typed) if self.typing => self.filter.push(typed),
             KeyCode::Char('/') => self.typing = true,
             KeyCode::Char('q') => self.done.store(true, Relaxed),
@@ -92,12 +94,8 @@ impl Screen {
         let window = Window { width: body.width.into(), height: body.height.into(), filter: &self.filter };
         let mut lines = Vec::new();
         for table in tables(&self.activity, window) {
-            lines.extend(
-                table
-                    .plain_lines()
-                    .enumerate()
-                    .map(|(row, line)| if row == 0 { Line::from(line).bold() } else { line.into() }),
-            );
+            let mut rows = table.plain_lines().map(Line::from);
+            lines.extend(rows.next().map(Stylize::bold).into_iter().chain(rows));
             lines.push(Line::default());
         }
         if lines.is_empty() {

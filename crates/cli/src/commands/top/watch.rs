@@ -1,7 +1,6 @@
 //! Looks at the states of live processes. It only reads: they are neither stopped nor signalled.
 
 use std::fs::{self, File};
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -12,7 +11,7 @@ use iotrace_analysis::activity::{Activity, Sample};
 use iotrace_counters::Text;
 use iotrace_logfmt::live::{Life, Machine, Snapshot};
 
-use crate::input::shown;
+use crate::paths::{path_of, shown, text_of};
 use crate::{settings, state};
 
 pub(super) struct Watch {
@@ -57,13 +56,6 @@ impl Watch {
 fn path_at(pid: u32, address: u64) -> Option<Text> {
     let mut bytes = [0; libc::PATH_MAX as usize];
     let len = File::open(format!("/proc/{pid}/mem")).ok()?.read_at(&mut bytes, address).ok()?;
-    let path = settings::path_of(bytes[..len].split(|&byte| byte == 0).next()?);
-    Some(
-        fs::read_link(format!("/proc/{pid}/cwd"))
-            .unwrap_or_default()
-            .join(path)
-            .as_os_str()
-            .as_bytes()
-            .into(),
-    )
+    let path = path_of(bytes[..len].split(|&byte| byte == 0).next()?);
+    Some(text_of(&fs::read_link(format!("/proc/{pid}/cwd")).unwrap_or_default().join(path)))
 }

@@ -7,7 +7,6 @@ mod survey;
 mod write;
 
 use std::collections::BTreeSet;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -20,8 +19,8 @@ use serde::Serialize;
 use self::survey::Survey;
 use self::write::Writer;
 use super::lock::Lock;
-use crate::input::shown;
-use crate::output;
+use crate::output::{self, progress};
+use crate::paths::{shown, text_of};
 
 #[derive(Default)]
 pub(crate) struct Recovery {
@@ -54,6 +53,23 @@ pub(crate) struct Recovered {
     pub(crate) incomplete: Vec<Gap>,
 }
 
+impl Report {
+    /// Tells of the states that were left, and what to do about them.
+    pub(crate) fn explain_leftovers(&self) {
+        for job in &self.waiting {
+            output::note(format_args!(
+                "job {job} has both dead and live ranks; run `iotrace recover` once all have ended"
+            ));
+        }
+        for job in &self.elsewhere {
+            output::note(format_args!(
+                "job {job} has state from another host; once it has ended there, run `iotrace recover --ended {job}`"
+            ));
+        }
+        self.failures.iter().for_each(output::error);
+    }
+}
+
 impl Recovery {
     /// Gives processes up to `grace` to end, for as long as a recovery would be `too_early` by its report.
     pub(crate) fn wait(&self, folder: &Path, grace: Duration, too_early: fn(&Report) -> bool) {
@@ -77,8 +93,8 @@ impl Recovery {
         survey::remove_stillborn(&stillborn);
 
         let log_folder = self.log_folder.as_ref().map(std::path::absolute).transpose()?;
-        let mut writer = Writer::new(log_folder.map(|folder| folder.as_os_str().as_bytes().into()));
-        let bar = output::progress("recovering", runs.len() as u64);
+        let mut writer = Writer::new(log_folder.as_deref().map(text_of));
+        let bar = progress::steps("recovering", || runs.len());
         for states in bar.wrap_iter(runs.into_values()) {
             match writer.log(&states) {
                 Ok(recovered) => report.recovered.extend(recovered),
@@ -90,13 +106,13 @@ impl Recovery {
 
     fn covers(&self, job_id: &Text) -> bool {
         (self.jobs.is_empty() && self.ended.is_empty())
-            || names(&self.jobs, job_id)
-            || names(&self.ended, job_id)
+            || is_among(job_id, &self.jobs)
+            || is_among(job_id, &self.ended)
     }
 }
 
 /// A scheduler's job id also names its steps: `1234` names `1234.0`.
-fn names(list: &[String], job_id: &Text) -> bool {
+fn is_among(job_id: &Text, list: &[String]) -> bool {
     list.iter().any(|name| {
         job_id.strip_prefix(name.as_bytes()).is_some_and(|rest| matches!(rest.first(), None | Some(b'.')))
     })

@@ -7,8 +7,8 @@ use std::{fs, io, thread};
 
 use iotrace_logfmt::live::{Identity, Life, Machine, Snapshot, SnapshotError};
 
-use super::{Recovery, Report, names};
-use crate::input::shown;
+use super::{Recovery, Report, is_among};
+use crate::paths::shown;
 use crate::state::{files_in, process};
 
 /// Far longer than a live process takes to set its state up.
@@ -49,7 +49,7 @@ impl Survey {
                     survey.report.running += 1;
                     living_launches.extend(run.mpi.then_some(run.id));
                 }
-                Life::Elsewhere if !names(&recovery.ended, &run.job_id) => {
+                Life::Elsewhere if !is_among(&run.job_id, &recovery.ended) => {
                     survey.report.elsewhere.insert(run.job_id.clone());
                 }
                 Life::Dead | Life::Elsewhere => {

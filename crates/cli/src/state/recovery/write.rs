@@ -12,8 +12,8 @@ use iotrace_logfmt::{Ending, Log};
 
 use super::Recovered;
 use super::survey::Dead;
-use crate::input::{self, shown};
-use crate::settings::path_of;
+use crate::log_files;
+use crate::paths::{is_own_file, path_of, shown};
 
 pub(super) struct Writer {
     log_folder: Option<Text>,
@@ -76,7 +76,7 @@ impl Writer {
         let candidates = self.earlier(first).lone_ranks.remove(&first.run.id).unwrap_or_default();
         let mut absorbed = Vec::new();
         for (path, _) in candidates.into_iter().filter(|(_, theirs)| theirs.is_subset(&hosts)) {
-            if let Some(log) = Log::open(&path).ok().filter(|log| log.damage.is_empty()) {
+            if let Some(log) = log_files::read_intact(&path) {
                 parts.push(log);
                 absorbed.push(path);
             }
@@ -101,13 +101,12 @@ impl Earlier {
         let destination = &process.destination;
         let folders =
             [Some(destination.place()), other_folder.map(|folder| &folder[..])].into_iter().flatten();
-        let named = folders.flat_map(|folder| input::own_logs_of(&process.run.job_id, &path_of(folder)));
-        let exact =
-            destination.file.as_ref().map(|file| path_of(file)).filter(|path| input::is_own_file(path));
+        let named = folders.flat_map(|folder| log_files::of_job(&process.run.job_id, &path_of(folder)));
+        let exact = destination.file.as_ref().map(|file| path_of(file)).filter(|path| is_own_file(path));
 
         let mut earlier = Self::default();
         for path in named.chain(exact.clone()) {
-            let Some(log) = Log::open(&path).ok().filter(|log| log.damage.is_empty()) else { continue };
+            let Some(log) = log_files::read_intact(&path) else { continue };
             earlier
                 .processes
                 .extend(log.runs.iter().flat_map(|run| &run.processes).map(|process| process.id));

@@ -7,9 +7,8 @@ use std::collections::HashMap;
 use std::fmt;
 use std::io::{self, Write};
 
-use iotrace_analysis::Job;
+use iotrace_analysis::{Job, units};
 use iotrace_counters::trace::Event;
-use iotrace_counters::{Layer, Record};
 use iotrace_logfmt::{Process, Run, Traced};
 use serde_json::json;
 
@@ -18,9 +17,9 @@ use self::lanes::Lanes;
 pub fn perfetto(job: &Job, out: &mut dyn Write) -> io::Result<()> {
     out.write_all(b"{\"displayTimeUnit\":\"ns\",\"traceEvents\":[")?;
     let mut timeline = Timeline { out, separator: "\n", start: job.start(), last_id: 0 };
-    for run in job.runs() {
-        let quoted = |record: Record| (record.id, json!(record.name).to_string());
-        let names = run.records().map(quoted).collect();
+    for run in job.traced_runs() {
+        let names =
+            job.event_names(run).into_iter().map(|(id, name)| (id, json!(name).to_string())).collect();
         let processes: HashMap<_, _> = run.processes.iter().map(|process| (process.rank, process)).collect();
         let mut calls: Vec<_> = job.events_of(run).collect();
         calls.sort_unstable_by_key(|call| (call.rank, call.thread, lanes::order(&call.event)));
@@ -36,15 +35,14 @@ pub fn perfetto(job: &Job, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn title(run: &Run, rank: u32, process: Option<&Process>) -> String {
-    let program = run.info.command.first().map(ToString::to_string).unwrap_or_default();
-    let mut title = program.rsplit('/').next().unwrap_or_default().to_owned();
-    match process {
-        Some(process) if !run.info.mpi && process.pid != 0 => title += &format!(" pid {}", process.pid),
-        _ => title += &format!(" rank {rank}"),
-    }
+    let program = units::program(&run.info.command).unwrap_or_default();
+    let who = match process {
+        Some(process) if !run.info.mpi && process.pid != 0 => format!("pid {}", process.pid),
+        _ => format!("rank {rank}"),
+    };
     match process.filter(|process| !process.host.is_empty()) {
-        Some(process) => format!("{title} on {}", process.host),
-        None => title,
+        Some(process) => format!("{program} {who} on {}", process.host),
+        None => format!("{program} {who}"),
     }
 }
 
@@ -90,11 +88,7 @@ impl Timeline<'_> {
     }
 
     fn call(&mut self, (pid, tid): (u64, u64), event: &Event, quoted_name: &str) -> io::Result<()> {
-        let layer = match event.layer {
-            Layer::H5f | Layer::H5d => "HDF5",
-            Layer::PnetcdfFile | Layer::PnetcdfVar => "PnetCDF",
-            other => other.module(),
-        };
+        let layer = if event.layer.is_lowest() { event.layer.module() } else { units::library(event.layer) };
         let operation = event.direction.pick("read", "write");
         let start = Micros(event.start.saturating_sub(self.start));
         let duration = Micros(event.end.saturating_sub(event.start));

@@ -1,7 +1,6 @@
 //! One row for each call in the per-call trace.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::io;
 
 use iotrace_logfmt::{Run, Traced};
@@ -31,8 +30,8 @@ columns! { Row<'a>, |row|
 }
 
 pub(super) fn rows(source: &Source, each: EachRow) -> io::Result<()> {
-    for run in source.job.runs().iter().filter(|run| run.events().next().is_some()) {
-        let names: HashMap<_, _> = run.records().map(|record| (record.id, record.name.to_string())).collect();
+    for run in source.job.traced_runs() {
+        let names = source.job.event_names(run);
         for call in source.job.events_of(run) {
             each(&cells(&Row { source, run, call, name: names.get(&call.event.record) }))?;
         }

@@ -18,8 +18,8 @@ mod records;
 use std::borrow::Cow;
 use std::io;
 
-use iotrace_analysis::Job;
-use iotrace_counters::{NANOS_PER_SECOND, Record, Text};
+use iotrace_analysis::{Job, seconds};
+use iotrace_counters::{Record, Text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Table {
@@ -33,6 +33,14 @@ impl Table {
 
     pub fn name(self) -> &'static str {
         ["jobs", "records", "events"][self as usize]
+    }
+
+    /// How many of a job's records or events its rows are made from.
+    pub fn items(self, job: &Job) -> usize {
+        match self {
+            Self::Jobs | Self::Records => job.record_count(),
+            Self::Events => job.event_count(),
+        }
     }
 
     pub(super) fn columns(self) -> Vec<(&'static str, Type)> {
@@ -70,13 +78,15 @@ pub struct Source<'a> {
 
 impl<'a> Source<'a> {
     /// `log` is the path of the job's log, unless it was joined from several.
-    pub fn new(job: &'a Job, log: Option<&[u8]>) -> Self {
-        let key = Record::id_of(&[log.unwrap_or_default(), &job.main_run().info.id.to_le_bytes()].concat());
-        Self { job, log: log.map(Text::from), key, job_id: job.id().to_string(), start: job.start() }
+    pub fn new(job: &'a Job, log: Option<Text>) -> Self {
+        let key = Record::id_of(
+            &[log.as_deref().unwrap_or_default(), &job.main_run().info.id.to_le_bytes()].concat(),
+        );
+        Self { job, log, key, job_id: job.id().to_string(), start: job.start() }
     }
 
     fn since_start(&self, timestamp: i64) -> f64 {
-        seconds(timestamp.saturating_sub(self.start))
+        seconds::of(timestamp.saturating_sub(self.start))
     }
 }
 
@@ -114,8 +124,4 @@ pub(super) fn time_text(unix_nanos: i64) -> String {
 
 fn text(bytes: &[u8]) -> Cow<'static, str> {
     Text::from(bytes).to_string().into()
-}
-
-fn seconds(nanos: i64) -> f64 {
-    nanos as f64 / NANOS_PER_SECOND as f64
 }

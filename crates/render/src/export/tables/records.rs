@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::LazyLock;
 
+use iotrace_analysis::seconds;
 use iotrace_counters::{Counter, Definition, Kind, Layer, Record, Unit};
 use iotrace_logfmt::{Mount, Run};
 
-use super::{Cell, EachRow, Source, Type, seconds, text};
+use super::{Cell, EachRow, Source, Type, text};
 
 struct Row<'a> {
     source: &'a Source<'a>,
@@ -78,7 +79,7 @@ impl Row<'_> {
         match (definition.unit, self.run.measured(self.record, counter)) {
             (_, None) | (Unit::Timestamp | Unit::Id, Some(0)) => Cell::Null,
             (Unit::Count | Unit::Bytes | Unit::Number, Some(value)) => Cell::Integer(value),
-            (Unit::Nanos, Some(nanos)) => Cell::Real(seconds(nanos)),
+            (Unit::Nanos, Some(nanos)) => Cell::Real(seconds::of(nanos)),
             (Unit::Timestamp, Some(timestamp)) => Cell::Real(self.source.since_start(timestamp)),
             (Unit::Float, Some(bits)) => Cell::Real(f64::from_bits(bits as u64)),
             (Unit::Id, Some(id)) => Cell::Id(id as u64),

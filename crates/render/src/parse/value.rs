@@ -1,12 +1,13 @@
 //! A counter's value as it is shown: times in seconds, timestamps counted from the start of the run.
 
+use iotrace_analysis::seconds;
 use iotrace_counters::{Column, NANOS_PER_SECOND, Record, Unit};
 use iotrace_logfmt::Run;
 use serde::{Serialize, Serializer};
 
 /// In JSON an id is a string, since many readers keep only 53 bits of a number.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Value {
+pub(super) enum Value {
     Integer(i64),
     Id(u64),
     /// Shown in seconds.
@@ -18,11 +19,11 @@ pub enum Value {
 
 impl Value {
     /// `start` is that of `run`.
-    pub fn of(run: &Run, start: i64, record: &Record, column: &Column) -> Self {
+    pub(super) fn of(run: &Run, start: i64, record: &Record, column: &Column) -> Self {
         Self::new(column.definition.unit, run.measured(record, column.counter), start)
     }
 
-    pub fn new(unit: Unit, value: Option<i64>, start: i64) -> Self {
+    pub(super) fn new(unit: Unit, value: Option<i64>, start: i64) -> Self {
         let Some(value) = value else { return Self::Missing(unit) };
         match unit {
             Unit::Count | Unit::Bytes | Unit::Number => Self::Integer(value),
@@ -34,7 +35,7 @@ impl Value {
     }
 
     /// Appends it as darshan-parser prints it: floats with six decimals.
-    pub(crate) fn push_to(self, out: &mut Vec<u8>) {
+    pub(super) fn push_to(self, out: &mut Vec<u8>) {
         let mut digits = itoa::Buffer::new();
         match self {
             Self::Integer(0) => out.push(b'0'),
@@ -72,7 +73,7 @@ impl Serialize for Value {
         match *self {
             Self::Integer(value) => out.serialize_i64(value),
             Self::Id(value) => out.collect_str(&value),
-            Self::Nanos(nanos) => out.serialize_f64(nanos as f64 / NANOS_PER_SECOND as f64),
+            Self::Nanos(nanos) => out.serialize_f64(seconds::of(nanos)),
             Self::Float(value) => out.serialize_f64(value),
             Self::Missing(_) => out.serialize_none(),
         }

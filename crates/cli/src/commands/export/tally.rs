@@ -1,0 +1,84 @@
+//! What an export has to tell at its end: how many jobs it took, which logs it skipped, and why it is empty.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::AtomicI64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use anyhow::bail;
+use iotrace_analysis::Job;
+use iotrace_analysis::units::counted;
+use iotrace_logfmt::Log;
+
+use crate::input::{self, Presence, Subject};
+use crate::paths::shown;
+use crate::{log_files, output};
+
+pub(super) struct Tally {
+    jobs: AtomicI64,
+    skipped: AtomicI64,
+    /// `None` if every job gives a row.
+    subject: Option<Subject>,
+    presence: Mutex<Presence>,
+}
+
+impl Tally {
+    pub(super) fn new(subject: Option<Subject>) -> Self {
+        Self { jobs: 0.into(), skipped: 0.into(), subject, presence: Mutex::new(Presence::Absent) }
+    }
+
+    pub(super) fn count(&self, job: &Job) {
+        self.jobs.fetch_add(1, Relaxed);
+        if let (Some(subject), Ok(mut presence)) = (self.subject, self.presence.lock())
+            && *presence != Presence::Present
+        {
+            *presence = subject.presence_in(job).max(*presence);
+        }
+    }
+
+    /// Reads a log that was found in a folder, or lists it as skipped.
+    pub(super) fn read(&self, found: walkdir::Result<PathBuf>) -> Option<(PathBuf, Log)> {
+        match found.map_err(unlisted).and_then(|path| Ok((log_files::read(&path)?, path))) {
+            Ok((log, path)) => {
+                input::report_damage(&path, &log);
+                Some((path, log))
+            }
+            Err(error) => {
+                self.skipped.fetch_add(1, Relaxed);
+                output::warn(format_args!("skipped {error:#}"));
+                None
+            }
+        }
+    }
+
+    /// Fails if there was no job.
+    pub(super) fn check(&self) -> anyhow::Result<()> {
+        match (self.jobs.load(Relaxed), self.skipped.load(Relaxed)) {
+            (0, 0) => bail!("there is no job to export"),
+            (0, _) => bail!("no log could be read"),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn report(&self) {
+        let jobs = counted(self.jobs.load(Relaxed), "job");
+        match self.skipped.load(Relaxed) {
+            0 => output::note(format_args!("exported {jobs}")),
+            skipped => output::note(format_args!("exported {jobs} and skipped {}", counted(skipped, "file"))),
+        }
+        self.explain_if_empty();
+    }
+
+    pub(super) fn explain_if_empty(&self) {
+        if let (Some(subject), Ok(presence)) = (self.subject, self.presence.lock()) {
+            subject.explain(*presence);
+        }
+    }
+}
+
+/// Names the place once, as the errors of reading do.
+fn unlisted(error: walkdir::Error) -> anyhow::Error {
+    let place = shown(error.path().unwrap_or(Path::new("")));
+    anyhow::Error::from(error.into_io_error().unwrap_or(io::ErrorKind::Other.into())).context(place)
+}
