@@ -74,6 +74,14 @@ fn a_process_that_is_killed_but_still_dying_is_dead() {
 }
 
 #[test]
+fn a_process_whose_first_thread_has_ended_is_alive() {
+    let running = Traced::program("cli/leaderless.c").flags(["-pthread"]).spawn();
+    let is_zombie = || fs::read_to_string(format!("/proc/{}/stat", running.pid())).unwrap().contains(") Z ");
+    wait_until("the first thread has ended", is_zombie);
+    assert!(running.cli(["recover"]).succeeds().stderr.contains("1 process still running"));
+}
+
+#[test]
 fn straight_after_an_abort_every_rank_is_recovered() {
     for stack in Stack::all() {
         let job = Traced::program("cli/ranks.c").arg("abort").mpi(&stack, 3).run_to_any_end();

@@ -1,6 +1,6 @@
 //! Findings: what made a job's I/O slow, what that cost, and what to do about it.
 //!
-//! Each [`Rule`] looks at the [`Survey`] and names symptoms. Causes then absorb the symptoms that they explain,
+//! Each [`Rule`] looks at the job's series of files and names symptoms. Causes then absorb the symptoms that they explain,
 //! and what is left is gathered into findings and ranked.
 
 mod case;

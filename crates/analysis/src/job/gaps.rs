@@ -93,7 +93,7 @@ impl Job {
     }
 
     /// `None` if the kernel's counts are not in the log.
-    pub fn unseen(&self) -> Option<Unseen> {
+    pub(crate) fn unseen(&self) -> Option<Unseen> {
         let (mut unseen, mut normal) = (Unseen::default(), 0_i64);
         for (kernel, seen) in
             self.processes().filter_map(|(_, process)| Some((process.kernel?, process.seen)))

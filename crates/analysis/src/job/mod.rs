@@ -145,7 +145,7 @@ impl Job {
     }
 
     /// The processes of the selected ranks.
-    pub fn processes(&self) -> impl Iterator<Item = (&Run, &Process)> {
+    pub(crate) fn processes(&self) -> impl Iterator<Item = (&Run, &Process)> {
         let all = self.runs().iter().flat_map(|run| run.processes.iter().map(move |process| (run, process)));
         all.filter(|(_, process)| self.has_process(process))
     }

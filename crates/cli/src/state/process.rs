@@ -1,7 +1,7 @@
 //! What this host says about the process that a state belongs to.
 
-use std::fs;
 use std::path::Path;
+use std::{fs, io};
 
 use iotrace_logfmt::live::{Identity, Life, Machine};
 use rustix::process::{Pid, test_kill_process};
@@ -14,19 +14,14 @@ const PF_SIGNALED: u64 = 0x400;
 /// The kernel turns any fatal signal into this one, for each thread.
 const KILL_PENDING: u64 = 1 << (libc::SIGKILL - 1);
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-enum Thread {
-    Running,
-    Exiting,
-    Killed,
-}
-
-/// A process that was killed is dead already, however long the kernel takes to clear it away: it runs no more code.
+/// A process that was killed or is exiting is dead already, however long the kernel takes to clear it away: it runs
+/// no more code.
 pub(super) fn life(identity: &Identity, here: &Machine) -> Life {
+    // One look could miss a thread that starts, or that `exec` renumbers, while we go through the others.
     match identity.life(here) {
-        // It may have gone while we looked at its threads.
-        Life::Alive if !is_killed(identity.pid) => identity.life(here),
-        Life::Alive => Life::Dead,
+        Life::Alive if is_dying(identity.pid) && is_dying(identity.pid) => Life::Dead,
+        // It may have gone meanwhile.
+        Life::Alive => identity.life(here),
         other => other,
     }
 }
@@ -38,25 +33,21 @@ pub(super) fn exists_for(state: &Path) -> bool {
 }
 
 /// All threads count, since `exec` kills all but one, and any may exit alone. In doubt the answer is no.
-fn is_killed(pid: u32) -> bool {
-    let Ok(tasks) = fs::read_dir(format!("/proc/{pid}/task")) else { return false };
-    let threads: Option<Vec<_>> =
-        tasks.map(|task| thread(&fs::read(task.ok()?.path().join("stat")).ok()?)).collect();
-    threads.is_some_and(|threads| threads.contains(&Thread::Killed) && !threads.contains(&Thread::Running))
+fn is_dying(pid: u32) -> bool {
+    let is_ending = |thread: io::Result<fs::DirEntry>| match thread
+        .and_then(|thread| fs::read(thread.path().join("stat")))
+    {
+        Ok(stat) => says_ending(&stat) == Some(true),
+        Err(error) => matches!(error.raw_os_error(), Some(libc::ENOENT | libc::ESRCH)),
+    };
+    fs::read_dir(format!("/proc/{pid}/task")).is_ok_and(|mut threads| threads.all(is_ending))
 }
 
-fn thread(stat: &[u8]) -> Option<Thread> {
+fn says_ending(stat: &[u8]) -> Option<bool> {
     // The name may hold blanks and brackets.
     let fields = str::from_utf8(stat.rsplit(|&byte| byte == b')').next()?).ok()?;
     let field = |index| fields.split_ascii_whitespace().nth(index)?.parse::<u64>().ok();
-    let (flags, pending) = (field(FLAGS_FIELD)?, field(PENDING_FIELD)?);
-    Some(if flags & PF_SIGNALED != 0 || pending & KILL_PENDING != 0 {
-        Thread::Killed
-    } else if flags & PF_EXITING != 0 {
-        Thread::Exiting
-    } else {
-        Thread::Running
-    })
+    Some(field(FLAGS_FIELD)? & (PF_SIGNALED | PF_EXITING) != 0 || field(PENDING_FIELD)? & KILL_PENDING != 0)
 }
 
 #[cfg(test)]
@@ -64,14 +55,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_thread_is_killed_from_when_the_signal_is_sent() {
+    fn a_thread_is_ending_from_when_the_signal_is_sent() {
         let with = |flags: u64, pending: u64| {
             let stat = format!("7 (a) b) D 1 7 7 0 -1 {flags} {}{pending} 0 0 0", "0 ".repeat(21));
-            thread(stat.as_bytes()).unwrap()
+            says_ending(stat.as_bytes()).unwrap()
         };
-        assert_eq!(with(0x40_0000, 1 << (libc::SIGTERM - 1)), Thread::Running);
-        assert_eq!(with(0x40_0000, 256), Thread::Killed);
-        assert_eq!(with(0x40_040c, 0), Thread::Killed);
-        assert_eq!(with(0x40_000c, 0), Thread::Exiting);
+        assert!(!with(0x40_0000, 1 << (libc::SIGTERM - 1)));
+        assert!(with(0x40_0000, 256) && with(0x40_0400, 0) && with(0x40_000c, 0));
     }
 }

@@ -15,7 +15,8 @@ use crate::paths::{path_of, shown, text_of};
 use crate::state::{self, Recovery};
 use crate::{input, log_files, output, settings};
 
-pub(super) const NOTHING_SEEN: &str = "No process was seen to use a tracked file; `iotrace doctor PROGRAM` tells whether a program can be traced.";
+pub(super) const NOTHING_SEEN: &str = "No process was seen to use a tracked file; \
+    `iotrace doctor PROGRAM` tells whether a program can be traced.";
 
 /// How long processes get to follow the command. The ranks of a launcher that was killed take a while to notice.
 const GRACE_AFTER_FAILURE: Duration = Duration::from_secs(5);
