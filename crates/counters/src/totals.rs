@@ -25,26 +25,17 @@ pub struct Totals {
 impl Totals {
     pub fn of(record: &Record) -> Self {
         let sync_nanos = record.get(Counter::F_SYNC_TIME);
-        let (mut write_nanos, mut meta_nanos) =
-            (record.get(Counter::F_WRITE_TIME), record.sum([Counter::F_META_TIME, Counter::F_FAILED_TIME]));
-        match record.layer {
-            Layer::Posix | Layer::Stdio | Layer::MpiIo => {
-                write_nanos = write_nanos.saturating_sub(sync_nanos)
-            }
-            _ => meta_nanos = meta_nanos.saturating_sub(sync_nanos),
-        }
+        let (mut read_nanos, mut write_nanos) =
+            (record.get(Counter::F_READ_TIME), record.get(Counter::F_WRITE_TIME));
+        let mut meta_nanos = record.sum([Counter::F_META_TIME, Counter::F_FAILED_TIME]);
+        let with_syncs = if record.layer.syncs_are_writes() { &mut write_nanos } else { &mut meta_nanos };
+        *with_syncs = with_syncs.saturating_sub(sync_nanos);
         if record.layer == Layer::PnetcdfFile {
             // A wait carries out the posted requests, without saying in which direction.
             let wrote = record.get(Counter::BYTES_WRITTEN) >= record.get(Counter::BYTES_READ);
             let waited = record.get(Counter::F_WAIT_TIME);
-            let (read_nanos, write_nanos) = if wrote { (0, waited) } else { (waited, 0) };
-            return Self { read_nanos, write_nanos, ..Self::counts(record, sync_nanos, meta_nanos) };
+            (read_nanos, write_nanos) = if wrote { (0, waited) } else { (waited, 0) };
         }
-        let read_nanos = record.get(Counter::F_READ_TIME);
-        Self { read_nanos, write_nanos, ..Self::counts(record, sync_nanos, meta_nanos) }
-    }
-
-    fn counts(record: &Record, sync_nanos: i64, meta_nanos: i64) -> Self {
         Self {
             layer: record.layer,
             reads: record.get(Counter::READS),
@@ -52,8 +43,8 @@ impl Totals {
             bytes_read: record.get(Counter::BYTES_READ),
             bytes_written: record.get(Counter::BYTES_WRITTEN),
             meta_calls: record.get(Counter::META_CALLS),
-            read_nanos: 0,
-            write_nanos: 0,
+            read_nanos,
+            write_nanos,
             sync_nanos,
             meta_nanos,
             nested_nanos: record.get(Counter::F_NESTED_TIME),

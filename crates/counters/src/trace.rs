@@ -44,30 +44,36 @@ impl Codec {
     /// The most bytes that one event takes.
     pub const MAX_LEN: usize = 1 + 5 * varint::MAX_LEN;
 
-    #[inline]
+    #[inline(always)]
     pub fn put(&mut self, event: &Event, out: &mut impl FnMut(u8)) {
-        let expected = &mut self.layers[event.layer as usize];
+        let expected = self.layers[event.layer as usize];
         let gap = event.offset.map_or(expected.gap, |offset| offset.wrapping_sub(expected.end_offset));
         let flag = |bit, set| if set { bit } else { 0 };
         let flags = event.layer as u8
             | flag(WRITE, event.direction == Direction::Write)
-            | flag(NEW_RECORD, event.record != expected.record)
-            | flag(NEW_LENGTH, event.length != expected.length)
-            | flag(NEW_GAP, gap != expected.gap)
             | flag(NO_OFFSET, event.offset.is_none());
-        out(flags);
-        if flags & NEW_RECORD != 0 {
-            varint::put(event.record, out);
+        if event.record == expected.record && event.length == expected.length && gap == expected.gap {
+            out(flags);
+        } else {
+            let flags = flags
+                | flag(NEW_RECORD, event.record != expected.record)
+                | flag(NEW_LENGTH, event.length != expected.length)
+                | flag(NEW_GAP, gap != expected.gap);
+            out(flags);
+            if flags & NEW_RECORD != 0 {
+                varint::put(event.record, out);
+            }
+            if flags & NEW_LENGTH != 0 {
+                varint::put_signed(event.length, out);
+            }
+            if flags & NEW_GAP != 0 {
+                varint::put_signed(gap, out);
+            }
         }
-        if flags & NEW_LENGTH != 0 {
-            varint::put_signed(event.length, out);
-        }
-        if flags & NEW_GAP != 0 {
-            varint::put_signed(gap, out);
-        }
-        varint::put_signed(event.start.wrapping_sub(self.end), out);
-        varint::put(event.end.wrapping_sub(event.start) as u64, out);
+        let (pause, duration) = (event.start.wrapping_sub(self.end), event.end.wrapping_sub(event.start));
         self.expect_after(event, gap);
+        varint::put_signed(pause, out);
+        varint::put(duration as u64, out);
     }
 
     /// Takes one event off the front of `input`; `None` if it is malformed.

@@ -35,14 +35,9 @@ fn file(writer: &Writer, name: &str) -> &'static File {
     file
 }
 
-/// As the wrappers do it: by the shortcut if there is one.
 fn count(writer: &Writer, file: &'static File, direction: Direction, offset: i64, bytes: i64, span: Span) {
     let access = Access { direction, bytes, span: Some(span), place: Some(Place { offset, buffer: 0 }) };
-    if !writer.count_quickly(3, file, Layer::Posix, access) {
-        let entry = writer.entry(file, Layer::Posix, false);
-        entry.data(access);
-        entry.keep_shortcut(3, direction);
-    }
+    writer.entry(file, Layer::Posix, false).data(access);
 }
 
 fn write(writer: &Writer, file: &'static File, offset: i64, bytes: i64) {

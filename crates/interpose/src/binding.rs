@@ -12,10 +12,10 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use crate::guard;
 use crate::late::{self, Object};
 
-/// The address of the next function of a name; 0 if there is none.
-macro_rules! next {
+/// Declares the [`Binding`] of a name.
+macro_rules! binding {
     ($name:ident) => {
-        $crate::binding::next!($name Always)
+        $crate::binding::binding!($name Always)
     };
     ($name:ident $presence:ident) => {{
         #[used]
@@ -24,10 +24,10 @@ macro_rules! next {
             $crate::late::c_name(concat!(stringify!($name), "\0")),
             $crate::binding::Presence::$presence,
         );
-        BINDING.address()
+        &BINDING
     }};
 }
-pub(crate) use next;
+pub(crate) use binding;
 
 /// Where a function is, in the versions of glibc that we support.
 #[derive(Clone, Copy, PartialEq)]
@@ -55,6 +55,7 @@ impl Binding {
         Self { address: AtomicUsize::new(0), name, presence }
     }
 
+    /// The address of the next function of this name; 0 if there is none.
     #[inline(always)]
     pub(crate) fn address(&self) -> usize {
         match self.address.load(Relaxed) {

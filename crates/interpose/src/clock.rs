@@ -47,9 +47,15 @@ pub(crate) fn start(allow_cycles: bool) {
     }
 }
 
+/// Whether [`now`] is [`arch::cycles`].
+#[inline(always)]
+pub(crate) fn counts_cycles() -> bool {
+    COUNTS_CYCLES.load(Relaxed)
+}
+
 #[inline(always)]
 pub(crate) fn now() -> i64 {
-    if COUNTS_CYCLES.load(Relaxed) { arch::cycles() } else { kernel_now() }
+    if counts_cycles() { arch::cycles() } else { kernel_now() }
 }
 
 #[cold]
@@ -68,7 +74,7 @@ pub(crate) fn moment(clock: ClockId) -> (i64, i64) {
 }
 
 pub(crate) fn nanos_per_tick() -> f64 {
-    if !COUNTS_CYCLES.load(Relaxed) {
+    if !counts_cycles() {
         return 1.0;
     }
     // Bounded, since a sandbox may hold the kernel's clock still.

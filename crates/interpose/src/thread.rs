@@ -5,14 +5,13 @@
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
-use std::ffi::c_int;
 use std::mem::MaybeUninit;
 use std::ptr;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicI32, AtomicPtr, AtomicUsize, compiler_fence};
 
 use iotrace_counters::Layer;
-use iotrace_counters::state::{Access, Entry, File, Writer};
+use iotrace_counters::state::{Access, Entry, File, Writer, rarely};
 use rustix::io::Errno;
 use rustix::process::{Pid, test_kill_process};
 
@@ -45,6 +44,7 @@ pub(crate) fn local() -> &'static Local {
     unsafe { &*arch::thread_block().cast() }
 }
 
+#[repr(C)] // What every call uses comes first, where instructions reach it with short offsets.
 pub(crate) struct Slot {
     /// The stack pointer of the call that is counting; 0 while none is.
     holder: Cell<usize>,
@@ -85,16 +85,34 @@ impl Slot {
         self.writer.entry(file, layer, local().nesting.is_below(layer))
     }
 
-    /// Counts a read or write on `fd` in one of the lowest layers.
+    /// Counts a read or write in one of the lowest layers.
     #[inline(always)]
-    pub(crate) fn count_data(&self, fd: c_int, file: &'static File, layer: Layer, access: Access) {
-        let entry = self.entry(file, layer);
-        entry.data(access);
-        if local().nesting.is_below(layer) {
-            local().nesting.add_inner(access.direction, access.bytes);
-        } else {
-            entry.keep_shortcut(fd, access.direction);
+    pub(crate) fn count_data(&self, file: &'static File, layer: Layer, access: Access) {
+        self.entry(file, layer).data(access);
+        local().nesting.add_inner(access.direction, access.bytes);
+    }
+
+    /// As [`counting`], for the usual case only: this slot, the thread's own, is still current and is not held.
+    /// False if that is not so or `work` says no; then nothing has been counted.
+    ///
+    /// The compiler inlines the catching of panics only where `work` is of a type that one wrapper alone uses.
+    #[inline(always)]
+    pub(crate) fn counting_quickly(&'static self, work: impl FnOnce(&Writer) -> bool) -> bool {
+        if !self.is_current() || self.holder.get() != 0 {
+            rarely();
+            return false;
         }
+        self.hold(arch::stack_pointer(), |slot| work(&slot.writer)).unwrap_or(true)
+    }
+
+    /// As [`counting_quickly`](Self::counting_quickly), for a call of the lowest layers that is not nested.
+    #[inline(always)]
+    pub(crate) fn counting_unnested(&'static self, work: impl FnOnce(&Writer) -> bool) -> bool {
+        if local().nesting.is_below(Layer::Posix) {
+            rarely();
+            return false;
+        }
+        self.counting_quickly(work)
     }
 
     #[inline(always)]
@@ -143,10 +161,22 @@ fn is_on_signal_stack() -> bool {
     }
 }
 
+/// This thread's slot, if it has one. It may belong to a state that has ended.
+#[inline(always)]
+pub(crate) fn latest_slot() -> Option<&'static Slot> {
+    local().slot.get()
+}
+
+/// This thread's slot, if it has one in the current state.
+#[inline(always)]
+pub(crate) fn ready_slot() -> Option<&'static Slot> {
+    latest_slot().filter(|slot| slot.is_current())
+}
+
 /// This thread's slot; `None` while nothing is traced. Only [`counting`] may count into it.
 #[inline(always)]
 pub(crate) fn slot() -> Option<&'static Slot> {
-    local().slot.get().filter(|slot| slot.is_current()).or_else(claim)
+    ready_slot().or_else(claim)
 }
 
 /// Runs `work` with a slot that nothing else is using. `None` while nothing is traced.
@@ -159,29 +189,13 @@ pub(crate) fn counting<T>(work: impl FnOnce(&'static Slot) -> T) -> Option<T> {
     slot.hold(stack, work)
 }
 
-/// As [`counting`], for the usual case only: the slot is ready, and no other layer's call is under way. False if
-/// that is not so or `work` says no; then nothing has been counted.
-#[inline(always)]
-pub(crate) fn counting_quickly(work: impl FnOnce(&Writer) -> bool) -> bool {
-    let local = local();
-    let Some(slot) = local.slot.get().filter(|slot| slot.is_current() && slot.holder.get() == 0) else {
-        return false;
-    };
-    !local.nesting.is_below(Layer::Posix)
-        && slot.hold(arch::stack_pointer(), |slot| work(&slot.writer)).unwrap_or(true)
-}
-
 #[cold]
 #[inline(never)]
 fn claim() -> Option<&'static Slot> {
     let process = process::current()?;
     let slot = own_stack::briefly(|| {
         // A signal handler may have been here since the caller looked.
-        let slot = local()
-            .slot
-            .get()
-            .filter(|slot| slot.is_current())
-            .unwrap_or_else(|| process.slots.claim(process));
+        let slot = ready_slot().unwrap_or_else(|| process.slots.claim(process));
         local().slot.set(Some(slot));
         slot
     });

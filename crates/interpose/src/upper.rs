@@ -6,6 +6,7 @@ use iotrace_counters::state::{Access, Activity, File, Place, Span};
 use iotrace_counters::{Counter, Direction, Kind, Layer, Tallied};
 
 use crate::names::{self, Named};
+use crate::thread::Slot;
 use crate::{arch, clock, guard, process, thread};
 
 /// The libraries that this thread is inside of.
@@ -142,6 +143,7 @@ pub(crate) fn timed<T: Copy>(
 
 /// A real call in progress. Dropping it, as an exception does, counts nothing.
 pub(crate) struct Call {
+    slot: &'static Slot,
     layer: Layer,
     start: i64,
     inner: [[i64; 2]; 2],
@@ -161,7 +163,7 @@ impl Call {
         nesting.inside.set(nesting.inside.get() | 1 << library);
         let start = clock::now();
         slot.writer.begin(layer, Activity::Library, target.map_or(0, |target| target.0.id()), start);
-        Some(Self { layer, start, inner: nesting.inner() })
+        Some(Self { slot, layer, start, inner: nesting.inner() })
     }
 
     #[inline(always)]
@@ -180,9 +182,7 @@ impl Drop for Call {
     fn drop(&mut self) {
         let inside = &thread::local().nesting.inside;
         inside.set(inside.get() & !(1 << library_of(self.layer)));
-        if let Some(slot) = thread::slot() {
-            slot.writer.end(self.layer);
-        }
+        self.slot.writer.end(self.layer);
     }
 }
 

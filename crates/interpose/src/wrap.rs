@@ -10,14 +10,21 @@ use crate::guard;
 /// The body may rely on whatever the function's own contract promises of its arguments.
 macro_rules! wrap {
     ($($(#[$presence:ident $(($stand_in:expr))?])? fn $($name:ident)|+ ($($argument:ident: $type:ty),*) $(-> $result:ty)? => |$real:ident| $body:expr;)*) => {
-        $($crate::wrap::wrap!(@names [$($name)+] ([$($presence)?] [$($($stand_in)?)?] ($($argument: $type),*) [$($result)?] $real $body));)*
+        $($crate::wrap::wrap!(@row [$($name)+] [$($presence)?] [$($($stand_in)?)?] ($($argument: $type),*) [$($result)?] $real $body);)*
     };
-    (@names [$($name:ident)+] $rest:tt) => { $($crate::wrap::wrap!(@one $name $rest);)+ };
-    (@one $name:ident ([$($presence:ident)?] [$($stand_in:expr)?] ($($argument:ident: $type:ty),*) [$($result:ty)?] $real:ident $body:expr)) => {
-        #[allow(unsafe_code, unused_unsafe, clippy::macro_metavars_in_unsafe)]
-        #[unsafe(no_mangle)]
-        unsafe extern "C-unwind" fn $name($($argument: $type),*) $(-> $result)? {
-            let address = $crate::binding::next!($name $($presence)?);
+    (@row [$first:ident $($alias:ident)*] $presence:tt $stand_in:tt $arguments:tt $result:tt $real:ident $body:expr) => {
+        $crate::wrap::wrap!(@body $first $stand_in $arguments $result $real $body);
+        $crate::wrap::wrap!(@export $first $first $presence $arguments $result);
+        $($crate::wrap::wrap!(@export $alias $first $presence $arguments $result);)*
+    };
+    // A row's names share one body, which keeps the library small. The empty type only gives it a name.
+    (@body $first:ident [$($stand_in:expr)?] ($($argument:ident: $type:ty),*) [$($result:ty)?] $real:ident $body:expr) => {
+        #[allow(non_camel_case_types)]
+        enum $first {}
+
+        #[allow(unsafe_code, unused_unsafe, clippy::macro_metavars_in_unsafe, clippy::too_many_arguments)]
+        impl $first { unsafe fn body($($argument: $type,)* binding: &$crate::binding::Binding) $(-> $result)? {
+            let address = binding.address();
             if address == 0 && const { stringify!($($stand_in)?).is_empty() } {
                 return $crate::wrap::missing();
             }
@@ -28,6 +35,14 @@ macro_rules! wrap {
             };
             // SAFETY: the body asks no more of the arguments than the real function does.
             unsafe { $body }
+        } }
+    };
+    (@export $name:ident $first:ident [$($presence:ident)?] ($($argument:ident: $type:ty),*) [$($result:ty)?]) => {
+        #[allow(unsafe_code)]
+        #[unsafe(no_mangle)]
+        unsafe extern "C-unwind" fn $name($($argument: $type),*) $(-> $result)? {
+            // SAFETY: the caller's own arguments, and the binding of this very name.
+            unsafe { $first::body($($argument,)* $crate::binding::binding!($name $($presence)?)) }
         }
     };
 }
@@ -56,6 +71,13 @@ macro_rules! wrap_variadic {
     )*};
 }
 pub(crate) use wrap_variadic;
+
+/// Runs `work` in a function of its own, so that the usual path of a wrapper stays short and keeps its registers.
+#[cold]
+#[inline(never)]
+pub(crate) fn apart<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
 
 /// How a C function says that it failed.
 pub(crate) trait Outcome: Copy + PartialEq {

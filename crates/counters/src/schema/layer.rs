@@ -36,6 +36,11 @@ impl Layer {
     pub fn is_lowest(self) -> bool {
         matches!(self, Self::Posix | Self::Stdio)
     }
+
+    /// Whether the time of syncs is part of the write time, as in Darshan. Elsewhere it is part of the metadata time.
+    pub(crate) fn syncs_are_writes(self) -> bool {
+        matches!(self, Self::Posix | Self::Stdio | Self::MpiIo)
+    }
 }
 
 /// A set of layers.

@@ -55,6 +55,10 @@ pub(super) const fn assert_atomic<T: Atomic>() {}
 pub(super) struct Word(AtomicI64);
 
 impl Word {
+    pub(super) const fn zero() -> Self {
+        Self(AtomicI64::new(0))
+    }
+
     #[inline]
     pub(super) fn get(&self) -> i64 {
         self.0.load(Relaxed)

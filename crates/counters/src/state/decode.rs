@@ -7,6 +7,7 @@ use super::arena::Word;
 use super::flow::{Flow, MEMORY_ALIGNMENT};
 use super::heat::{BINS, FINEST_BIN_NANOS};
 use super::layout::{File, Sheet, VITAL};
+use super::sums::Sums;
 use super::tally::Shape;
 use super::{CONDENSED, View};
 use crate::{Counter, Direction, Heatmap, Kind, Layer, NOT_MEASURED, Rank, Record, Tallied, Unit, size_bin};
@@ -88,13 +89,12 @@ impl View<'_> {
             flow.inspect(|flow| self.add_flow(&mut record, direction, flow, seen));
         }
         seen.accesses[layer as usize].extend(Shape::list(self.arena, &sheet.shapes).map(Shape::entry));
-        self.add_cells(&mut record, sheet);
+        let sums = flows.iter().flatten().filter_map(|flow| self.arena.follow(&flow.sums));
+        for (counter, value) in self.cells(sheet).chain(sums.flat_map(Sums::entries)) {
+            self.absorb(&mut record, counter, value);
+        }
 
-        let synced = if matches!(layer, Layer::Posix | Layer::Stdio | Layer::MpiIo) {
-            Counter::F_WRITE_TIME
-        } else {
-            Counter::F_META_TIME
-        };
+        let synced = if layer.syncs_are_writes() { Counter::F_WRITE_TIME } else { Counter::F_META_TIME };
         record.add(synced, record.get(Counter::F_SYNC_TIME));
         record
     }
@@ -145,22 +145,19 @@ impl View<'_> {
         seen.strides[layer as usize].extend(waiting().filter(|&(_, gap)| gap > 0).map(|(_, gap)| once(gap)));
     }
 
-    fn add_cells(self, record: &mut Record, sheet: &Sheet) {
-        let blocks = successors(self.arena.follow(&sheet.cells), |cells| self.arena.follow(&cells.next));
-        for (number, value) in
-            blocks.take(MAX_CELL_BLOCKS).flat_map(|cells| cells.counters.iter().zip(&cells.values))
-        {
-            let counter = Counter(number.load(Relaxed) as u16);
-            let Some(definition) = counter.definition().filter(|row| row.layers.contains(record.layer))
-            else {
-                continue;
-            };
-            let value = match definition.unit {
-                Unit::Nanos => self.nanos(value.get()),
-                Unit::Timestamp => self.timestamp(value.get()),
-                _ => value.get(),
-            };
-            record.absorb(counter, value);
+    fn cells(self, sheet: &Sheet) -> impl Iterator<Item = (Counter, i64)> {
+        let first = self.arena.follow(&sheet.cells);
+        let blocks = successors(first, move |cells| self.arena.follow(&cells.next)).take(MAX_CELL_BLOCKS);
+        let cells = blocks.flat_map(|cells| cells.counters.iter().zip(&cells.values));
+        cells.map(|(number, value)| (Counter(number.load(Relaxed) as u16), value.get()))
+    }
+
+    fn absorb(self, record: &mut Record, counter: Counter, value: i64) {
+        match counter.definition().filter(|row| row.layers.contains(record.layer)).map(|row| row.unit) {
+            Some(Unit::Nanos) => record.absorb(counter, self.nanos(value)),
+            Some(Unit::Timestamp) => record.absorb(counter, self.timestamp(value)),
+            Some(_) => record.absorb(counter, value),
+            None => {}
         }
     }
 

@@ -2,22 +2,23 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::arena::Plain;
 use super::flow::{Access, Flow};
-use super::layout::{File, VITAL};
+use super::layout::{Cells, VITAL};
+use super::line::Line;
+use super::sums::Sums;
 use super::tally::{DISTINCT, Shape};
-use super::writer::Cached;
 use super::{Need, Span, Writer};
-use crate::trace::Event;
-use crate::{Counter, Direction, Layer, Merge, Tallied};
+use crate::{Counter, Direction, Tallied};
 
-/// One writer's counters of one file in one layer.
+/// So many reads or writes make a sheet worth the memory of [`Sums`].
+const WORTH_SUMS: i64 = 128;
+
+/// One writer's counters of one file in one layer. It serves until the writer is asked for another.
 #[derive(Clone, Copy)]
 pub struct Entry<'w> {
     pub(super) writer: &'w Writer,
-    pub(super) cached: &'w Cached,
-    pub(super) file: &'w File,
-    pub(super) layer: Layer,
-    pub(super) nested: bool,
+    pub(super) line: &'w Line,
 }
 
 impl Entry<'_> {
@@ -25,7 +26,7 @@ impl Entry<'_> {
     #[inline]
     pub fn open(self, span: Span) {
         self.duplicate(span);
-        let flows = self.cached.sheet.get().into_iter().flat_map(|sheet| &sheet.flows);
+        let flows = self.line.sheet.get().into_iter().flat_map(|sheet| &sheet.flows);
         flows
             .filter_map(|flow| self.writer.state.arena.get(flow.get()?))
             .for_each(|flow| flow.expected.set(0));
@@ -34,7 +35,7 @@ impl Entry<'_> {
     /// An open that continues where the file's other descriptors are.
     #[inline]
     pub fn duplicate(self, span: Span) {
-        let Some(sheet) = self.cached.sheet.get() else { return self.overflow(Counter::OPENS, 1) };
+        let Some(sheet) = self.line.sheet.get() else { return self.overflow(Counter::OPENS, 1) };
         sheet.opens.add(1);
         sheet.open_start.set_once(span.start);
         sheet.open_end.set(span.end);
@@ -43,7 +44,7 @@ impl Entry<'_> {
 
     #[inline]
     pub fn close(self, span: Span) {
-        let Some(sheet) = self.cached.sheet.get() else { return };
+        let Some(sheet) = self.line.sheet.get() else { return };
         sheet.closes.add(1);
         sheet.close_start.set_once(span.start);
         sheet.close_end.set(span.end);
@@ -53,7 +54,7 @@ impl Entry<'_> {
     /// Any call that moves no data and syncs none.
     #[inline]
     pub fn meta(self, span: Span) {
-        let Some(sheet) = self.cached.sheet.get() else { return };
+        let Some(sheet) = self.line.sheet.get() else { return };
         sheet.meta_calls.add(1);
         sheet.meta_ticks.add(span.ticks());
         self.count_nested_time(span);
@@ -82,84 +83,95 @@ impl Entry<'_> {
 
     /// Dates the writes that a stream's buffer took, now that they have left it.
     pub fn flushed(self, span: Span) {
-        let flow = self.cached.sheet.get().and_then(|sheet| sheet.flows[Direction::Write as usize].get());
+        let flow = self.line.sheet.get().and_then(|sheet| sheet.flows[Direction::Write as usize].get());
         let Some(flow) = flow.and_then(|flow| self.writer.state.arena.get(flow)) else { return };
-        let bytes = flow.take_unheated();
+        let bytes = flow.heat_of(self.line.layer.get(), 0);
         if bytes != 0 {
             flow.start.set_once(span.start);
             flow.end.set(span.end);
-            self.writer.heat(self.layer, Direction::Write, bytes, span);
+            self.writer.heat(self.line.layer.get(), Direction::Write, bytes, span);
         }
     }
 
     #[inline(always)]
     pub fn data(self, access: Access) {
+        if !self.writer.count_quickly(self.line.file.get(), self.line.layer.get(), access) {
+            self.data_the_long_way(access);
+        }
+        if self.line.nested.get() {
+            self.count(access.direction.nested_calls(), 1);
+            self.count(access.direction.nested_bytes(), access.bytes);
+            self.count(Counter::F_NESTED_TIME, access.span.map_or(0, Span::ticks));
+        }
+    }
+
+    #[inline(never)]
+    fn data_the_long_way(self, access: Access) {
         let Access { direction, bytes, span, place } = access;
-        let (writer, flow) = (self.writer, self.flow(direction));
-        let (Some(flow), Some(sheet)) = (flow, self.cached.sheet.get()) else {
+        let (writer, layer, flow) = (self.writer, self.line.layer.get(), self.flow(direction));
+        let (Some(flow), Some(sheet)) = (flow, self.line.sheet.get()) else {
             self.overflow(direction.calls(), 1);
             return self.overflow(direction.bytes(), bytes);
         };
-        flow.count(bytes, place.filter(|_| self.layer.is_lowest()), self.file.unaligned_bits(), writer);
-        sheet.turn(direction);
         if let Some(span) = span {
             flow.count_latency(span, bytes, writer);
-            flow.count_time(span, bytes);
-            let unheated = if self.layer == Layer::Stdio { flow.take_unheated() } else { bytes };
-            writer.heat(self.layer, direction, unheated, span);
-            if writer.traces() {
-                self.trace(access, span);
-            }
+            flow.count_time(span.ticks(), span.end, bytes);
+            writer.heat(layer, direction, flow.heat_of(layer, bytes), span);
         }
-        if self.nested {
-            self.count_nested(direction, 1, bytes, span);
-        }
+        sheet.turn(direction);
+        flow.count(bytes, place.filter(|_| layer.is_lowest()), self.line.file.get().unaligned_bits(), writer);
+        span.inspect(|&span| self.trace(access, span));
+        self.keep_shortcut(direction, flow, sheet);
     }
 
     /// `bytes` consecutive calls of one byte each, which were compiled into the program and so not seen.
     pub fn inlined(self, direction: Direction, offset: i64, bytes: i64, now: i64) {
         let place = Some(super::Place { offset, buffer: 0 });
-        self.data(Access { direction, bytes: 1, span: None, place });
+        self.data_the_long_way(Access { direction, bytes: 1, span: None, place });
+        if self.line.nested.get() {
+            self.count(direction.nested_calls(), bytes);
+            self.count(direction.nested_bytes(), bytes);
+        }
         let (flow, rest) = (self.flow(direction), bytes - 1);
         self.count(Counter::INLINED_BYTES, bytes);
         let Some(flow) = flow else {
             self.overflow(direction.calls(), rest);
             return self.overflow(direction.bytes(), rest);
         };
-        flow.repeat_byte(offset, rest, self.file.unaligned_bits(), self.writer);
+        flow.repeat_byte(offset, rest, self.line.file.get().unaligned_bits(), self.writer);
         flow.start.set_once(now);
         flow.end.set(now);
-        if self.nested {
-            self.count_nested(direction, rest, rest, None);
-        }
-        if self.writer.traces() {
-            self.trace(Access { direction, bytes, span: None, place }, Span { start: now, end: now });
-        }
+        self.trace(Access { direction, bytes, span: None, place }, Span { start: now, end: now });
     }
 
     /// Tallies the shape of an access to an array.
     #[inline]
     pub fn shape(self, bytes: i64, extents: &[i64; Tallied::SHAPE_LEN]) {
-        let Some(sheet) = self.cached.sheet.get() else { return };
+        if !self.line.shape.get().is_some_and(|shape| shape.count(bytes, extents)) {
+            self.line.shape.set(self.other_shape(bytes, extents));
+        }
+    }
+
+    #[inline(never)]
+    fn other_shape(self, bytes: i64, extents: &[i64; Tallied::SHAPE_LEN]) -> Option<&'static Shape> {
+        let sheet = self.line.sheet.get()?;
         let shapes = || Shape::list(&self.writer.state.arena, &sheet.shapes);
-        if shapes().any(|shape| shape.count(bytes, extents)) {
-            return;
-        }
-        let end = shapes().last().map_or(&sheet.shapes, |shape| &shape.next);
-        let fresh = (shapes().count() < DISTINCT).then(|| self.writer.part_for(end, self.need())).flatten();
-        if let Some(shape) = fresh.or_else(|| shapes().min_by_key(|shape| shape.entry().count)) {
-            shape.restart(bytes, extents);
-        }
+        shapes().find(|shape| shape.count(bytes, extents)).or_else(|| {
+            let end = shapes().last().map_or(&sheet.shapes, |shape| &shape.next);
+            let fresh = (shapes().count() < DISTINCT).then(|| self.writer.part_for(end, self.need()));
+            let shape = fresh.flatten().or_else(|| shapes().min_by_key(|shape| shape.entry().count));
+            shape.inspect(|shape| shape.restart(bytes, extents))
+        })
     }
 
     /// Merges `value` into any counter by that counter's rule. Times are in ticks.
     #[inline(always)]
     pub fn count(self, counter: Counter, value: i64) {
-        match (counter, self.cached.sheet.get()) {
-            _ if value == 0 => {}
+        match (counter, self.line.sheet.get()) {
             (Counter::STATS, Some(sheet)) => sheet.stats.add(value),
+            _ if value == 0 => {}
             (Counter::MODE, Some(sheet)) => sheet.mode.store(value as u32, Relaxed),
-            (_, Some(sheet)) if self.writer.sums.add(sheet, counter, value) => {}
+            _ if self.line.sums.get().is_some_and(|sums| sums.add(counter, value)) => {}
             _ => self.count_in_cell(counter, value),
         }
     }
@@ -167,25 +179,23 @@ impl Entry<'_> {
     #[inline(never)]
     fn count_in_cell(self, counter: Counter, value: i64) {
         if self.try_count_in_cell(counter, value).is_none() {
-            self.writer.condense(self.cached, self.layer);
+            self.writer.condense(self.line);
             self.try_count_in_cell(counter, value).unwrap_or_else(|| self.overflow(counter, value));
+        }
+        if self.line.sums.get().is_none() {
+            self.line.sums.set(self.sums());
         }
     }
 
-    #[inline(always)]
     fn try_count_in_cell(self, counter: Counter, value: i64) -> Option<()> {
-        let (sheet, merge) = (self.cached.sheet.get()?, counter.definition()?.merge);
-        let mut link = &sheet.cells;
+        let (mut link, merge) = (&self.line.sheet.get()?.cells, counter.definition()?.merge);
         loop {
-            let cells = self.writer.part_for(link, self.need())?;
+            let cells: &Cells = self.writer.part_for(link, self.need())?;
             for (number, cell) in cells.counters.iter().zip(&cells.values) {
                 let held = number.load(Relaxed);
                 if held == 0 || held == u32::from(counter.0) {
                     number.store(counter.0.into(), Relaxed);
                     cell.set(merge.apply(cell.get(), value));
-                    if merge == Merge::Sum {
-                        self.writer.sums.remember(sheet, counter, cell);
-                    }
                     return Some(());
                 }
             }
@@ -193,54 +203,51 @@ impl Entry<'_> {
         }
     }
 
+    /// The sheet's sums, once it is busy. Counting can do without them, so a refusal does not make the state full.
+    fn sums(self) -> Option<&'static Sums> {
+        let (state, sheet) = (self.writer.state, self.line.sheet.get()?);
+        let flows = || sheet.flows.iter().filter_map(|flow| state.arena.get(flow.get()?));
+        let busy = flows().find(|flow| flow.calls.get() >= WORTH_SUMS)?;
+        if let Some(link) = flows().find_map(|flow| flow.sums.get()) {
+            return state.arena.get(link);
+        }
+        let room = (state.header.full.get() == 0).then(|| state.reserve(Sums::WORDS, Need::NewFile))??;
+        state.arena.claim(room, Sums::WORDS).map(|(link, sums)| (busy.sums.set(link), sums).1)
+    }
+
     #[inline(always)]
     fn flow(self, direction: Direction) -> Option<&'static Flow> {
-        self.cached.flows[direction as usize].get().or_else(|| self.find_flow(direction))
+        self.line.flows[direction as usize].get().or_else(|| self.find_flow(direction))
     }
 
     #[inline(never)]
     fn find_flow(self, direction: Direction) -> Option<&'static Flow> {
-        let find = || self.writer.part_for(&self.cached.sheet.get()?.flows[direction as usize], self.need());
+        let find = || self.writer.part_for(&self.line.sheet.get()?.flows[direction as usize], self.need());
         let flow = find().or_else(|| {
-            self.writer.condense(self.cached, self.layer);
+            self.writer.condense(self.line);
             find()
         });
-        flow.inspect(|flow| flow.essential.store(self.cached.condensed.get().into(), Relaxed));
-        if self.cached.worth_a_log.get() {
+        flow.inspect(|flow| flow.essential.store(self.line.condensed.get().into(), Relaxed));
+        if self.line.worth_a_log.get() {
             self.writer.state.mark_active();
         }
-        self.cached.flows[direction as usize].set(flow);
+        self.line.flows[direction as usize].set(flow);
         flow
     }
 
     fn need(self) -> Need {
-        if self.cached.condensed.get() { Need::Essential } else { Need::Detail }
+        if self.line.condensed.get() { Need::Essential } else { Need::Detail }
     }
 
-    #[inline(always)]
-    fn trace(self, Access { direction, bytes, place, .. }: Access, Span { start, end }: Span) {
-        let (layer, record, offset) = (self.layer, self.cached.id.get(), place.map(|place| place.offset));
-        self.writer.trace(&Event {
-            layer,
-            direction,
-            record,
-            offset,
-            length: bytes,
-            start,
-            end: end.max(start),
-        });
-    }
-
-    #[inline(never)]
-    fn count_nested(self, direction: Direction, calls: i64, bytes: i64, span: Option<Span>) {
-        self.count(direction.nested_calls(), calls);
-        self.count(direction.nested_bytes(), bytes);
-        span.inspect(|&span| self.count_nested_time(span));
+    fn trace(self, access: Access, span: Span) {
+        if self.writer.traces() {
+            self.writer.trace(self.line.layer.get(), self.line.id.get(), access, span);
+        }
     }
 
     #[inline(always)]
     fn count_nested_time(self, span: Span) {
-        if self.nested {
+        if self.line.nested.get() {
             self.count(Counter::F_NESTED_TIME, span.ticks());
         }
     }
@@ -251,7 +258,7 @@ impl Entry<'_> {
         header.full.set_once(1);
         self.writer.state.mark_active();
         if let Some(at) = VITAL.iter().position(|&vital| vital == counter) {
-            header.overflow[self.layer as usize][at].add_shared(amount);
+            header.overflow[self.line.layer.get() as usize][at].add_shared(amount);
         }
     }
 }

@@ -3,9 +3,10 @@
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use super::arena::{LinkCell, Plain, Word, plain};
+use super::sums::Sums;
 use super::tally::{Backlog, Recent, Tally};
 use super::{Need, Span, Writer, rarely};
-use crate::{Direction, LATENCY_EDGES};
+use crate::{Direction, LATENCY_EDGES, Layer};
 
 /// Buffers are expected at multiples of this.
 pub(super) const MEMORY_ALIGNMENT: usize = 8;
@@ -58,6 +59,8 @@ plain! {
         pub(super) size_tally: LinkCell<Tally>,
         pub(super) stride_tally: LinkCell<Tally>,
         pub(super) backlog: LinkCell<Backlog>,
+        /// For the whole sheet, which has at most one.
+        pub(super) sums: LinkCell<Sums>,
         pub(super) strides: Recent,
     }
 }
@@ -69,20 +72,13 @@ plain! {
 }
 
 impl Latencies {
+    /// False, with nothing counted, unless the call falls in one of the first two bins.
     #[inline(always)]
-    pub(super) fn count(&self, ticks: i64, edges: &[i64; LATENCY_EDGES.len()]) {
-        self.bins[latency_bin(ticks, edges)].add(1);
+    pub(super) fn count_short(&self, ticks: i64, edges: &[i64; LATENCY_EDGES.len()]) -> bool {
+        // Unsigned, so that a clock that went back fails too. Cached calls straddle the first edge, where a branch
+        // would often miss.
+        ((ticks as u64) < edges[1] as u64).then(|| self.bins[usize::from(ticks >= edges[0])].add(1)).is_some()
     }
-}
-
-#[inline(always)]
-fn latency_bin(ticks: i64, edges: &[i64; LATENCY_EDGES.len()]) -> usize {
-    #[cold]
-    fn of_slow_call(ticks: i64, edges: &[i64; LATENCY_EDGES.len()]) -> usize {
-        edges.iter().filter(|&&edge| ticks >= edge).count()
-    }
-    // Cached calls straddle the first edge, where a branch would often miss.
-    if ticks < edges[1] { (ticks >= edges[0]).into() } else { of_slow_call(ticks, edges).min(edges.len()) }
 }
 
 impl Flow {
@@ -96,29 +92,47 @@ impl Flow {
     pub(super) fn count(&self, bytes: i64, place: Option<Place>, unaligned: i64, writer: &Writer) {
         self.calls.add(1);
         self.bytes.add(bytes);
-        let gap = place.map_or(0, |place| self.count_place(place, bytes, unaligned));
-        if gap != 0 || !self.sizes.count_latest(bytes) {
-            rarely();
-            self.count_irregular(bytes, gap, writer);
-        }
+        let expected = place.map(|place| (self.count_place(place, bytes, unaligned), place.offset));
+        let gap = match expected {
+            Some((expected, offset)) if expected != offset.wrapping_add(1) => {
+                rarely();
+                if expected == 0 { 0 } else { offset.wrapping_add(1).wrapping_sub(expected) }
+            }
+            _ => {
+                self.consecutive.add(place.is_some().into());
+                if self.sizes.count_latest(bytes) {
+                    return;
+                }
+                rarely();
+                0
+            }
+        };
+        self.count_irregular(bytes, gap, writer);
     }
 
-    /// Returns the gap after the previous access; 0 if there is none, and negative for a step back.
+    /// Returns what was [`expected`](Self::expected).
     #[inline(always)]
     fn count_place(&self, Place { offset, buffer }: Place, bytes: i64, unaligned: i64) -> i64 {
-        self.memory_unaligned.add((buffer % MEMORY_ALIGNMENT != 0).into());
+        if buffer % MEMORY_ALIGNMENT != 0 {
+            rarely();
+            self.memory_unaligned.add(1);
+        }
         self.file_unaligned.add((offset & unaligned != 0).into());
         let (expected, end) = (self.expected.get(), offset.wrapping_add(bytes));
         self.expected.set(end.wrapping_add(1));
-        self.max_end.raise_to(if bytes == 0 { 0 } else { end });
-        let gap = offset.wrapping_add(1).wrapping_sub(expected);
-        self.consecutive.add((gap == 0).into());
-        if expected == 0 { 0 } else { gap }
+        if end > self.max_end.get() && bytes != 0 {
+            self.max_end.set(end);
+        }
+        expected
     }
 
+    /// `gap` is the one after the previous access: 0 if there is none, and negative for a step back.
     #[inline(never)]
     fn count_irregular(&self, bytes: i64, gap: i64, writer: &Writer) {
         self.strided.add((gap > 0).into());
+        if gap <= 0 && self.sizes.count_latest(bytes) {
+            return;
+        }
         match self.backlog.get().and_then(|backlog| writer.state.arena.get(backlog)) {
             Some(backlog) if backlog.push(bytes, gap) => {}
             backlog => self.tally(backlog, bytes, gap, writer),
@@ -145,9 +159,8 @@ impl Flow {
     }
 
     /// Comes before [`count_time`](Self::count_time). It allocates a histogram only when one bin won't do.
-    #[inline(always)]
     pub(super) fn count_latency(&self, span: Span, bytes: i64, writer: &Writer) {
-        let bin = latency_bin(span.ticks(), &writer.latency_edges);
+        let bin = writer.latency_edges.iter().take_while(|&&edge| span.ticks() >= edge).count();
         if self.timed_calls.get() == 0 {
             self.first_latency.store(bin as u8, Relaxed);
             self.start.set_once(span.start);
@@ -160,11 +173,10 @@ impl Flow {
     }
 
     #[inline(always)]
-    pub(super) fn count_time(&self, span: Span, bytes: i64) {
-        let ticks = span.ticks();
+    pub(super) fn count_time(&self, ticks: i64, end: i64, bytes: i64) {
         self.timed_calls.add(1);
         self.ticks.add(ticks);
-        self.end.set(span.end);
+        self.end.set(end);
         if ticks > self.max_ticks.get() {
             rarely();
             self.max_ticks.set(ticks);
@@ -186,11 +198,15 @@ impl Flow {
         self.max_end.raise_to(last.wrapping_add(1));
     }
 
-    /// The bytes that are not in the heatmap yet, which the caller must now put there.
+    /// What the heatmap gets for a timed call of `bytes` that is about to be counted: in a stream, also the bytes
+    /// of the untimed calls before it.
     #[inline(always)]
-    pub(super) fn take_unheated(&self) -> i64 {
-        let (bytes, heated) = (self.bytes.get(), self.heated.get());
-        self.heated.set(bytes);
-        bytes.wrapping_sub(heated)
+    pub(super) fn heat_of(&self, layer: Layer, bytes: i64) -> i64 {
+        if layer != Layer::Stdio {
+            return bytes;
+        }
+        let (all, heated) = (self.bytes.get().wrapping_add(bytes), self.heated.get());
+        self.heated.set(all);
+        all.wrapping_sub(heated)
     }
 }

@@ -1,7 +1,10 @@
 //! One writer's heatmap of one layer. When time outgrows it, neighbouring bins are added in pairs.
 
+use std::cell::Cell;
+
 use super::Span;
 use super::arena::{Word, plain};
+use super::keyed::while_unset;
 use crate::Direction;
 use crate::heatmap::spread;
 
@@ -18,40 +21,56 @@ plain! {
 }
 
 /// The bin that the writer's last call ended in. Most calls lie wholly within it.
-#[derive(Clone, Copy, Default)]
 pub(super) struct Cursor {
-    from: i64,
-    to: i64,
-    bin: Option<&'static [Word; 2]>,
+    from: Cell<i64>,
+    /// 0, which no call ends before, while there is no bin.
+    to: Cell<i64>,
+    bin: Cell<&'static [Word; 2]>,
+}
+
+impl Default for Cursor {
+    fn default() -> Self {
+        static NO_BIN: [Word; 2] = [const { Word::zero() }; 2];
+        Self { from: Cell::new(0), to: Cell::new(0), bin: Cell::new(&NO_BIN) }
+    }
 }
 
 impl Cursor {
-    /// False if the span reaches outside the bin.
-    #[inline]
-    pub(super) fn add(&self, direction: Direction, bytes: i64, span: Span) -> bool {
-        let bin = self.bin.filter(|_| span.start >= self.from && span.end < self.to);
-        bin.map(|bin| bin[direction as usize].add(bytes)).is_some()
+    #[inline(always)]
+    pub(super) fn holds(&self, span: Span) -> bool {
+        span.start >= self.from.get() && span.end < self.to.get()
+    }
+
+    /// For a call that the bin [`holds`](Self::holds).
+    #[inline(always)]
+    pub(super) fn add(&self, direction: Direction, bytes: i64) {
+        self.bin.get()[direction as usize].add(bytes);
     }
 }
 
 impl Heat {
-    /// Spreads `bytes` over the span. The first bin starts at tick `origin` and was `finest` ticks wide at first.
+    /// Spreads `bytes` over the span, and moves `cursor` to its end. The first bin starts at tick `origin`, and was
+    /// `finest` ticks wide at first.
     pub(super) fn add(
         &'static self,
         direction: Direction,
         bytes: i64,
         span: Span,
-        origin: i64,
-        finest: i64,
-    ) -> Cursor {
+        (origin, finest): (i64, i64),
+        cursor: &Cursor,
+    ) {
         let (from, to) = (span.start.saturating_sub(origin), span.end.saturating_sub(origin).max(0));
-        while (to / finest) >> self.doublings.get() >= BINS as i64 {
-            self.double();
-        }
-        let width = finest << self.doublings.get();
-        spread(bytes, (from, to), width, BINS, |bin, share| self.bins[bin][direction as usize].add(share));
-        let from = origin + to / width * width;
-        Cursor { from, to: from.saturating_add(width), bin: self.bins.get((to / width) as usize) }
+        while_unset(&cursor.to, || {
+            while (to / finest) >> self.doublings.get() >= BINS as i64 {
+                self.double();
+            }
+            let width = finest << self.doublings.get();
+            let add_share = |bin: usize, share| self.bins[bin][direction as usize].add(share);
+            spread(bytes, (from, to), width, BINS, add_share);
+            cursor.bin.set(&self.bins[(to / width) as usize]);
+            cursor.from.set(origin + to / width * width);
+            cursor.from.get().saturating_add(width)
+        });
     }
 
     fn double(&self) {

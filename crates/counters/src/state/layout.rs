@@ -10,7 +10,8 @@ use super::tally::Shape;
 use crate::{Counter, Direction, Kind, Layer, Record};
 
 pub(super) const MAGIC: u64 = u64::from_le_bytes(*b"iotstate");
-pub(super) const VERSION: u32 = 1;
+/// Each version has only put unused room to use, so the earlier ones read the same way.
+pub(super) const VERSION: u32 = 2;
 
 /// The counters that stay exact even when there is no memory for another record.
 pub(super) const VITAL: [Counter; 5] =
@@ -80,6 +81,13 @@ impl Activity {
         [Self::Read, Self::Write, Self::Sync, Self::Metadata, Self::Path, Self::Library];
 }
 
+impl From<Direction> for Activity {
+    #[inline(always)]
+    fn from(direction: Direction) -> Self {
+        direction.pick(Self::Read, Self::Write)
+    }
+}
+
 plain! {
     /// A call in progress.
     2 => pub(super) struct Current {
@@ -119,6 +127,8 @@ plain! {
         kind: AtomicU8,
         /// 1 more than the logarithm of the block size; 0 while it is unknown.
         alignment: AtomicU8,
+        /// Counts the files that its writer made, to spread them over caches.
+        pub(super) serial: AtomicU8,
     }
 }
 

@@ -10,7 +10,10 @@ mod entry;
 mod flow;
 mod heat;
 mod index;
+mod keyed;
 mod layout;
+mod line;
+mod recorder;
 mod shortcut;
 mod sums;
 mod tally;
@@ -31,8 +34,7 @@ use self::index::Index;
 use self::layout::{Blob, Header};
 use crate::{Kind, LATENCY_EDGES, Record};
 
-/// Marks a branch as rare. After a system call the processor has forgotten our branches, and guesses right only
-/// if the usual path is the straight one.
+/// Marks a branch as rare, which moves its code out of the usual path.
 #[cold]
 #[inline]
 pub fn rarely() {}
@@ -70,6 +72,7 @@ pub struct Options {
 #[derive(Clone, Copy, PartialEq)]
 enum Need {
     Trace,
+    /// Or what only makes counting faster.
     NewFile,
     /// More counters for a file that has a record.
     Detail,

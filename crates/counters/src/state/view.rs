@@ -32,10 +32,10 @@ impl Image {
         let page_size = header.page_size.load(Relaxed) as usize;
         match (header.magic.load(Relaxed), header.version.load(Relaxed)) {
             (0, _) => Err(StateError::Unfinished),
-            (MAGIC, VERSION) if page_size <= 1 << 20 => {
+            (MAGIC, 1..=VERSION) if page_size <= 1 << 20 => {
                 Ok(read(View::new(&Arena::over(&self.words, page_size), header)))
             }
-            (MAGIC, version) if version != VERSION => Err(StateError::Version(version)),
+            (MAGIC, version) if version > VERSION => Err(StateError::Version(version)),
             _ => Err(StateError::Foreign),
         }
     }

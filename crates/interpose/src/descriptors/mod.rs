@@ -113,11 +113,13 @@ pub(crate) fn stream_of(fd: c_int) -> Option<&'static Stream> {
 
 #[inline(always)]
 fn in_table(fd: c_int) -> Option<&'static Descriptor> {
-    LOW_TABLE.get(fd as usize).or_else(|| {
-        rarely();
-        // SAFETY: a page is never unmapped.
-        unsafe { PAGES.get(fd as usize / PAGE)?.load(Acquire).as_ref() }.map(|page| &page[fd as usize % PAGE])
-    })
+    let number = fd as u32 as usize;
+    if number < LOW {
+        return Some(&LOW_TABLE[number]);
+    }
+    rarely();
+    // SAFETY: a page is never unmapped.
+    unsafe { PAGES.get(number / PAGE)?.load(Acquire).as_ref() }.map(|page| &page[number % PAGE])
 }
 
 #[inline]
@@ -143,6 +145,13 @@ fn entry(fd: c_int) -> Option<&'static Descriptor> {
 #[inline(always)]
 pub(crate) fn known(fd: c_int) -> Option<(&'static Descriptor, Named)> {
     existing(fd).and_then(|descriptor| Some((descriptor, descriptor.named()?)))
+}
+
+/// As [`known`], but `None` too where it would take a system call to tell that this is no `vfork` child.
+#[inline(always)]
+pub(crate) fn at_hand(fd: c_int) -> Option<(&'static Descriptor, Named)> {
+    let descriptor = in_table(fd).filter(|_| !thread::local().vforked.get())?;
+    Some((descriptor, descriptor.named()?))
 }
 
 /// `None` if `fd` is not open, or nothing is traced.

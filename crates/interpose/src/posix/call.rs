@@ -21,12 +21,26 @@ pub(crate) fn timed<R>(
     real: impl FnOnce() -> R,
 ) -> (R, Option<Span>) {
     let Some(slot) = thread::slot() else { return (real(), None) };
-    let start = clock::now();
+    let (result, span) = timed_by(clock::now, slot, layer, activity, subject, real);
+    (result, Some(span))
+}
+
+/// As [`timed`], for a caller that has the thread's slot and knows the clock.
+#[inline(always)]
+pub(super) fn timed_by<R>(
+    now: impl Fn() -> i64,
+    slot: &Slot,
+    layer: Layer,
+    activity: Activity,
+    subject: u64,
+    real: impl FnOnce() -> R,
+) -> (R, Span) {
+    let start = now();
     slot.writer.begin(layer, activity, subject, start);
     let result = real();
-    let end = clock::now();
+    let end = now();
     slot.writer.end(layer);
-    (result, Some(Span { start, end }))
+    (result, Span { start, end })
 }
 
 /// What a call that moves no data does to its file's counters.

@@ -8,7 +8,7 @@ use libc::{file_clone_range, off_t, size_t, ssize_t};
 
 use super::Opaque;
 use super::call::timed;
-use super::data::{Indirect, Offset};
+use super::data::{Offset, Transfer};
 use crate::descriptors::{self, borrow};
 use crate::guard;
 use crate::names::Named;
@@ -93,7 +93,6 @@ fn count([from, to]: [c_int; 2], [from_at, to_at]: [Offset; 2], span: Span, byte
 
 fn count_side(fd: c_int, direction: Direction, offset: Offset, span: Span, outcome: Result<i64, c_int>) {
     if let Some(found) = descriptors::lookup(fd) {
-        Indirect { fd, direction, offset, buffer: 0, counter: Counter::COPY_CALLS }
-            .count(found, span, outcome);
+        Transfer { fd, direction, offset, buffer: 0 }.count_as(Counter::COPY_CALLS, found, span, outcome);
     }
 }

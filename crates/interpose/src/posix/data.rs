@@ -3,45 +3,44 @@
 use std::ffi::{c_int, c_void};
 
 use iotrace_counters::Direction::{self, Read, Write};
-use iotrace_counters::state::{Access, Activity, Entry, File, Place, Span, Untracked, rarely};
+use iotrace_counters::state::{Access, Entry, File, Place, Span, Untracked, Writer, rarely};
 use iotrace_counters::{Counter, Layer};
 use libc::{iovec, off_t, size_t, ssize_t};
 
-use super::call::{self, Effect, error_of, timed};
+use super::call::{self, Effect, error_of, timed, timed_by};
 use crate::descriptors::{self, Descriptor, Position};
-use crate::guard;
 use crate::names::Named;
-use crate::thread;
-use crate::wrap::wrap;
+use crate::wrap::{apart, wrap};
+use crate::{arch, clock, guard, thread};
 
 type Buffer = *const c_void;
 
 wrap! {
     fn read | __read(fd: c_int, buffer: Buffer, len: size_t) -> ssize_t
-        => |real| transfer(fd, Read, Offset::Current, || buffer.addr(), real);
+        => |real| transfer(fd, Read, Offset::Current, move || buffer.addr(), real);
     fn __read_chk(fd: c_int, buffer: Buffer, len: size_t, room: size_t) -> ssize_t
-        => |real| transfer(fd, Read, Offset::Current, || buffer.addr(), real);
+        => |real| transfer(fd, Read, Offset::Current, move || buffer.addr(), real);
     fn write | __write(fd: c_int, buffer: Buffer, len: size_t) -> ssize_t
-        => |real| transfer(fd, Write, Offset::Current, || buffer.addr(), real);
+        => |real| transfer(fd, Write, Offset::Current, move || buffer.addr(), real);
     fn pread | pread64 | __pread64(fd: c_int, buffer: Buffer, len: size_t, at: off_t) -> ssize_t
-        => |real| transfer(fd, Read, Offset::At(at), || buffer.addr(), real);
+        => |real| transfer(fd, Read, Offset::At(at), move || buffer.addr(), real);
     fn __pread_chk | __pread64_chk(fd: c_int, buffer: Buffer, len: size_t, at: off_t, room: size_t) -> ssize_t
-        => |real| transfer(fd, Read, Offset::At(at), || buffer.addr(), real);
+        => |real| transfer(fd, Read, Offset::At(at), move || buffer.addr(), real);
     fn pwrite | pwrite64 | __pwrite64(fd: c_int, buffer: Buffer, len: size_t, at: off_t) -> ssize_t
-        => |real| transfer(fd, Write, Offset::At(at), || buffer.addr(), real);
+        => |real| transfer(fd, Write, Offset::At(at), move || buffer.addr(), real);
 
     fn readv(fd: c_int, list: *const iovec, count: c_int) -> ssize_t
-        => |real| transfer(fd, Read, Offset::Current, || buffers(list, count), real);
+        => |real| transfer(fd, Read, Offset::Current, move || buffers(list, count), real);
     fn writev(fd: c_int, list: *const iovec, count: c_int) -> ssize_t
-        => |real| transfer(fd, Write, Offset::Current, || buffers(list, count), real);
+        => |real| transfer(fd, Write, Offset::Current, move || buffers(list, count), real);
     fn preadv | preadv64(fd: c_int, list: *const iovec, count: c_int, at: off_t) -> ssize_t
-        => |real| transfer(fd, Read, Offset::At(at), || buffers(list, count), real);
+        => |real| transfer(fd, Read, Offset::At(at), move || buffers(list, count), real);
     fn pwritev | pwritev64(fd: c_int, list: *const iovec, count: c_int, at: off_t) -> ssize_t
-        => |real| transfer(fd, Write, Offset::At(at), || buffers(list, count), real);
+        => |real| transfer(fd, Write, Offset::At(at), move || buffers(list, count), real);
     #[Optional] fn preadv2 | preadv64v2(fd: c_int, list: *const iovec, count: c_int, at: off_t, flags: c_int) -> ssize_t
-        => |real| transfer(fd, Read, Offset::with_flags(at, 0), || buffers(list, count), real);
+        => |real| transfer(fd, Read, Offset::with_flags(at, 0), move || buffers(list, count), real);
     #[Optional] fn pwritev2 | pwritev64v2(fd: c_int, list: *const iovec, count: c_int, at: off_t, flags: c_int) -> ssize_t
-        => |real| transfer(fd, Write, Offset::with_flags(at, flags), || buffers(list, count), real);
+        => |real| transfer(fd, Write, Offset::with_flags(at, flags), move || buffers(list, count), real);
 
     fn lseek | lseek64(fd: c_int, offset: off_t, whence: c_int) -> off_t => |real| seek(fd, real);
 }
@@ -100,60 +99,74 @@ pub(super) unsafe fn buffers(list: *const iovec, count: c_int) -> usize {
 
 /// `real` returns the bytes that it moved. `buffer` gives their address, and is asked only if it succeeded.
 #[inline(always)]
-pub(crate) fn transfer(
+fn transfer(
     fd: c_int,
     direction: Direction,
     offset: Offset,
-    buffer: impl FnOnce() -> usize,
-    real: impl FnOnce() -> ssize_t,
+    buffer: impl Fn() -> usize,
+    real: impl Fn() -> ssize_t,
 ) -> ssize_t {
-    let (descriptor, file) = match descriptors::known(fd) {
-        Some((descriptor, Named::File(file))) => (descriptor, file),
-        known => {
-            rarely();
-            match known.or_else(|| descriptors::lookup(fd)) {
-                Some((descriptor, Named::File(file))) => (descriptor, file),
-                Some((_, Named::Untracked(kind))) => {
-                    let result = real();
-                    count_untracked(kind, direction, result as i64);
-                    return result;
-                }
-                None => return real(),
+    let Some((descriptor, named)) = descriptors::at_hand(fd) else {
+        return apart(move || transfer_any(fd, direction, offset, &buffer, &real));
+    };
+    let file = match named {
+        Named::File(file) => file,
+        Named::Untracked(kind) => {
+            let result = real();
+            let count = |writer: &Writer| (writer.untracked_data(kind, direction, result as i64), true).1;
+            if result < 0 || !thread::latest_slot().is_some_and(|slot| slot.counting_quickly(count)) {
+                rarely();
+                count_untracked(kind, direction, result as i64);
             }
+            return result;
         }
     };
-    let (result, span) =
-        timed(Layer::Posix, direction.pick(Activity::Read, Activity::Write), file.id(), real);
-    match span {
-        Some(span) if result >= 0 => {
-            let (bytes, buffer) = (result as i64, buffer());
-            let place = Place { offset: offset.resolve(fd, &descriptor.position, direction, bytes), buffer };
-            let access = Access { direction, bytes, span: Some(span), place: Some(place) };
-            if !thread::counting_quickly(|writer| writer.count_quickly(fd, file, Layer::Posix, access)) {
-                rarely();
-                count(fd, file, direction, bytes, span, place);
-            }
-        }
-        Some(span) => count_failure(file, direction, span, guard::errno()),
-        None => {}
+    let Some(slot) = thread::ready_slot().filter(|_| clock::counts_cycles()) else {
+        return apart(move || transfer_any(fd, direction, offset, &buffer, &real));
+    };
+    let (result, span) = timed_by(arch::cycles, slot, Layer::Posix, direction.into(), file.id(), real);
+    if result < 0 {
+        count_failure(file, direction, span, guard::errno());
+        return result;
+    }
+    let (bytes, buffer) = (result as i64, buffer());
+    let place = Place { offset: offset.resolve(fd, &descriptor.position, direction, bytes), buffer };
+    let access = Access { direction, bytes, span: Some(span), place: Some(place) };
+    if !slot.counting_unnested(|writer| writer.count_quickly(file, Layer::Posix, access)) {
+        count(file, direction, bytes, span, place);
+    }
+    result
+}
+
+/// As [`transfer`], whatever is known of the descriptor, the thread and the clock.
+#[inline(never)]
+pub(crate) fn transfer_any(
+    fd: c_int,
+    direction: Direction,
+    offset: Offset,
+    buffer: &dyn Fn() -> usize,
+    real: &dyn Fn() -> ssize_t,
+) -> ssize_t {
+    let Some(opened) = descriptors::lookup(fd) else { return real() };
+    let (result, span) = match opened.1 {
+        Named::File(file) => timed(Layer::Posix, direction.into(), file.id(), real),
+        Named::Untracked(_) => (real(), Some(Span { start: 0, end: 0 })),
+    };
+    if let Some(span) = span {
+        let (outcome, buffer) = if result < 0 { (Err(guard::errno()), 0) } else { (Ok(result as i64), buffer()) };
+        Transfer { fd, direction, offset, buffer }.count(opened, span, outcome);
     }
     result
 }
 
 #[inline(never)]
-fn count(fd: c_int, file: &'static File, direction: Direction, bytes: i64, span: Span, place: Place) {
-    thread::counting(|slot| {
-        slot.count_data(
-            fd,
-            file,
-            Layer::Posix,
-            Access { direction, bytes, span: Some(span), place: Some(place) },
-        )
-    });
+fn count(file: &'static File, direction: Direction, bytes: i64, span: Span, place: Place) {
+    let access = Access { direction, bytes, span: Some(span), place: Some(place) };
+    thread::counting(|slot| slot.count_data(file, Layer::Posix, access));
 }
 
 /// A negative count of bytes is a failure.
-#[inline(always)]
+#[inline(never)]
 pub(crate) fn count_untracked(kind: Untracked, direction: Direction, bytes: i64) {
     if bytes >= 0 {
         thread::counting(|slot| slot.writer.untracked_data(kind, direction, bytes));
@@ -168,35 +181,47 @@ fn count_failure(file: &'static File, direction: Direction, span: Span, error: c
     });
 }
 
-/// A read or write that the kernel made on the program's behalf: asynchronously, or as one side of a copy.
+/// A read or write that has been made.
 #[derive(Clone, Copy)]
-pub(super) struct Indirect {
+pub(super) struct Transfer {
     pub(super) fd: c_int,
     pub(super) direction: Direction,
     pub(super) offset: Offset,
     pub(super) buffer: usize,
-    /// Counts calls of this kind.
-    pub(super) counter: Counter,
 }
 
-impl Indirect {
-    /// `outcome` is the bytes moved, or an error number.
-    pub(super) fn count(
+impl Transfer {
+    /// `outcome` is the bytes moved, or an error number. Returns the file, if it is tracked and the call succeeded.
+    fn count(
         self,
         (descriptor, named): (&Descriptor, Named),
         span: Span,
         outcome: Result<i64, c_int>,
-    ) {
-        let Self { fd, direction, offset, buffer, counter } = self;
+    ) -> Option<&'static File> {
+        let Self { fd, direction, offset, buffer } = self;
         match (named, outcome) {
             (Named::Untracked(kind), _) => count_untracked(kind, direction, outcome.unwrap_or(-1)),
             (Named::File(file), Err(error)) => count_failure(file, direction, span, error),
             (Named::File(file), Ok(bytes)) => {
-                let place =
-                    Place { offset: offset.resolve(fd, &descriptor.position, direction, bytes), buffer };
-                count(fd, file, direction, bytes, span, place);
-                thread::counting(|slot| slot.entry(file, Layer::Posix).count(counter, 1));
+                let offset = offset.resolve(fd, &descriptor.position, direction, bytes);
+                count(file, direction, bytes, span, Place { offset, buffer });
+                return Some(file);
             }
+        }
+        None
+    }
+
+    /// For one that the kernel made on the program's behalf: asynchronously, or as one side of a copy. `kind` counts
+    /// such calls.
+    pub(super) fn count_as(
+        self,
+        kind: Counter,
+        opened: (&Descriptor, Named),
+        span: Span,
+        outcome: Result<i64, c_int>,
+    ) {
+        if let Some(file) = self.count(opened, span, outcome) {
+            thread::counting(|slot| slot.entry(file, Layer::Posix).count(kind, 1));
         }
     }
 }

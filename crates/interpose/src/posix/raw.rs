@@ -8,7 +8,7 @@ use iotrace_counters::Direction::{Read, Write};
 use iotrace_counters::Layer;
 
 use super::call::At;
-use super::data::{Offset, seek, transfer};
+use super::data::{Offset, seek, transfer_any};
 use super::{asynchronous, copy, open};
 use crate::wrap::wrap;
 use crate::{names, process};
@@ -26,13 +26,14 @@ wrap! {
 unsafe fn by_number(number: c_long, arguments: [usize; 6], real: &dyn Fn() -> c_long) -> c_long {
     let [a, b, c, d, ..] = arguments;
     let (fd, sized) = (a as c_int, || real() as isize);
+    let transfer = |direction, offset| transfer_any(fd, direction, offset, &|| b, &sized) as c_long;
     // SAFETY: as the caller promises; each argument is used as the wrapper of the same call uses it.
     unsafe {
         match number {
-            libc::SYS_read => transfer(fd, Read, Offset::Current, || b, sized) as c_long,
-            libc::SYS_write => transfer(fd, Write, Offset::Current, || b, sized) as c_long,
-            libc::SYS_pread64 => transfer(fd, Read, Offset::At(d as i64), || b, sized) as c_long,
-            libc::SYS_pwrite64 => transfer(fd, Write, Offset::At(d as i64), || b, sized) as c_long,
+            libc::SYS_read => transfer(Read, Offset::Current),
+            libc::SYS_write => transfer(Write, Offset::Current),
+            libc::SYS_pread64 => transfer(Read, Offset::At(d as i64)),
+            libc::SYS_pwrite64 => transfer(Write, Offset::At(d as i64)),
             libc::SYS_lseek => seek(fd, real),
             libc::SYS_copy_file_range => {
                 copy::copy(fd, c as c_int, sized, |bytes| [b, d].map(|end| copy::ended_at(end as _, bytes)))

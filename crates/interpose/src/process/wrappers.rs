@@ -9,7 +9,7 @@ use libc::pid_t;
 use super::finish::{QUICK_STATUS, come_back, leave};
 use super::{doomed, start};
 use crate::arch::{VaList, call_then_jump};
-use crate::binding::next;
+use crate::binding::binding;
 use crate::wrap::{wrap, wrap_variadic};
 use crate::{descriptors, thread};
 
@@ -80,7 +80,7 @@ unsafe extern "C" fn vfork() -> pid_t {
 
 extern "C" fn prepare_vfork() -> usize {
     before_vfork();
-    next!(vfork)
+    binding!(vfork).address()
 }
 
 fn before_vfork() {

@@ -63,19 +63,28 @@ wrap! {
 unsafe fn measured<R: Copy>(
     call: Measured,
     locking: Locking,
-    real: impl FnOnce() -> R,
+    real: impl Fn() -> R,
     succeeded: impl Fn(R) -> bool + Copy,
-    short: impl FnOnce(&Visit, R) -> Moved,
+    short: impl Fn(&Visit, R) -> Moved,
 ) -> R {
-    let Measured { file, direction, bytes, address } = call;
+    let moved = move |visit: &Visit, result| {
+        if succeeded(result) { Moved::Bytes(call.bytes) } else { short(visit, result) }
+    };
     // SAFETY: libc is about to use the stream.
-    unsafe {
-        call.run(real, succeeded, move |real| {
-            let Some(visit) = Visit::begin(file, locking) else { return real() };
-            let moved = |result| if succeeded(result) { Moved::Bytes(bytes) } else { short(&visit, result) };
-            visit.transfer(direction, address, visit.buffer.serves(direction, bytes), real, moved)
-        })
-    }
+    unsafe { call.run(real, succeeded, move |real| visit_with(call, locking, &real, &moved)) }
+}
+
+#[inline(never)]
+unsafe fn visit_with<R: Copy>(
+    Measured { file, direction, bytes, address }: Measured,
+    locking: Locking,
+    real: &dyn Fn() -> R,
+    moved: &dyn Fn(&Visit, R) -> Moved,
+) -> R {
+    // SAFETY: libc is about to use the stream.
+    let Some(visit) = (unsafe { Visit::begin(file, locking) }) else { return real() };
+    let serves = visit.buffer.serves(direction, bytes);
+    visit.transfer(direction, address, serves, real, |result| moved(&visit, result))
 }
 
 #[inline(always)]
@@ -86,7 +95,7 @@ unsafe fn items(
     address: usize,
     size: size_t,
     count: size_t,
-    real: impl FnOnce() -> size_t,
+    real: impl Fn() -> size_t,
 ) -> size_t {
     let bytes = size.wrapping_mul(count);
     if bytes == 0 {
@@ -118,7 +127,7 @@ unsafe fn fixed(
     locking: Locking,
     direction: Direction,
     bytes: usize,
-    real: impl FnOnce() -> c_int,
+    real: impl Fn() -> c_int,
 ) -> c_int {
     // SAFETY: see above.
     unsafe {
@@ -138,7 +147,7 @@ unsafe fn string(
     locking: Locking,
     text: *const c_char,
     extra: usize,
-    real: impl FnOnce() -> c_int,
+    real: impl Fn() -> c_int,
 ) -> c_int {
     // SAFETY: see above; libc too begins by measuring the string.
     unsafe {

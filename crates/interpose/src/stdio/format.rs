@@ -9,7 +9,7 @@ use libc::FILE;
 use super::visit::{Locking, Moved, Visit};
 use super::{stdin, stdout};
 use crate::arch::VaList;
-use crate::posix::data::{Offset, transfer};
+use crate::posix::data::{Offset, transfer_any};
 use crate::wrap::{wrap, wrap_variadic};
 
 type Stream = *mut FILE;
@@ -56,8 +56,8 @@ pub(super) unsafe fn print(file: Stream, real: impl FnOnce() -> c_int) -> c_int 
     })
 }
 
-fn print_unbuffered(fd: c_int, real: impl FnOnce() -> c_int) -> c_int {
-    transfer(fd, Write, Offset::Current, || 0, || real() as isize) as c_int
+fn print_unbuffered(fd: c_int, real: impl Fn() -> c_int) -> c_int {
+    transfer_any(fd, Write, Offset::Current, &|| 0, &|| real() as isize) as c_int
 }
 
 /// `scanf` doesn't say how much it read. The buffer does, unless it was filled anew; then the kernel is asked.

@@ -3,12 +3,14 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use iotrace_counters::state::{Access, Place, rarely};
+use iotrace_counters::state::{Access, Place, Span, Writer, rarely};
 use iotrace_counters::{Direction, Layer};
 use libc::FILE;
 
 use super::buffer::Buffer;
 use super::stream::{Stream, this_thread};
+use crate::posix::call::timed;
+use crate::wrap::apart;
 use crate::{descriptors, thread};
 
 /// A call that reads or writes a known number of bytes.
@@ -26,50 +28,76 @@ impl Measured {
     /// # Safety
     /// `file` is null or open, and `real` is this call.
     #[inline(always)]
-    pub(super) unsafe fn run<R: Copy, F: FnOnce() -> R>(
+    pub(super) unsafe fn run<R: Copy, F: Fn() -> R>(
         self,
         real: F,
-        succeeded: impl FnOnce(R) -> bool,
+        succeeded: impl Fn(R) -> bool,
         otherwise: impl FnOnce(F) -> R,
     ) -> R {
-        #[inline(never)]
-        #[cold]
-        fn apart<R>(work: impl FnOnce() -> R) -> R {
-            work()
-        }
         // SAFETY: as the caller promises.
-        let Some((buffer, stream)) =
-            (unsafe { Buffer::of(self.file) }).and_then(|buffer| Some((buffer, self.usual(buffer)?)))
-        else {
-            return apart(move || otherwise(real));
-        };
-        stream.in_call.store(true, Relaxed);
-        let result = real();
-        stream.mark_of(self.direction).store(buffer.next(self.direction), Relaxed);
-        stream.end_lone_call();
-        if succeeded(result) {
-            let (offset, bytes) = stream.advance(self.direction, self.bytes);
-            let place = Place { offset, buffer: self.address };
-            let access = Access { direction: self.direction, bytes, span: None, place: Some(place) };
-            let (fd, file) = (buffer.number(), stream.tracked());
-            if !file.is_some_and(|file| {
-                thread::counting_quickly(|writer| writer.count_quickly(fd, file, Layer::Stdio, access))
-            }) {
-                rarely();
-                stream.count(fd, self.direction, bytes, place, None);
+        let served = unsafe { Buffer::of(self.file) }.and_then(|buffer| Some((buffer, self.served(buffer)?)));
+        match served {
+            Some((buffer, stream)) if stream.dated[self.direction as usize].load(Relaxed) => {
+                self.serve(buffer, stream, || (real(), None), succeeded)
             }
+            Some((buffer, stream)) => apart(move || self.serve_timed(buffer, stream, &real, &succeeded)),
+            None => apart(move || otherwise(real)),
         }
+    }
+
+    #[inline(always)]
+    fn served(self, buffer: &Buffer) -> Option<&'static Stream> {
+        let stream = descriptors::stream_of(buffer.number())?;
+        let served = stream.file.load(Relaxed) == self.file.addr()
+            && stream.user.load(Relaxed) == this_thread()
+            && stream.mark_of(self.direction).load(Relaxed) == buffer.next(self.direction)
+            && buffer.serves(self.direction, self.bytes);
+        served.then_some(stream)
+    }
+
+    /// For the first call in its direction, and for every call of a trace.
+    #[inline(never)]
+    fn serve_timed<R: Copy>(
+        self,
+        buffer: &Buffer,
+        stream: &Stream,
+        real: &dyn Fn() -> R,
+        succeeded: &dyn Fn(R) -> bool,
+    ) -> R {
+        let timed = || match stream.tracked() {
+            Some(file) => timed(Layer::Stdio, self.direction.into(), file.id(), real),
+            None => (real(), None),
+        };
+        let result = self.serve(buffer, stream, timed, succeeded);
+        stream.was_timed(self.direction);
         result
     }
 
     #[inline(always)]
-    fn usual(self, buffer: &Buffer) -> Option<&'static Stream> {
-        let stream = descriptors::stream_of(buffer.number())?;
-        let usual = stream.file.load(Relaxed) == self.file.addr()
-            && stream.user.load(Relaxed) == this_thread()
-            && stream.dated[self.direction as usize].load(Relaxed)
-            && stream.mark_of(self.direction).load(Relaxed) == buffer.next(self.direction)
-            && buffer.serves(self.direction, self.bytes);
-        usual.then_some(stream)
+    fn serve<R: Copy>(
+        self,
+        buffer: &Buffer,
+        stream: &Stream,
+        real: impl FnOnce() -> (R, Option<Span>),
+        succeeded: impl Fn(R) -> bool,
+    ) -> R {
+        let direction = self.direction;
+        stream.in_call.store(true, Relaxed);
+        let (result, span) = real();
+        stream.mark_of(direction).store(buffer.next(direction), Relaxed);
+        stream.end_lone_call();
+        if succeeded(result) {
+            let (offset, bytes) = stream.advance(direction, self.bytes);
+            let place = Place { offset, buffer: self.address };
+            let access = Access { direction, bytes, span, place: Some(place) };
+            let count = |writer: &Writer| {
+                stream.tracked().is_some_and(|file| writer.count_quickly(file, Layer::Stdio, access))
+            };
+            if !thread::latest_slot().is_some_and(|slot| slot.counting_unnested(count)) {
+                rarely();
+                stream.count(direction, bytes, place, span);
+            }
+        }
+        result
     }
 }

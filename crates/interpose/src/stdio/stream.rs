@@ -104,19 +104,19 @@ impl Stream {
         (offset, bytes as i64)
     }
 
+    /// Later calls that the buffer serves need no clock, unless a trace wants the time of each.
+    #[inline(always)]
+    pub(super) fn was_timed(&self, direction: Direction) {
+        let traces = thread::slot().is_some_and(|slot| slot.writer.traces()) && self.tracked().is_some();
+        self.dated[direction as usize].store(!traces, Relaxed);
+    }
+
     #[inline(never)]
-    pub(super) fn count(
-        &self,
-        fd: c_int,
-        direction: Direction,
-        bytes: i64,
-        place: Place,
-        span: Option<Span>,
-    ) {
+    pub(super) fn count(&self, direction: Direction, bytes: i64, place: Place, span: Option<Span>) {
         match descriptors::decode(self.named.load(Relaxed)) {
             Some(Named::File(file)) => {
                 let access = Access { direction, bytes, span, place: Some(place) };
-                thread::counting(|slot| slot.count_data(fd, file, Layer::Stdio, access));
+                thread::counting(|slot| slot.count_data(file, Layer::Stdio, access));
             }
             Some(Named::Untracked(kind)) => count_untracked(kind, direction, bytes),
             None => {}

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 use iotrace_counters::Direction::{self, Write};
 use iotrace_counters::Layer;
-use iotrace_counters::state::{Activity, File, Place, Span};
+use iotrace_counters::state::{File, Place, Span};
 use libc::FILE;
 
 use super::buffer::Buffer;
@@ -93,7 +93,7 @@ impl Visit<'_> {
         let is_timed = !serves || !self.stream.dated[direction as usize].load(Relaxed);
         let (result, span) = match self.file().filter(|_| is_timed) {
             Some(file) => {
-                timed(Layer::Stdio, direction.pick(Activity::Read, Activity::Write), file.id(), real)
+                timed(Layer::Stdio, direction.into(), file.id(), real)
             }
             None => (real(), None),
         };
@@ -155,13 +155,11 @@ fn count(
             true_position(buffer).inspect(|end| stream.position.store((end - bytes as i64).max(0), Relaxed));
         }
         let (offset, fresh) = stream.advance(direction, bytes);
-        stream.count(buffer.number(), direction, fresh, Place { offset, buffer: address }, span);
+        stream.count(direction, fresh, Place { offset, buffer: address }, span);
         if let Some(file) = stream.tracked().filter(|_| buffer.went_to_kernel(direction, bytes)) {
             thread::counting(|slot| slot.entry(file, Layer::Stdio).count(direction.kernel_calls(), 1));
         }
-        // A trace needs the time of every call.
-        let traces = thread::slot().is_some_and(|slot| slot.writer.traces()) && stream.tracked().is_some();
-        return stream.dated[direction as usize].store(!traces, Relaxed);
+        return stream.was_timed(direction);
     }
     if let (Some(file), Some(span)) = (stream.tracked(), span) {
         let error = buffer.has_error().then(guard::errno);

@@ -16,7 +16,7 @@ pub(crate) use pending::note_unfinished;
 pub(crate) use uring::RINGS;
 
 use super::call::Effect;
-use super::data::{Indirect, Offset};
+use super::data::{Offset, Transfer};
 use crate::names::Named;
 use crate::{descriptors, guard, thread};
 
@@ -44,14 +44,9 @@ impl Request {
         let error = -result.min(0) as c_int;
         let transfer = |direction| {
             let offset = if self.offset == -1 { Offset::Current } else { Offset::At(self.offset) };
-            let indirect = Indirect {
-                fd: self.fd,
-                direction,
-                offset,
-                buffer: self.buffer,
-                counter: Counter::ASYNC_CALLS,
-            };
-            indirect.count(found, span, if error == 0 { Ok(result) } else { Err(error) });
+            let outcome = if error == 0 { Ok(result) } else { Err(error) };
+            let transfer = Transfer { fd: self.fd, direction, offset, buffer: self.buffer };
+            transfer.count_as(Counter::ASYNC_CALLS, found, span, outcome);
         };
         let sync = |counter| {
             if let (_, Named::File(file)) = found {

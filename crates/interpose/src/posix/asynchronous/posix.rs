@@ -6,7 +6,7 @@ use libc::{aiocb, ssize_t};
 
 use super::pending::Key;
 use super::{Operation, Request};
-use crate::binding::next;
+use crate::binding::binding;
 use crate::posix::Opaque;
 use crate::wrap::wrap;
 use crate::{guard, thread};
@@ -94,8 +94,8 @@ unsafe fn finish(block: *mut aiocb) {
     type Ask<R> = Option<unsafe extern "C" fn(*mut aiocb) -> R>;
     // SAFETY: see above; the addresses are 0 or those of the functions of these names.
     unsafe {
-        let error = std::mem::transmute::<usize, Ask<c_int>>(next!(aio_error Late));
-        let result = std::mem::transmute::<usize, Ask<ssize_t>>(next!(aio_return Late));
+        let error = std::mem::transmute::<usize, Ask<c_int>>(binding!(aio_error Late).address());
+        let result = std::mem::transmute::<usize, Ask<ssize_t>>(binding!(aio_return Late).address());
         match error.zip(result).map(|(error, result)| (error(block), result)) {
             Some((0, result)) => key(block).finish(result(block) as i64),
             Some((libc::EINPROGRESS, _)) | None => {}
