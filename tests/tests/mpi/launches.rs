@@ -76,3 +76,30 @@ fn a_program_started_without_a_launcher_leaves_one_log() {
         assert_eq!(ranks_of(&only_run(&job)), [0]);
     }
 }
+
+#[test]
+fn open_mpis_ranks_get_from_a_parameter_file_what_they_get_bare() {
+    let cases: [(&str, &[&str], &str); 8] = [
+        ("/* old:\nmca_base_env_list = FOO=1\n*/\n", &["-x", "BAR=1"], " 1"),
+        ("mca_base_env_list = FOO=1\nmca_base_env_list = FOO=2\n", &[], "2 "),
+        ("--mca mca_base_env_list \"FOO=1;BAR=2\"\n", &[], "1 2"),
+        ("-x FOO=\"a b\" -x BAR=2\n", &[], "\"a b\"  2"),
+        ("-x FOO='a b' -x BAR='c' \n", &[], "'a b' -x BAR='c'  "),
+        ("-x FOO = c\n", &[], "c "),
+        ("// -x FOO=old\n# -x BAR=old\n", &[], " "),
+        ("--mca btl self -x FOO=1\n-x BAR=2\n", &[], "1 2"),
+    ];
+    // Later versions take patterns of names, for which we read no file.
+    let stack = Stack::open_mpi();
+    for (contents, options, expected) in cases {
+        let sandbox = Sandbox::new();
+        let file = sandbox.write("tuning", contents);
+        let launcher = stack.launcher(1);
+        let job =
+            Traced::command(&launcher[0]).args(&launcher[1..]).envs(stack.environment()).inside(&sandbox);
+        let job = job.arg("--tune").arg(file).args(options).args(["sh", "-c", r#"echo "$FOO $BAR""#]);
+        for job in [job.clone().bare(), job] {
+            assert_eq!(job.run().outcome.stdout, format!("{expected}\n"), "with {contents}");
+        }
+    }
+}

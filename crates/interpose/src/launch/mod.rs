@@ -2,6 +2,7 @@
 
 mod identity;
 mod open_mpi;
+mod parameter_file;
 mod parameters;
 mod programs;
 mod runtime_files;

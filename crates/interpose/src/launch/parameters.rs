@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 
 use iotrace_counters::Text;
 
+use super::parameter_file::ParameterFile;
 use crate::settings::Environment;
 
 pub(super) struct Parameters<'a> {
     command: &'a [Text],
     /// In order of precedence.
-    files: Vec<Vec<u8>>,
+    files: Vec<ParameterFile>,
 }
 
 impl<'a> Parameters<'a> {
@@ -35,13 +36,13 @@ impl<'a> Parameters<'a> {
                 folders.map(|folder| folder.join("openmpi-mca-params.conf")).find(|file| file.exists());
             user.into_iter().chain(site).collect()
         }));
-        parameters.files =
-            files.iter().filter(|file| file.is_file()).filter_map(|file| fs::read(file).ok()).collect();
+        let contents = files.iter().filter(|file| file.is_file()).filter_map(|file| fs::read(file).ok());
+        parameters.files = contents.map(|bytes| ParameterFile::parse(&bytes)).collect();
         parameters
     }
 
     pub(super) fn get(&self, name: &str, environment: &Environment) -> Option<&[u8]> {
-        let in_files = || self.lines().find_map(|line| value_in(line, name.as_bytes()));
+        let in_files = || self.files.iter().find_map(|file| file.get(name));
         let in_command = self.place_in_command(name).map(|index| &self.command[index][..]);
         in_command.or_else(|| environment.get(&format!("OMPI_MCA_{name}"))).or_else(in_files)
     }
@@ -54,32 +55,10 @@ impl<'a> Parameters<'a> {
 
     /// What follows each `-x` in the files.
     pub(super) fn exported(&self) -> impl Iterator<Item = &[u8]> {
-        self.lines()
-            .flat_map(|line| words(line).zip(words(line).skip(1)))
-            .filter(|(option, _)| matches!(*option, b"-x" | b"--x"))
-            .map(|(_, name)| name)
-    }
-
-    fn lines(&self) -> impl Iterator<Item = &[u8]> {
-        let lines =
-            self.files.iter().flat_map(|file| file.split(|&byte| byte == b'\n')).map(<[u8]>::trim_ascii);
-        lines.filter(|line| !line.starts_with(b"#"))
+        self.files.iter().flat_map(|file| &file.exported).map(Vec::as_slice)
     }
 }
 
 fn is_mca(word: &[u8]) -> bool {
     matches!(word, b"-mca" | b"--mca" | b"-gmca" | b"--gmca")
-}
-
-fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
-}
-
-/// The value in a line `NAME = VALUE`, or in one that holds `--mca NAME VALUE`.
-fn value_in<'a>(line: &'a [u8], name: &[u8]) -> Option<&'a [u8]> {
-    let assigned = line.strip_prefix(name).and_then(|rest| rest.trim_ascii().strip_prefix(b"="));
-    let words: Vec<_> = words(line).collect();
-    let as_option =
-        || words.windows(3).find(|words| is_mca(words[0]) && words[1] == name).map(|words| words[2]);
-    assigned.map(<[u8]>::trim_ascii).or_else(as_option).filter(|value| !value.is_empty())
 }
