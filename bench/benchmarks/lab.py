@@ -51,9 +51,12 @@ class Sides:
         return median(self.ours, measure), peer, median(self.base, measure)
 
     def added(self, measure: Callable[[Run], float]) -> tuple[float, float | None]:
-        """What we and the peer add to the baseline."""
-        ours, peer, base = self.medians(measure)
-        return ours - base, None if peer is None else peer - base
+        """What we and the peer add to the baseline. Runs are compared within their round, so that drift cancels out."""
+
+        def added_by(runs: list[Run]) -> float:
+            return statistics.median(measure(run) - measure(base) for run, base in zip(runs, self.base, strict=True))
+
+        return added_by(self.ours), added_by(self.peer) if self.peer else None
 
 
 def median(runs: list[Run], measure: Callable[[Run], float] = Run.number) -> float:

@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from functools import partial
 
 from .figure import Figure
-from .lab import Lab, Sides
+from .lab import Lab, Run, Sides, median
 
 
 def wall_time(name: str, sides: Sides, target: float) -> Figure:
-    ours, peer, bare = sides.medians(lambda run: run.seconds * 1e3)
-    return Figure(f"{name}, ms", ours, peer, ("bare", bare), target)
+    def milliseconds(run: Run) -> float:
+        return run.seconds * 1e3
+
+    bare, (ours, peer) = median(sides.base, milliseconds), sides.added(milliseconds)
+    return Figure(f"{name}, ms", bare + ours, None if peer is None else bare + peer, ("bare", bare), target)
 
 
 def process(lab: Lab) -> Iterator[Figure]:
