@@ -5,6 +5,8 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 
 const SONAME: &str = concat!("libiotrace.so.", env!("CARGO_PKG_VERSION_MAJOR"));
+const FORWARDED: &str =
+    "GetIPInfo GetLanguageSpecificData GetRegionStart GetTextRelBase GetDataRelBase SetGR SetIP Resume";
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
@@ -18,7 +20,17 @@ fn main() {
     // Exit and fork handlers and threads' slots must outlive a `dlclose`.
     println!("cargo::rustc-link-arg-cdylib=-Wl,-z,nodelete");
     // See src/unwind.rs.
+    println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
     println!("cargo::rustc-link-arg-cdylib=-Wl,--wrap=rust_eh_personality");
+    for name in FORWARDED.split_whitespace() {
+        println!("cargo::rustc-link-arg-cdylib=-Wl,--wrap=_Unwind_{name}");
+    }
+    // mold and gold can't read the script, and the library works without it.
+    let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
+    if !flags.contains("mold") && !flags.contains("gold") {
+        println!("cargo::rerun-if-changed=layout.ld");
+        println!("cargo::rustc-link-arg-cdylib=-T{}/layout.ld", env!("CARGO_MANIFEST_DIR"));
+    }
     // One wrapper that calls another means its own, not that of a tool that was preloaded before us.
     println!("cargo::rustc-link-arg-cdylib=-Wl,-Bsymbolic-functions");
 }

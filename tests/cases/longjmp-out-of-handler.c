@@ -19,8 +19,15 @@ static void work_until_interrupted(int round, int never_ready) {
     interrupt_soon(on_timer);
     if (round % 4 == 0)
         CHECK(read(never_ready, &byte, 1) < 0 && !"the read returned");
-    for (;;)
-        append_bytes("busy.dat", 1 + round % 7);
+    if (round % 4 == 1) /* Calls that keep coming take the tracer's shortest path. */
+        for (int fd = open_to_append("busy.dat");;)
+            CHECK(write(fd, "1234567", 1 + round % 7) > 0);
+    for (;;) { /* New names make its state grow. */
+        static unsigned files;
+        char name[32];
+        snprintf(name, sizeof name, "busy-%u.dat", round % 4 == 2 ? files++ : 0);
+        append_bytes(name, 1 + round % 7);
+    }
 }
 
 int main(void) {

@@ -2,6 +2,7 @@
 // many variadic arguments and wide characters.
 //
 // expect: append.txt STDIO_MAX_BYTE_WRITTEN 1009
+// expect: shared.txt STDIO_MAX_BYTE_WRITTEN 4049
 // expect: seek.txt STDIO_MAX_BYTE_READ 904
 // expect: seek.txt STDIO_BYTES_READ 8
 // expect: items.txt STDIO_BYTES_READ 1000
@@ -26,6 +27,13 @@ int main(void) {
     char text[1200];
     FILE *f = holding_1000("append.txt", "a");
     CHECK(fputs("01234", f) >= 0 && fputs("56789", f) >= 0 && fclose(f) == 0);
+
+    FILE *other = fopen("shared.txt", "a");
+    CHECK((f = fopen("shared.txt", "a")));
+    for (int i = 0; i < 5; i++) {
+        CHECK(i == 0 || (fprintf(other, "%1000s", "") == 1000 && fflush(other) == 0));
+        CHECK(fwrite("0123456789", 1, 10, f) == 10 && fflush(f) == 0);
+    }
 
     f = holding_1000("seek.txt", "r");
     CHECK(ungetc(getc(f), f) == ' ' && fread(text, 1, 3, f) == 3);

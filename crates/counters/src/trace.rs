@@ -33,6 +33,27 @@ struct Expected {
     gap: i64,
 }
 
+impl Expected {
+    #[inline(always)]
+    fn gap_before(&self, event: &Event) -> i64 {
+        event.offset.map_or(self.gap, |offset| offset.wrapping_sub(self.end_offset))
+    }
+}
+
+impl Event {
+    #[inline(always)]
+    fn flags(&self) -> u8 {
+        self.layer as u8
+            | flag(WRITE, self.direction == Direction::Write)
+            | flag(NO_OFFSET, self.offset.is_none())
+    }
+}
+
+#[inline(always)]
+fn flag(bit: u8, set: bool) -> u8 {
+    if set { bit } else { 0 }
+}
+
 /// The state that the encoder and the decoder of one run of events keep in step.
 #[derive(Clone, Debug, Default)]
 pub struct Codec {
@@ -42,38 +63,46 @@ pub struct Codec {
 
 impl Codec {
     /// The most bytes that one event takes.
-    pub const MAX_LEN: usize = 1 + 5 * varint::MAX_LEN;
+    pub(crate) const MAX_LEN: usize = 1 + 5 * varint::MAX_LEN;
 
-    #[inline(always)]
+    #[inline]
     pub fn put(&mut self, event: &Event, out: &mut impl FnMut(u8)) {
-        let expected = self.layers[event.layer as usize];
-        let gap = event.offset.map_or(expected.gap, |offset| offset.wrapping_sub(expected.end_offset));
-        let flag = |bit, set| if set { bit } else { 0 };
-        let flags = event.layer as u8
-            | flag(WRITE, event.direction == Direction::Write)
-            | flag(NO_OFFSET, event.offset.is_none());
-        if event.record == expected.record && event.length == expected.length && gap == expected.gap {
-            out(flags);
-        } else {
-            let flags = flags
-                | flag(NEW_RECORD, event.record != expected.record)
-                | flag(NEW_LENGTH, event.length != expected.length)
-                | flag(NEW_GAP, gap != expected.gap);
-            out(flags);
-            if flags & NEW_RECORD != 0 {
-                varint::put(event.record, out);
-            }
-            if flags & NEW_LENGTH != 0 {
-                varint::put_signed(event.length, out);
-            }
-            if flags & NEW_GAP != 0 {
-                varint::put_signed(gap, out);
-            }
+        let expected = &self.layers[event.layer as usize];
+        let gap = expected.gap_before(event);
+        let flags = event.flags()
+            | flag(NEW_RECORD, event.record != expected.record)
+            | flag(NEW_LENGTH, event.length != expected.length)
+            | flag(NEW_GAP, gap != expected.gap);
+        out(flags);
+        if flags & NEW_RECORD != 0 {
+            varint::put(event.record, out);
         }
-        let (pause, duration) = (event.start.wrapping_sub(self.end), event.end.wrapping_sub(event.start));
+        if flags & NEW_LENGTH != 0 {
+            varint::put_signed(event.length, out);
+        }
+        if flags & NEW_GAP != 0 {
+            varint::put_signed(gap, out);
+        }
+        varint::put_signed(event.start.wrapping_sub(self.end), out);
+        varint::put(event.end.wrapping_sub(event.start) as u64, out);
         self.expect_after(event, gap);
-        varint::put_signed(pause, out);
-        varint::put(duration as u64, out);
+    }
+
+    /// A quicker [`put`](Self::put) for an event that is as expected, short, and soon after the previous one.
+    #[inline(always)]
+    pub(crate) fn put_expected(&mut self, event: &Event) -> Option<[u8; 5]> {
+        let expected = &mut self.layers[event.layer as usize];
+        if event.record != expected.record
+            || event.length != expected.length
+            || expected.gap_before(event) != expected.gap
+        {
+            return None;
+        }
+        let [a, b] = varint::in_two_bytes(varint::zigzag(event.start.wrapping_sub(self.end)))?;
+        let [c, d] = varint::in_two_bytes(event.end.wrapping_sub(event.start) as u64)?;
+        expected.end_offset = event.offset.map_or(expected.end_offset, |at| at.wrapping_add(event.length));
+        self.end = event.end;
+        Some([event.flags(), a, b, c, d])
     }
 
     /// Takes one event off the front of `input`; `None` if it is malformed.

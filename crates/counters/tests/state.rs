@@ -35,13 +35,16 @@ fn file(writer: &Writer, name: &str) -> &'static File {
     file
 }
 
-fn count(writer: &Writer, file: &'static File, direction: Direction, offset: i64, bytes: i64, span: Span) {
-    let access = Access { direction, bytes, span: Some(span), place: Some(Place { offset, buffer: 0 }) };
-    writer.entry(file, Layer::Posix, false).data(access);
+fn access(direction: Direction, offset: i64, bytes: i64, span: Span) -> Access {
+    Access { direction, bytes, span: Some(span), place: Some(Place { offset, buffer: 0 }) }
 }
 
-fn write(writer: &Writer, file: &'static File, offset: i64, bytes: i64) {
-    count(writer, file, Direction::Write, offset, bytes, Span { start: 1, end: 2 });
+fn write_during(writer: &Writer, file: &'static File, bytes: i64, span: Span) {
+    writer.entry(file, Layer::Posix, false).data(access(Direction::Write, 0, bytes, span));
+}
+
+fn write(writer: &Writer, file: &'static File, bytes: i64) {
+    write_during(writer, file, bytes, Span { start: 1, end: 2 });
 }
 
 fn records(state: &State) -> Vec<Record> {
@@ -58,27 +61,37 @@ fn top_four(values: impl Iterator<Item = i64>) -> Vec<(i64, i64)> {
     top.into_iter().take(4).collect()
 }
 
+/// Most calls are short and many repeat, as those that take the shortcut do.
+fn step() -> impl Strategy<Value = ((i64, u32, u32, bool), usize)> {
+    let (gap, duration) = (prop_oneof![Just(0), -8..20_i64], prop_oneof![3 => 0..15_u32, 1 => 0..34_u32]);
+    ((gap, 0..31_u32, duration, any::<bool>()), prop_oneof![9 => Just(1), 1 => 2..80_usize])
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
     })]
 
-    /// Each call is a gap, a size and a duration. There are at most 32 distinct sizes and gaps.
+    /// Each step is a gap, a size, a duration, whether the calls are nested, and how many they are. There are at most
+    /// 32 distinct sizes and gaps.
     #[test]
-    fn counters_match_a_direct_calculation(calls in prop::collection::vec((-8..20_i64, 0..31_u32, 0..34_u32), 1..900)) {
+    fn counters_match_a_direct_calculation(steps in prop::collection::vec(step(), 1..600)) {
+        let calls = steps.into_iter().flat_map(|(call, times)| std::iter::repeat_n(call, times));
         let state = state(16 << 20);
         let writer = Writer::new(state, 1);
         let file = file(&writer, "/data");
         let (mut end, mut now, mut made) = (1 << 30, 1, Vec::new());
-        for (gap, size, duration) in calls {
+        for (gap, size, duration, nested) in calls {
             let (gap, bytes, nanos) = (gap * 512, (1_i64 << size) - 1, 1_i64 << duration);
-            count(&writer, file, Direction::Read, end + gap, bytes, Span { start: now, end: now + nanos });
-            made.push((gap, end + gap, bytes, nanos));
+            let span = Span { start: now, end: now + nanos };
+            writer.entry(file, Layer::Posix, nested).data(access(Direction::Read, end + gap, bytes, span));
+            made.push((gap, end + gap, bytes, nanos, nested));
             (end, now) = (end + gap + bytes, now + nanos);
         }
 
         let [record] = &records(state)[..] else { panic!("not one record") };
         let (gaps, sizes) = (|| made.iter().skip(1).map(|call| call.0), || made.iter().map(|call| call.2));
+        let nested = || made.iter().filter(|call| call.4);
         let expected = [
             (Counter::READS, made.len() as i64),
             (Counter::BYTES_READ, sizes().sum()),
@@ -86,6 +99,9 @@ proptest! {
             (Counter::SEQ_READS, gaps().filter(|&gap| gap >= 0).count() as i64),
             (Counter::FILE_NOT_ALIGNED, made.iter().filter(|call| call.1 % BLOCK != 0).count() as i64),
             (Counter::MAX_BYTE_READ, made.iter().filter(|call| call.2 > 0).map(|call| call.1 + call.2 - 1).max().unwrap_or(0)),
+            (Counter::NESTED_READS, nested().count() as i64),
+            (Counter::NESTED_BYTES_READ, nested().map(|call| call.2).sum()),
+            (Counter::F_NESTED_TIME, nested().map(|call| call.3).sum()),
             (Counter::F_READ_TIME, now - 1),
             (Counter::F_MAX_READ_TIME, made.iter().map(|call| call.3).max().unwrap()),
         ];
@@ -99,8 +115,8 @@ proptest! {
         assert_eq!(record.accesses().map(|top| (top.count, top.value)).collect::<Vec<_>>(), top_four(sizes()));
         assert_eq!(record.strides().map(|top| (top.count, top.value)).collect::<Vec<_>>(), top_four(gaps()));
         assert_eq!(state.view().heatmaps().iter().flat_map(|map| &map.read).sum::<i64>(), sizes().sum());
-        let events = state.view().events().map(|(_, event)| (event.offset, event.length));
-        assert!(events.eq(made.iter().map(|call| (Some(call.1), call.2))));
+        let events = state.view().events().map(|(_, event)| (event.offset, event.length, event.end - event.start));
+        assert!(events.eq(made.iter().map(|call| (Some(call.1), call.2, call.3))));
     }
 }
 
@@ -109,9 +125,38 @@ fn a_frequent_size_is_found_among_many_rare_ones() {
     let state = state(1 << 20);
     let writer = Writer::new(state, 1);
     let file = file(&writer, "/data");
-    (1..=500).chain([4096; 100]).chain(501..=1000).for_each(|bytes| write(&writer, file, 0, bytes));
+    (1..=500).chain([4096; 100]).chain(501..=1000).for_each(|bytes| write(&writer, file, bytes));
     let top = records(state)[0].accesses().next().unwrap();
     assert_eq!((top.value, top.count), (4096, 100));
+}
+
+#[test]
+fn frequent_sizes_are_found_when_rare_ones_come_between_them() {
+    let state = state(1 << 20);
+    let writer = Writer::new(state, 1);
+    let file = file(&writer, "/data");
+    let late = (1001..=4000).flat_map(|rare| [rare, 4096, 4096, 1 << 16]);
+    (1..=1000).chain(late).for_each(|bytes| write(&writer, file, bytes));
+    let top: Vec<_> = records(state)[0].accesses().take(2).map(|top| (top.value, top.count)).collect();
+    assert!(matches!(top[..], [(4096, 5990..=6000), (0x10000, 2990..=3000)]), "{top:?}");
+}
+
+#[test]
+fn racing_threads_give_each_of_many_files_one_record() {
+    const FILES: usize = 20_000;
+    let state = state(256 << 20);
+    std::thread::scope(|scope| {
+        for thread in 0..4 {
+            scope.spawn(move || {
+                let writer = Writer::new(state, thread);
+                let numbers = (0..2 * FILES).map(|step| (step + 100 * thread as usize) % FILES);
+                numbers.for_each(|number| write(&writer, file(&writer, &format!("/{number}")), 10));
+            });
+        }
+    });
+    let records = records(state);
+    assert_eq!(records.len(), FILES);
+    assert!(records.iter().all(|record| record.get(Counter::WRITES) == 8));
 }
 
 #[test]
@@ -121,7 +166,7 @@ fn totals_stay_exact_past_the_memory_cap() {
         for thread in 0..8 {
             scope.spawn(move || {
                 let writer = Writer::new(state, thread);
-                (0..5000).for_each(|number| write(&writer, file(&writer, &format!("/{number}")), 0, 10));
+                (0..5000).for_each(|number| write(&writer, file(&writer, &format!("/{number}")), 10));
             });
         }
     });
@@ -136,7 +181,7 @@ fn overlapping_calls_of_two_threads_are_not_timed_twice() {
     let state = state(1 << 20);
     for (thread, span) in [(1, Span { start: 100, end: 300 }), (2, Span { start: 200, end: 400 })] {
         let writer = Writer::new(state, thread);
-        count(&writer, file(&writer, "/data"), Direction::Write, 0, 10, span);
+        write_during(&writer, file(&writer, "/data"), 10, span);
     }
     assert_eq!(records(state)[0].get(Counter::F_WRITE_TIME), 300);
 }

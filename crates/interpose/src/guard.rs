@@ -1,6 +1,7 @@
 //! Keeps our own work from showing in the program: its panics, its `errno` and its signals.
 #![allow(unsafe_code)]
 
+use std::cell::Cell;
 use std::ffi::c_int;
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -31,9 +32,11 @@ pub(crate) fn unpanicking<T>(work: impl FnOnce() -> T) -> Option<T> {
 /// As [`unpanicking`], for bookkeeping that calls into other libraries.
 #[inline]
 pub(crate) fn contained<T>(work: impl FnOnce() -> T) -> Option<T> {
-    let saved = errno();
+    // SAFETY: as in `errno`; a cell allows that `work` changes it by other ways.
+    let errno = unsafe { &*libc::__errno_location().cast::<Cell<c_int>>() };
+    let saved = errno.get();
     let result = unpanicking(work);
-    set_errno(saved);
+    errno.set(saved);
     result
 }
 

@@ -30,14 +30,20 @@ static FIRST: Region<{ 128 << 10 }> = Region::new();
 /// For when the kernel refuses and there is no way to give up, since Rust would abort the job.
 static LAST: Region<{ 64 << 10 }> = Region::new();
 
-/// Zeroed memory that is never unmapped.
+/// Zeroed memory that is never unmapped, for a caller that will use it all.
 pub(crate) fn map_words(words: usize) -> Option<&'static [AtomicU64]> {
     // SAFETY: the mapping is fresh, zeroed and large enough.
-    map(words * 8).map(|start| unsafe { std::slice::from_raw_parts(start.cast(), words) })
+    map_with(MapFlags::POPULATE, words * 8)
+        .map(|start| unsafe { std::slice::from_raw_parts(start.cast(), words) })
 }
 
 pub(crate) fn map(bytes: usize) -> Option<*mut u8> {
-    let (access, flags) = (ProtFlags::READ | ProtFlags::WRITE, MapFlags::PRIVATE | MapFlags::NORESERVE);
+    map_with(MapFlags::empty(), bytes)
+}
+
+fn map_with(flags: MapFlags, bytes: usize) -> Option<*mut u8> {
+    let (access, flags) =
+        (ProtFlags::READ | ProtFlags::WRITE, flags | MapFlags::PRIVATE | MapFlags::NORESERVE);
     // SAFETY: the kernel picks an unused address.
     let start = unsafe { mm::mmap_anonymous(null_mut(), bytes, access, flags) }.ok()?;
     Some(ptr::with_exposed_provenance_mut(start.expose_provenance()))
@@ -107,7 +113,9 @@ fn push(size: usize, block: *mut u8) {
 }
 
 fn refill(size: usize) -> Option<*mut u8> {
-    let first = map(size.max(REFILL))?;
+    // Linking small blocks touches every page, and populating at once is cheaper than a fault for each.
+    let first =
+        map_with(if size <= PAGE { MapFlags::POPULATE } else { MapFlags::empty() }, size.max(REFILL))?;
     (size..REFILL).step_by(size).rev().for_each(|at| push(size, first.wrapping_add(at)));
     Some(first)
 }

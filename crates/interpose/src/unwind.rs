@@ -2,42 +2,130 @@
 //!
 //! Out of a real call it passes anyway. But an asynchronous cancellation, or a signal handler that ends its thread
 //! or throws, may start at any instruction. Rust aborts if that is no call, or lies where we catch our panics.
-//! So `build.rs` has the linker put this in front of the routine that the unwinder consults for each Rust frame.
+//! So `build.rs` has the linker put this in front of the routine that an unwinder consults for each Rust frame.
+//!
+//! We don't link `libgcc_s`: loaded first, the system's copy would displace a newer one that a plug-in brings. Our
+//! own panics use a hidden, static copy, and whatever Rust asks about another unwinder's frame goes to that one.
 #![allow(unsafe_code)]
 
-use std::ffi::{c_int, c_void};
+use std::cell::Cell;
+use std::ffi::{CStr, c_int, c_void};
 
-const RUST_PANIC: u64 = u64::from_ne_bytes(*b"MOZ\0RUST");
+use crate::{arch, late, thread};
+
 const SEARCH_PHASE: c_int = 1;
 const CONTINUE_UNWIND: c_int = 8;
+
+type Frame = *mut c_void;
+type Exception = *mut c_void;
+
+/// What this thread knows of unwinders other than ours. Each is given by an address in its code, or 0.
+pub(crate) struct Unwinders {
+    /// The one that is asking about a frame right now.
+    asking: Cell<usize>,
+    /// The one that last had us drop things.
+    waiting: Cell<usize>,
+    /// The panic that ours last asked about. It lies in our own heap, and so is never taken for another exception.
+    own_panic: Cell<Exception>,
+}
+
+fn unwinders() -> &'static Unwinders {
+    &thread::local().unwinders
+}
+
+fn waiting_with(exception: Exception) -> usize {
+    if unwinders().own_panic.get() == exception { 0 } else { unwinders().waiting.get() }
+}
+
+/// Sends Rust's calls of these functions to `$unwinder`, or to our own if that is 0.
+macro_rules! forward {
+    ($(fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)? => $unwinder:expr;)*) => {
+        const FORWARDED: &[&CStr] = &[$(late::c_name(concat!(stringify!($name), "\0"))),*];
+        $(
+            std::arch::global_asm!(concat!(".hidden __wrap_", stringify!($name)));
+
+            #[allow(non_snake_case)]
+            #[unsafe(export_name = concat!("__wrap_", stringify!($name)))]
+            unsafe extern "C-unwind" fn $name($($argument: $type),*) $(-> $result)? {
+                type Function = unsafe extern "C-unwind" fn($($type),*) $(-> $result)?;
+                unsafe extern "C-unwind" {
+                    #[link_name = concat!("__real_", stringify!($name))]
+                    fn own($($argument: $type),*) $(-> $result)?;
+                }
+                let name = const { late::c_name(concat!(stringify!($name), "\0")) };
+                // SAFETY: every unwinder's function of this name has this type, and gets what that unwinder made.
+                unsafe {
+                    match late::defined_beside($unwinder, name) {
+                        Some(address) => std::mem::transmute::<usize, Function>(address)($($argument),*),
+                        None => own($($argument),*),
+                    }
+                }
+            }
+        )*
+    };
+}
+
+// `build.rs` lists these too.
+forward! {
+    fn _Unwind_GetIPInfo(frame: Frame, interrupted: *mut c_int) -> usize => unwinders().asking.get();
+    fn _Unwind_GetLanguageSpecificData(frame: Frame) -> usize => unwinders().asking.get();
+    fn _Unwind_GetRegionStart(frame: Frame) -> usize => unwinders().asking.get();
+    fn _Unwind_GetTextRelBase(frame: Frame) -> usize => unwinders().asking.get();
+    fn _Unwind_GetDataRelBase(frame: Frame) -> usize => unwinders().asking.get();
+    fn _Unwind_SetGR(frame: Frame, register: c_int, value: usize) => unwinders().asking.get();
+    fn _Unwind_SetIP(frame: Frame, address: usize) => unwinders().asking.get();
+    fn _Unwind_Resume(exception: Exception) -> ! => waiting_with(exception);
+}
+
+std::arch::global_asm!(".hidden __wrap_rust_eh_personality");
 
 unsafe extern "C" {
     fn __real_rust_eh_personality(
         version: c_int,
         actions: c_int,
         class: u64,
-        exception: *mut c_void,
-        frame: *mut c_void,
+        exception: Exception,
+        frame: Frame,
     ) -> c_int;
-    fn _Unwind_GetIPInfo(frame: *mut c_void, interrupted: *mut c_int) -> usize;
 }
 
-std::arch::global_asm!(".hidden __wrap_rust_eh_personality");
-
+#[unsafe(naked)]
 #[unsafe(no_mangle)]
-unsafe extern "C" fn __wrap_rust_eh_personality(
+unsafe extern "C" fn __wrap_rust_eh_personality() {
+    arch::jump_with_caller!(personality)
+}
+
+unsafe extern "C" fn personality(
     version: c_int,
     actions: c_int,
     class: u64,
-    exception: *mut c_void,
-    frame: *mut c_void,
+    exception: Exception,
+    frame: Frame,
+    caller: usize,
 ) -> c_int {
     // SAFETY: these are the unwinder's own arguments, and a search changes nothing.
     let ask_rust = |actions| unsafe { __real_rust_eh_personality(version, actions, class, exception, frame) };
-    let mut interrupted = 0;
-    // SAFETY: as above.
-    unsafe { _Unwind_GetIPInfo(frame, &raw mut interrupted) };
-    // Any other frame is left as a `longjmp` would leave it, which all our code must bear anyway.
-    let only_drops = || interrupted == 0 && ask_rust(SEARCH_PHASE) == CONTINUE_UNWIND;
-    if class == RUST_PANIC || only_drops() { ask_rust(actions) } else { CONTINUE_UNWIND }
+    let is_at_call = || {
+        let mut interrupted = 0;
+        // SAFETY: as above.
+        unsafe { _Unwind_GetIPInfo(frame, &raw mut interrupted) };
+        interrupted == 0
+    };
+    // An unwinder that is linked statically hides its functions.
+    let can_be_asked = || FORWARDED.iter().all(|name| late::defined_beside(caller, name).is_some());
+    let unwinder = if late::is_ours(caller) { 0 } else { caller };
+    let interrupted = unwinders().asking.replace(unwinder);
+    let answer = if unwinder == 0 {
+        unwinders().own_panic.set(exception);
+        ask_rust(actions)
+    } else if can_be_asked() && is_at_call() && ask_rust(SEARCH_PHASE) == CONTINUE_UNWIND {
+        // The frame only drops things.
+        unwinders().waiting.set(unwinder);
+        ask_rust(actions)
+    } else {
+        // The frame is left as a `longjmp` would leave it, which all our code must bear anyway.
+        CONTINUE_UNWIND
+    };
+    unwinders().asking.set(interrupted);
+    answer
 }

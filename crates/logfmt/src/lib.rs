@@ -22,14 +22,16 @@ mod striping;
 pub use error::{Damage, ReadError};
 pub use events::Traced;
 pub use fact::{Fact, topic};
-pub use log::{Log, write_end, write_start};
+pub use log::{Log, write_start};
 pub use process::{Ending, Process, Thread, Traffic};
-pub use records::{RecordDecoder, RecordEncoder};
 pub use run::{Mount, Run, RunInfo};
 pub use schema::Schema;
 pub use striping::{Component, Striping};
 
+use log::write_end;
+use records::{RecordDecoder, RecordEncoder};
+
 /// The version of the container. New counters, layers, facts and kinds of section need no new one.
-pub const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 1;
 
 pub const EXTENSION: &str = "iotrace";

@@ -76,6 +76,6 @@ pub fn write_start(out: &mut impl Write) -> io::Result<()> {
 }
 
 /// What a log ends with. A reader that misses it knows that the log was cut short.
-pub fn write_end(out: &mut impl Write) -> io::Result<()> {
+pub(crate) fn write_end(out: &mut impl Write) -> io::Result<()> {
     Section::new(kind::END, Vec::new()).write(0, out)
 }

@@ -13,7 +13,7 @@ const MEMBER: u8 = 0x08;
 
 /// Packs records into bytes. Ranks also use this to send each other records.
 #[derive(Clone, Debug, Default)]
-pub struct RecordEncoder {
+pub(crate) struct RecordEncoder {
     bytes: Vec<u8>,
     name: Vec<u8>,
     timestamp: i64,
@@ -21,7 +21,7 @@ pub struct RecordEncoder {
 
 impl RecordEncoder {
     /// A name over 64 KiB is cut.
-    pub fn push(&mut self, record: &Record) {
+    pub(crate) fn push(&mut self, record: &Record) {
         let name = &record.name[..record.name.len().min(MAX_NAME_LEN)];
         let member_len = name.len().saturating_sub(record.file_name().len());
         let shared =
@@ -58,18 +58,18 @@ impl RecordEncoder {
         }
     }
 
-    pub fn bytes(&self) -> &[u8] {
+    pub(crate) fn bytes(&self) -> &[u8] {
         &self.bytes
     }
 
-    pub fn into_bytes(self) -> Vec<u8> {
+    pub(crate) fn into_bytes(self) -> Vec<u8> {
         self.bytes
     }
 }
 
 /// Iterates over packed records, skipping those of layers that this version doesn't know.
 #[derive(Debug)]
-pub struct RecordDecoder<B> {
+pub(crate) struct RecordDecoder<B> {
     bytes: B,
     at: usize,
     previous: Previous,
@@ -86,12 +86,12 @@ struct Previous {
 }
 
 impl<B: AsRef<[u8]>> RecordDecoder<B> {
-    pub fn new(bytes: B) -> Self {
+    pub(crate) fn new(bytes: B) -> Self {
         Self { bytes, at: 0, previous: Previous::default() }
     }
 
     /// After the last record: whether all bytes made sense.
-    pub fn reached_end(&self) -> bool {
+    pub(crate) fn reached_end(&self) -> bool {
         self.at == self.bytes.as_ref().len()
     }
 

@@ -54,6 +54,9 @@ int main(void) {
     OK(ncmpi_inq_varid(a, "series", &series));
     OK(ncmpi_begin_indep_data(a));
     OK(ncmpi_get_var1_int(a, series, AT(0, 0, 0), values));
+    /* A buffer of no elements moves nothing, unless it has no datatype. */
+    OK(ncmpi_get_vara(a, grid, AT(0, 0), AT(1, 10), values, 0, MPI_INT));
+    OK(ncmpi_get_vara(a, grid, AT(0, 0), AT(1, 2), values, 0, MPI_DATATYPE_NULL));
     OK(ncmpi_iget_var1_int(a, series, AT(0, 0, 0), values, requests));
     OK(ncmpi_wait(a, 1, requests, NULL));
     OK(ncmpi_close(a));

@@ -27,5 +27,10 @@ int main(void) {
     print("handle", sizeof(MPI_Request));
     print("status", sizeof(MPI_Status));
     print("error", offsetof(MPI_Status, MPI_ERROR));
+#if defined OPEN_MPI && !defined MPI_ABI_VERSION
+    print("bytes", offsetof(MPI_Status, _ucount));
+#elif defined MPICH && !defined MPI_ABI_VERSION
+    print("bytes", offsetof(MPI_Status, count_lo));
+#endif
     return 0;
 }

@@ -1,6 +1,6 @@
 //! The per-call trace, from the library to `parse --trace`.
 
-use iotrace_tests::{Sandbox, Signal, Traced};
+use iotrace_tests::{Sandbox, Signal, Traced, repository};
 
 fn calls() -> Traced {
     Traced::program("darshan/calls.c").flags(["-pthread"])
@@ -82,6 +82,16 @@ fn the_trace_survives_a_kill() {
     let (dropped, rows) = trace(&running.wait().recovered());
     assert_eq!((dropped, rows.len()), (0, 5000));
     assert_regular(&rows);
+}
+
+#[test]
+fn jumps_out_of_signal_handlers_leave_the_other_events_whole() {
+    let case = Traced::program(repository().join("tests/cases/longjmp-out-of-handler.c"));
+    let (dropped, rows) = trace(&case.env("IOTRACE_TRACE", "1").run());
+    let (busy, after): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row[8].contains("/busy"));
+    assert!(busy.iter().all(|row| (1..=7).contains(&row[5].parse::<i64>().unwrap())));
+    assert!(after.iter().all(|row| row[5] == "1"));
+    assert_eq!((dropped, after.len()), (0, 4000));
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn every_form_of_call_counts_on_its_own_files_variable() {
         PNETCDF_VAR_COLL_WRITES = 8,
         PNETCDF_VAR_FAILED_WRITES = 2,
         PNETCDF_VAR_BYTES_WRITTEN = 2 * 8 * (10 + 10 + 5 + 3),
-        PNETCDF_VAR_BYTES_READ = 8 * (2 * (20 + 3) + 1),
+        PNETCDF_VAR_BYTES_READ = 8 * (2 * (20 + 3 + 2) + 1),
         PNETCDF_VAR_PUT_VARA = 4,
         PNETCDF_VAR_PUT_VARS = 2,
         PNETCDF_VAR_PUT_VARN = 2,

@@ -64,6 +64,29 @@ fn plug_in_that_does_io_while_loaded_and_unloaded() {
 }
 
 #[test]
+fn plug_in_gets_the_libgcc_that_it_brings() {
+    let sandbox = Sandbox::new();
+    let system = Traced::shell("cc -print-file-name=libgcc_s.so.1").bare().run().outcome.stdout;
+    let brought = sandbox.path("libgcc_s.so.1");
+    std::fs::copy(system.trim(), &brought).unwrap();
+    let flags = ["-Wl,--no-as-needed,-rpath,$ORIGIN", "-lgcc_s"];
+    std::fs::copy(Program::new("library/plugin.c").shared().flags(flags).build(), sandbox.path("plugin.so"))
+        .unwrap();
+    let job = Traced::program("library/unwinder-of.c").arg(sandbox.path("plugin.so")).run();
+    assert_eq!(Path::new(job.outcome.stdout.trim()), brought);
+}
+
+#[test]
+fn the_library_needs_only_libc_and_exports_no_unwinder() {
+    let elf =
+        Traced::command("readelf").args(["-W", "--dynamic", "--dyn-syms"]).arg(library_path()).bare().run();
+    let listing = &elf.outcome.stdout;
+    assert!(
+        listing.contains("[libc.so.6]") && !listing.contains("libgcc_s") && !listing.contains("_Unwind_")
+    );
+}
+
+#[test]
 fn dlclose_of_the_library_itself() {
     let loader = Traced::program("library/loader.c").arg(library_path());
     assert_eq!(loader.clone().run().file("after.dat").get("POSIX_BYTES_WRITTEN"), 5);

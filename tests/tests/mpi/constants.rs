@@ -46,6 +46,9 @@ fn match_the_headers() {
         ] {
             assert_eq!(number(name), ours as i64, "{name}");
         }
+        if let Some(offset) = abi.status_bytes_at {
+            assert_eq!(number("bytes"), offset as i64);
+        }
         assert!(abi.status_len <= abi::MAX_STATUS_LEN);
         for name in ["MAX_INFO_KEY", "MAX_INFO_VAL", "MAX_LIBRARY_VERSION_STRING"] {
             assert!(number(name) <= abi::MAX_TEXT_LEN as i64, "{name}");

@@ -48,7 +48,7 @@ impl Layer {
 pub struct Layers(u16);
 
 impl Layers {
-    pub const fn of(layers: &[Layer]) -> Self {
+    pub(super) const fn of(layers: &[Layer]) -> Self {
         let (mut set, mut rest) = (Self(0), layers);
         while let [first, others @ ..] = rest {
             (set, rest) = (set.with(*first), others);

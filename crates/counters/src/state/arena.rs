@@ -7,132 +7,16 @@
 use std::marker::PhantomData;
 use std::ptr::null_mut;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicI64, AtomicPtr, AtomicU8, AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicPtr, AtomicU8, AtomicU32, AtomicU64};
+
+use super::plain::{Link, LinkCell, Plain};
 
 /// Where a state's memory comes from. All of it is zeroed, and is never taken away while in use.
 pub trait Memory: Sync {
     /// `bytes` bytes at `offset` of the state's file, or of anonymous memory in its place.
     fn segment(&self, offset: u64, bytes: usize) -> Option<&'static [AtomicU64]>;
-    /// Memory that no other process needs to see.
+    /// Memory that no other process needs to see, and all of which will be used.
     fn scratch(&self, words: usize) -> Option<&'static [AtomicU64]>;
-}
-
-/// A type that may be laid over any words of the arena.
-///
-/// # Safety
-/// It is `repr(C)`, consists only of atomics, and is aligned to at most 8 bytes.
-pub(super) unsafe trait Plain: Sized {
-    const TAG: u8;
-    /// With the tag.
-    const WORDS: usize = 1 + size_of::<Self>().div_ceil(8);
-}
-
-/// Declares a [`Plain`] struct.
-macro_rules! plain {
-    ($(#[$doc:meta])* $tag:literal => $vis:vis struct $name:ident { $($(#[$about:meta])* $field_vis:vis $field:ident: $type:ty,)* }) => {
-        $(#[$doc])* #[repr(C)] $vis struct $name { $($(#[$about])* $field_vis $field: $type,)* }
-        #[allow(unsafe_code)]
-        // SAFETY: the struct is `repr(C)`, and the assertion below admits only fields that are atomics.
-        unsafe impl $crate::state::arena::Plain for $name { const TAG: u8 = $tag; }
-        impl $crate::state::arena::Atomic for $name {}
-        const _: () = { $($crate::state::arena::assert_atomic::<$type>();)* };
-    };
-}
-pub(super) use plain;
-
-/// Holds nothing but atomics of at most 8 bytes.
-pub(super) trait Atomic {}
-impl Atomic for Word {}
-impl Atomic for AtomicU8 {}
-impl Atomic for AtomicU32 {}
-impl Atomic for AtomicU64 {}
-impl<T> Atomic for LinkCell<T> {}
-impl<T: Atomic, const N: usize> Atomic for [T; N] {}
-pub(super) const fn assert_atomic<T: Atomic>() {}
-
-/// A counter with one writer. Relaxed: readers want a recent value, and no order among values.
-#[repr(transparent)]
-pub(super) struct Word(AtomicI64);
-
-impl Word {
-    pub(super) const fn zero() -> Self {
-        Self(AtomicI64::new(0))
-    }
-
-    #[inline]
-    pub(super) fn get(&self) -> i64 {
-        self.0.load(Relaxed)
-    }
-
-    #[inline]
-    pub(super) fn set(&self, value: i64) {
-        self.0.store(value, Relaxed);
-    }
-
-    #[inline]
-    pub(super) fn add(&self, amount: i64) {
-        self.set(self.get().wrapping_add(amount));
-    }
-
-    #[inline]
-    pub(super) fn raise_to(&self, value: i64) {
-        self.set(self.get().max(value));
-    }
-
-    #[inline]
-    pub(super) fn set_once(&self, value: i64) {
-        if self.get() == 0 {
-            self.set(value);
-        }
-    }
-
-    /// For the few words that have many writers. Returns the previous value.
-    pub(super) fn add_shared(&self, amount: i64) -> i64 {
-        self.0.fetch_add(amount, Relaxed)
-    }
-}
-
-/// The offset of an allocation's tag: a segment in the top 8 bits, a word of it in the rest.
-pub(super) struct Link<T>(u32, PhantomData<fn() -> T>);
-
-impl<T> Clone for Link<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-impl<T> Copy for Link<T> {}
-
-impl<T> Link<T> {
-    #[inline]
-    pub(super) fn at(offset: u32) -> Self {
-        Self(offset, PhantomData)
-    }
-
-    #[inline]
-    pub(super) fn offset(self) -> u32 {
-        self.0
-    }
-}
-
-/// A link, or none: offset 0 is the header's, to which nothing links.
-/// Release and acquire make the target's content visible before the link.
-#[repr(transparent)]
-pub(super) struct LinkCell<T>(AtomicU32, PhantomData<fn() -> T>);
-
-impl<T> LinkCell<T> {
-    #[inline]
-    pub(super) fn get(&self) -> Option<Link<T>> {
-        Some(self.0.load(Acquire)).filter(|&offset| offset != 0).map(Link::at)
-    }
-
-    pub(super) fn set(&self, link: Link<T>) {
-        self.0.store(link.0, Release);
-    }
-
-    /// False if another thread linked first.
-    pub(super) fn set_if_empty(&self, link: Link<T>) -> bool {
-        self.0.compare_exchange(0, link.0, AcqRel, Acquire).is_ok()
-    }
 }
 
 const SEGMENTS: usize = 256;
@@ -205,6 +89,12 @@ impl<'a> Arena<'a> {
         unsafe { std::slice::from_raw_parts(base, self.lengths[index].load(Relaxed) as usize) }
     }
 
+    /// The bytes up to the first free word.
+    pub(super) fn len(&self) -> usize {
+        let (index, word) = split(self.top.load(Relaxed));
+        self.segment_offset(index) + word * 8
+    }
+
     /// Reserves words for one writer, unless the arena would then hold more than `limit` bytes.
     pub(super) fn reserve(&self, words: usize, limit: usize, memory: &dyn Memory) -> Option<u32> {
         let words = words.next_multiple_of(LINE_WORDS);
@@ -259,7 +149,7 @@ impl<'a> Arena<'a> {
 
     #[inline]
     pub(super) fn get<T: Plain>(&self, link: Link<T>) -> Option<&'a T> {
-        let (index, word) = split(link.0);
+        let (index, word) = split(link.offset());
         let body = self.segment(index).get(word + 1..word + T::WORDS)?;
         // SAFETY: `body` is large enough and aligned to 8, and any bits are a valid `Plain`.
         Some(unsafe { &*body.as_ptr().cast::<T>() })
@@ -268,14 +158,14 @@ impl<'a> Arena<'a> {
     /// Follows a link that may be corrupt, or lead to a segment that never reached the file.
     pub(super) fn follow<T: Plain>(&self, link: &LinkCell<T>) -> Option<&'a T> {
         let link = link.get()?;
-        let (index, word) = split(link.0);
+        let (index, word) = split(link.offset());
         (self.segment(index).get(word)?.load(Relaxed) as u8 == T::TAG).then(|| self.get(link))?
     }
 
     /// The `len` bytes that follow the `T` in its allocation.
     #[inline]
     pub(super) fn tail<T: Plain>(&self, link: Link<T>, len: usize) -> Option<&'a [AtomicU8]> {
-        let (index, word) = split(link.0);
+        let (index, word) = split(link.offset());
         let words = self.segment(index).get(word + T::WORDS..)?.get(..len.div_ceil(8))?;
         // SAFETY: the words cover `len` bytes, and a tail is only ever accessed as bytes.
         Some(unsafe { std::slice::from_raw_parts(words.as_ptr().cast(), len) })

@@ -3,12 +3,13 @@
 use std::iter::successors;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::arena::Word;
 use super::flow::{Flow, MEMORY_ALIGNMENT};
 use super::heat::{BINS, FINEST_BIN_NANOS};
 use super::layout::{File, Sheet, VITAL};
+use super::plain::Word;
+use super::shape::Shape;
 use super::sums::Sums;
-use super::tally::Shape;
+use super::tally::Tally;
 use super::{CONDENSED, View};
 use crate::{Counter, Direction, Heatmap, Kind, Layer, NOT_MEASURED, Rank, Record, Tallied, Unit, size_bin};
 
@@ -28,7 +29,7 @@ struct Seen {
     strides: [Vec<Tallied>; Layer::ALL.len()],
 }
 
-impl View<'_> {
+impl<'a> View<'a> {
     /// Gives `whole` each record, and before that `part` each thread's share of it, with the thread's number.
     pub fn records(self, rank: Rank, mut part: impl FnMut(u32, &Record), mut whole: impl FnMut(Record)) {
         let (mut seen, mut gathered) = (Seen::default(), Vec::<Gathered>::new());
@@ -67,7 +68,7 @@ impl View<'_> {
         let both = |word: fn(&Flow) -> &Word| {
             flows.iter().flatten().map(|flow| word(flow).get()).fold(0, i64::wrapping_add)
         };
-        record.reserve(48);
+        record.reserve(32);
         record.set(Counter::OPENS, sheet.opens.get());
         record.set(Counter::CLOSES, sheet.closes.get());
         record.set(Counter::META_CALLS, sheet.meta_calls.get());
@@ -137,12 +138,17 @@ impl View<'_> {
 
         // Arrays are tallied by shape instead.
         if !matches!(layer, Layer::H5d | Layer::PnetcdfVar) {
-            let tallied = sizes.into_iter().flat_map(|tally| tally.entries());
+            let tallied = sizes.into_iter().flat_map(|tally| self.tallied(tally));
             seen.accesses[layer as usize].extend(recent_sizes().chain(tallied));
         }
-        let tallied = self.arena.follow(&flow.stride_tally).into_iter().flat_map(|tally| tally.entries());
+        let tallied = self.arena.follow(&flow.stride_tally).into_iter().flat_map(|tally| self.tallied(tally));
         seen.strides[layer as usize].extend(flow.strides.entries().chain(tallied));
         seen.strides[layer as usize].extend(waiting().filter(|&(_, gap)| gap > 0).map(|(_, gap)| once(gap)));
+    }
+
+    fn tallied(self, tally: &'a Tally) -> impl Iterator<Item = Tallied> {
+        let has_crowds = self.header.version.load(Relaxed) >= 2;
+        tally.entries(self.arena.follow(&tally.crowd).filter(|_| has_crowds))
     }
 
     fn cells(self, sheet: &Sheet) -> impl Iterator<Item = (Counter, i64)> {

@@ -2,12 +2,12 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::arena::Plain;
 use super::flow::{Access, Flow};
 use super::layout::{Cells, VITAL};
 use super::line::Line;
+use super::shape::Shape;
 use super::sums::Sums;
-use super::tally::{DISTINCT, Shape};
+use super::tally::DISTINCT;
 use super::{Need, Span, Writer};
 use crate::{Counter, Direction, Tallied};
 
@@ -95,13 +95,9 @@ impl Entry<'_> {
 
     #[inline(always)]
     pub fn data(self, access: Access) {
-        if !self.writer.count_quickly(self.line.file.get(), self.line.layer.get(), access) {
+        let (file, layer, nested) = (self.line.file.get(), self.line.layer.get(), self.line.nested.get());
+        if !self.writer.count_quickly(file, layer, nested, access) {
             self.data_the_long_way(access);
-        }
-        if self.line.nested.get() {
-            self.count(access.direction.nested_calls(), 1);
-            self.count(access.direction.nested_bytes(), access.bytes);
-            self.count(Counter::F_NESTED_TIME, access.span.map_or(0, Span::ticks));
         }
     }
 
@@ -119,19 +115,19 @@ impl Entry<'_> {
             writer.heat(layer, direction, flow.heat_of(layer, bytes), span);
         }
         sheet.turn(direction);
-        flow.count(bytes, place.filter(|_| layer.is_lowest()), self.line.file.get().unaligned_bits(), writer);
+        let (place, unaligned) = (place.filter(|_| layer.is_lowest()), self.line.file.get().unaligned_bits());
+        flow.count(bytes, place, unaligned).inspect(|&gap| flow.tally(bytes, gap, writer));
         span.inspect(|&span| self.trace(access, span));
         self.keep_shortcut(direction, flow, sheet);
+        if self.line.nested.get() {
+            access.as_nested().into_iter().for_each(|(counter, amount)| self.count(counter, amount));
+        }
     }
 
     /// `bytes` consecutive calls of one byte each, which were compiled into the program and so not seen.
     pub fn inlined(self, direction: Direction, offset: i64, bytes: i64, now: i64) {
         let place = Some(super::Place { offset, buffer: 0 });
         self.data_the_long_way(Access { direction, bytes: 1, span: None, place });
-        if self.line.nested.get() {
-            self.count(direction.nested_calls(), bytes);
-            self.count(direction.nested_bytes(), bytes);
-        }
         let (flow, rest) = (self.flow(direction), bytes - 1);
         self.count(Counter::INLINED_BYTES, bytes);
         let Some(flow) = flow else {
@@ -141,6 +137,10 @@ impl Entry<'_> {
         flow.repeat_byte(offset, rest, self.line.file.get().unaligned_bits(), self.writer);
         flow.start.set_once(now);
         flow.end.set(now);
+        if self.line.nested.get() {
+            self.count(direction.nested_calls(), rest);
+            self.count(direction.nested_bytes(), rest);
+        }
         self.trace(Access { direction, bytes, span: None, place }, Span { start: now, end: now });
     }
 
@@ -168,15 +168,39 @@ impl Entry<'_> {
     #[inline(always)]
     pub fn count(self, counter: Counter, value: i64) {
         match (counter, self.line.sheet.get()) {
-            (Counter::STATS, Some(sheet)) => sheet.stats.add(value),
             _ if value == 0 => {}
+            (Counter::STATS, Some(sheet)) => sheet.stats.add(value),
             (Counter::MODE, Some(sheet)) => sheet.mode.store(value as u32, Relaxed),
-            _ if self.line.sums.get().is_some_and(|sums| sums.add(counter, value)) => {}
+            _ if counter.is_sum() => self.add(counter, value),
             _ => self.count_in_cell(counter, value),
         }
     }
 
+    /// As [`count`](Self::count), and quicker, for a counter that adds up.
+    #[inline(always)]
+    pub fn add(self, counter: Counter, amount: i64) {
+        debug_assert!(counter.is_sum());
+        if !self.line.sums.get().is_some_and(|sums| sums.add(counter, amount)) && amount != 0 {
+            self.count_in_cell(counter, amount);
+        }
+    }
+
+    /// Notes that the process is worth a log, unless the file is one that the program did not choose to use.
+    #[inline(always)]
+    pub fn mark_active(self) {
+        if self.line.worth_a_log.take() {
+            self.writer.state.mark_active();
+        }
+    }
+
+    /// Whether calls go into a per-call trace.
+    #[inline(always)]
+    pub fn is_traced(self) -> bool {
+        self.writer.traces()
+    }
+
     #[inline(never)]
+    #[cold]
     fn count_in_cell(self, counter: Counter, value: i64) {
         if self.try_count_in_cell(counter, value).is_none() {
             self.writer.condense(self.line);
@@ -203,16 +227,11 @@ impl Entry<'_> {
         }
     }
 
-    /// The sheet's sums, once it is busy. Counting can do without them, so a refusal does not make the state full.
+    /// The sheet's sums, once it is busy.
     fn sums(self) -> Option<&'static Sums> {
-        let (state, sheet) = (self.writer.state, self.line.sheet.get()?);
-        let flows = || sheet.flows.iter().filter_map(|flow| state.arena.get(flow.get()?));
-        let busy = flows().find(|flow| flow.calls.get() >= WORTH_SUMS)?;
-        if let Some(link) = flows().find_map(|flow| flow.sums.get()) {
-            return state.arena.get(link);
-        }
-        let room = (state.header.full.get() == 0).then(|| state.reserve(Sums::WORDS, Need::NewFile))??;
-        state.arena.claim(room, Sums::WORDS).map(|(link, sums)| (busy.sums.set(link), sums).1)
+        let sheet = self.line.sheet.get()?;
+        let mut flows = sheet.flows.iter().filter_map(|flow| self.writer.state.arena.get(flow.get()?));
+        self.writer.luxury(&flows.find(|flow| flow.calls.get() >= WORTH_SUMS)?.sums)
     }
 
     #[inline(always)]
@@ -228,9 +247,7 @@ impl Entry<'_> {
             find()
         });
         flow.inspect(|flow| flow.essential.store(self.line.condensed.get().into(), Relaxed));
-        if self.line.worth_a_log.get() {
-            self.writer.state.mark_active();
-        }
+        self.mark_active();
         self.line.flows[direction as usize].set(flow);
         flow
     }

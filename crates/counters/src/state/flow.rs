@@ -2,11 +2,12 @@
 
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use super::arena::{LinkCell, Plain, Word, plain};
+use super::backlog::Backlog;
+use super::plain::{LinkCell, Plain, Word, plain};
 use super::sums::Sums;
-use super::tally::{Backlog, Recent, Tally};
+use super::tally::{Recent, Tally};
 use super::{Need, Span, Writer, rarely};
-use crate::{Direction, LATENCY_EDGES, Layer};
+use crate::{Counter, Direction, LATENCY_EDGES, Layer};
 
 /// Buffers are expected at multiples of this.
 pub(super) const MEMORY_ALIGNMENT: usize = 8;
@@ -22,6 +23,18 @@ pub struct Access {
     pub span: Option<Span>,
     /// `None` in the layers that have no byte offsets.
     pub place: Option<Place>,
+}
+
+impl Access {
+    /// What it adds if it was made inside a call of a higher layer.
+    #[inline(always)]
+    pub(super) fn as_nested(self) -> [(Counter, i64); 3] {
+        [
+            (self.direction.nested_calls(), 1),
+            (self.direction.nested_bytes(), self.bytes),
+            (Counter::F_NESTED_TIME, self.span.map_or(0, Span::ticks)),
+        ]
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -59,7 +72,7 @@ plain! {
         pub(super) size_tally: LinkCell<Tally>,
         pub(super) stride_tally: LinkCell<Tally>,
         pub(super) backlog: LinkCell<Backlog>,
-        /// For the whole sheet, which has at most one.
+        /// They serve the whole sheet.
         pub(super) sums: LinkCell<Sums>,
         pub(super) strides: Recent,
     }
@@ -75,9 +88,16 @@ impl Latencies {
     /// False, with nothing counted, unless the call falls in one of the first two bins.
     #[inline(always)]
     pub(super) fn count_short(&self, ticks: i64, edges: &[i64; LATENCY_EDGES.len()]) -> bool {
-        // Unsigned, so that a clock that went back fails too. Cached calls straddle the first edge, where a branch
-        // would often miss.
-        ((ticks as u64) < edges[1] as u64).then(|| self.bins[usize::from(ticks >= edges[0])].add(1)).is_some()
+        // Unsigned, so that a clock that went back fails too.
+        let is_short = (ticks as u64) < edges[1] as u64;
+        if is_short {
+            // Cached calls straddle the first edge, so a branch would often miss. And a store whose address waits
+            // for the clock would hold up all loads after it.
+            let is_second = i64::from(ticks >= edges[0]);
+            self.bins[0].add(1 - is_second);
+            self.bins[1].add(is_second);
+        }
+        is_short
     }
 }
 
@@ -88,26 +108,25 @@ impl Flow {
     }
 
     /// All that one access does, apart from its time. `unaligned` has the bits that are clear in an aligned offset.
+    ///
+    /// Unless it is like the previous one, it is still to be tallied, and the result is the gap after that one: 0 if
+    /// there is none, and negative for a step back.
     #[inline(always)]
-    pub(super) fn count(&self, bytes: i64, place: Option<Place>, unaligned: i64, writer: &Writer) {
+    #[must_use]
+    pub(super) fn count(&self, bytes: i64, place: Option<Place>, unaligned: i64) -> Option<i64> {
         self.calls.add(1);
         self.bytes.add(bytes);
-        let expected = place.map(|place| (self.count_place(place, bytes, unaligned), place.offset));
-        let gap = match expected {
-            Some((expected, offset)) if expected != offset.wrapping_add(1) => {
-                rarely();
-                if expected == 0 { 0 } else { offset.wrapping_add(1).wrapping_sub(expected) }
+        if let Some(place) = place {
+            let expected = self.count_place(place, bytes, unaligned);
+            let gap = place.offset.wrapping_add(1).wrapping_sub(expected);
+            if gap != 0 {
+                let gap = if expected == 0 { 0 } else { gap };
+                self.strided.add((gap > 0).into());
+                return Some(gap);
             }
-            _ => {
-                self.consecutive.add(place.is_some().into());
-                if self.sizes.count_latest(bytes) {
-                    return;
-                }
-                rarely();
-                0
-            }
-        };
-        self.count_irregular(bytes, gap, writer);
+            self.consecutive.add(1);
+        }
+        (!self.sizes.count_latest(bytes)).then_some(0)
     }
 
     /// Returns what was [`expected`](Self::expected).
@@ -126,25 +145,20 @@ impl Flow {
         expected
     }
 
-    /// `gap` is the one after the previous access: 0 if there is none, and negative for a step back.
     #[inline(never)]
-    fn count_irregular(&self, bytes: i64, gap: i64, writer: &Writer) {
-        self.strided.add((gap > 0).into());
-        if gap <= 0 && self.sizes.count_latest(bytes) {
-            return;
-        }
-        match self.backlog.get().and_then(|backlog| writer.state.arena.get(backlog)) {
-            Some(backlog) if backlog.push(bytes, gap) => {}
-            backlog => self.tally(backlog, bytes, gap, writer),
-        }
-    }
-
-    #[inline(never)]
-    fn tally(&self, backlog: Option<&Backlog>, bytes: i64, gap: i64, writer: &Writer) {
+    pub(super) fn tally(&self, bytes: i64, gap: i64, writer: &Writer) {
         let (sizes, strides) =
             (|| self.part(writer, &self.size_tally), || self.part(writer, &self.stride_tally));
-        if let Some(backlog) = backlog {
-            sizes().zip(strides()).inspect(|(sizes, strides)| backlog.empty_into(sizes, strides));
+        if let Some(backlog) = self.backlog(writer) {
+            if backlog.push(bytes, gap) {
+                return;
+            }
+            // A size that has become the usual one should be the latest again, which needs no tallying.
+            let is_usual = gap == 0 && backlog.latest_size() == bytes;
+            sizes().zip(strides()).inspect(|(sizes, strides)| backlog.empty_into(sizes, strides, writer));
+            if !is_usual && backlog.push(bytes, gap) {
+                return;
+            }
         }
         let evicted = [self.sizes.count(bytes), (gap > 0).then(|| self.strides.count(gap)).flatten()];
         if let Some(((size, count), tally)) = evicted[0].and_then(|evicted| Some((evicted, sizes()?))) {
@@ -153,9 +167,13 @@ impl Flow {
         if let Some(((stride, count), tally)) = evicted[1].and_then(|evicted| Some((evicted, strides()?))) {
             tally.add(stride, count);
         }
-        if backlog.is_none() && evicted != [None; 2] && self.calls.get() >= WORTH_A_BACKLOG {
+        if evicted != [None; 2] && self.calls.get() >= WORTH_A_BACKLOG {
             sizes().and(strides()).and_then(|_| self.part(writer, &self.backlog));
         }
+    }
+
+    pub(super) fn backlog(&self, writer: &Writer) -> Option<&'static Backlog> {
+        writer.state.arena.get(self.backlog.get()?)
     }
 
     /// Comes before [`count_time`](Self::count_time). It allocates a histogram only when one bin won't do.

@@ -3,8 +3,8 @@
 use std::cell::Cell;
 
 use super::Span;
-use super::arena::{Word, plain};
-use super::keyed::while_unset;
+use super::mark::while_unset;
+use super::plain::{Word, plain};
 use crate::Direction;
 use crate::heatmap::spread;
 
@@ -41,10 +41,10 @@ impl Cursor {
         span.start >= self.from.get() && span.end < self.to.get()
     }
 
-    /// For a call that the bin [`holds`](Self::holds).
+    /// By direction. Only for a call that it [`holds`](Self::holds).
     #[inline(always)]
-    pub(super) fn add(&self, direction: Direction, bytes: i64) {
-        self.bin.get()[direction as usize].add(bytes);
+    pub(super) fn bin(&self) -> &'static [Word; 2] {
+        self.bin.get()
     }
 }
 

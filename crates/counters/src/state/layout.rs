@@ -3,14 +3,15 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64};
 
-use super::arena::{self, Arena, Link, LinkCell, Plain, Word, plain};
+use super::arena::{self, Arena};
 use super::flow::Flow;
 use super::heat::Heat;
-use super::tally::Shape;
+use super::plain::{Link, LinkCell, Plain, Word, plain};
+use super::shape::Shape;
 use crate::{Counter, Direction, Kind, Layer, Record};
 
 pub(super) const MAGIC: u64 = u64::from_le_bytes(*b"iotstate");
-/// Each version has only put unused room to use, so the earlier ones read the same way.
+/// Version 1 can still be read. It has no sums, and other bytes in the place of a tally's crowd.
 pub(super) const VERSION: u32 = 2;
 
 /// The counters that stay exact even when there is no memory for another record.

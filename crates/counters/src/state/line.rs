@@ -1,21 +1,20 @@
 //! A writer's cache of where its counters of a file and layer are.
 
 use std::cell::Cell;
-use std::num::NonZeroUsize;
-use std::ptr::NonNull;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::flow::Flow;
-use super::keyed::while_unset;
 use super::layout::{File, Sheet};
+use super::mark::while_unset;
+use super::plain::placeholder;
+use super::shape::Shape;
+use super::shortcut::Shortcut;
 use super::sums::Sums;
-use super::tally::Shape;
 use super::{Entry, Need, Writer};
 use crate::{Kind, Layer};
 
 pub(super) const LINES: usize = 32;
 
-#[repr(align(64))]
 pub(super) struct Line {
     /// 0 unless the rest is whole, and serves the next call too.
     key: Cell<usize>,
@@ -28,41 +27,45 @@ pub(super) struct Line {
     pub(super) sums: Cell<Option<&'static Sums>>,
     /// The one that was counted last.
     pub(super) shape: Cell<Option<&'static Shape>>,
+    /// They have keys of their own, and so outlast a use of the line for another file.
+    pub(super) shortcuts: [Shortcut; 2],
     pub(super) layer: Cell<Layer>,
     /// Whether the call that is being counted was made inside a call of a higher layer.
     pub(super) nested: Cell<bool>,
     pub(super) condensed: Cell<bool>,
+    /// Using the file makes the process worth a log, and that has not been noted yet.
     pub(super) worth_a_log: Cell<bool>,
 }
 
-impl Line {
-    pub(super) fn unused(any: &'static File) -> Self {
-        let (key, id, sheet, flows, sums, shape, nested, condensed, worth_a_log) = Default::default();
-        let (file, layer) = (Cell::new(any), Cell::new(Layer::Posix));
-        Self { key, file, id, sheet, flows, sums, shape, layer, nested, condensed, worth_a_log }
+impl Default for Line {
+    fn default() -> Self {
+        let (key, id, sheet, flows, sums, shape, shortcuts, nested, condensed, worth_a_log) =
+            Default::default();
+        let (file, layer) = (placeholder(), Cell::new(Layer::Posix));
+        Self { key, file, id, sheet, flows, sums, shape, shortcuts, layer, nested, condensed, worth_a_log }
     }
 }
 
 /// A file's address is a multiple of 8, which leaves room for the layer.
 #[inline(always)]
-pub(super) fn key(file: &File, layer: Layer) -> NonZeroUsize {
+pub(super) fn key(file: &File, layer: Layer) -> usize {
     const { assert!(Layer::ALL.len() <= align_of::<File>()) };
-    NonNull::from_ref(file).addr() | layer as usize
-}
-
-/// Neither the layers of one file share a line, nor files that a thread met shortly after one another.
-#[inline(always)]
-pub(super) fn number(file: &File, layer: Layer) -> usize {
-    (usize::from(file.serial.load(Relaxed)) + 5 * layer as usize) % LINES
+    std::ptr::from_ref(file).addr() | layer as usize
 }
 
 impl Writer {
+    /// Neither the layers of one file share a line, nor files that a thread met shortly after one another.
+    #[inline(always)]
+    pub(super) fn line_of(&self, file: &File, layer: Layer) -> &Line {
+        &self.lines[(usize::from(file.serial.load(Relaxed)) + 5 * layer as usize) % LINES]
+    }
+
     /// `file` may belong to an earlier state of this process or of its parent. `nested` tells that the call was
     /// made inside a call of a higher layer.
     #[inline(always)]
     pub fn entry(&self, file: &'static File, layer: Layer, nested: bool) -> Entry<'_> {
-        let line = &self.lines[number(file, layer)];
-        if line.key.get() != key(file, layer).get() {
+        let line = self.line_of(file, layer);
+        if line.key.get() != key(file, layer) {
             self.refill(line, file, layer);
         }
         line.nested.set(nested);
@@ -78,7 +81,7 @@ impl Writer {
             if line.sheet.get().is_none() {
                 self.point(line, self.condensed());
             }
-            key(given, layer).get()
+            key(given, layer)
         });
     }
 

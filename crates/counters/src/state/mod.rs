@@ -5,22 +5,25 @@
 //! each thread has a [`Writer`], and nothing that one writer counts into is written by another.
 
 mod arena;
+mod backlog;
 mod decode;
 mod entry;
 mod flow;
 mod heat;
 mod index;
-mod keyed;
 mod layout;
 mod line;
+mod mark;
+mod plain;
 mod recorder;
+mod shape;
 mod shortcut;
 mod sums;
 mod tally;
 mod view;
 mod writer;
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 pub use arena::Memory;
 pub use entry::Entry;
@@ -29,9 +32,10 @@ pub use layout::{Activity, File, Untracked};
 pub use view::{Image, InProgress, LaneView, StateError, View};
 pub use writer::Writer;
 
-use self::arena::{Arena, Link};
+use self::arena::Arena;
 use self::index::Index;
 use self::layout::{Blob, Header};
+use self::plain::Link;
 use crate::{Kind, LATENCY_EDGES, Record};
 
 /// Marks a branch as rare, which moves its code out of the usual path.
@@ -90,6 +94,7 @@ pub struct State {
     latency_edges: [i64; LATENCY_EDGES.len()],
     heat_bin_ticks: i64,
     trace_bytes: AtomicU64,
+    index_bytes: AtomicUsize,
 }
 
 impl State {
@@ -113,6 +118,7 @@ impl State {
             latency_edges: LATENCY_EDGES.map(|nanos| (nanos as f64 / rate) as i64),
             heat_bin_ticks: ((heat::FINEST_BIN_NANOS as f64 / rate) as i64).max(1),
             trace_bytes: AtomicU64::new(0),
+            index_bytes: AtomicUsize::new(0),
         })
     }
 
@@ -156,11 +162,12 @@ impl State {
     fn limit(&self, need: Need) -> usize {
         let cap = self.options.memory;
         let detail = cap - (cap / 8).min(4 << 20);
-        match need {
+        let limit = match need {
             Need::Trace | Need::NewFile => detail - cap / 16,
             Need::Detail => detail,
             Need::Essential => cap,
-        }
+        };
+        limit.saturating_sub(self.index_bytes.load(Relaxed))
     }
 
     fn reserve(&self, words: usize, need: Need) -> Option<u32> {
@@ -179,12 +186,19 @@ impl State {
         let id = Record::id_of(name);
         let file = |at| self.arena.get(Link::<File>::at(at));
         let is_it = |at| file(at).is_some_and(|file| file.id() == id);
-        file(self.index.find_or_add(
-            id,
-            is_it,
-            || create().map(Link::offset),
-            |words| self.memory.scratch(words),
-        )?)
+        file(
+            self.index
+                .find_or_add(id, is_it, || create().map(Link::offset), &|words| self.index_table(words))?,
+        )
+    }
+
+    /// The index is not in the arena, but counts against the same cap.
+    #[cold]
+    fn index_table(&self, words: usize) -> Option<&'static [AtomicU64]> {
+        let fits = self.arena.len() + words * 8 <= self.limit(Need::NewFile);
+        let table = fits.then(|| self.memory.scratch(words))??;
+        self.index_bytes.fetch_add(words * 8, Relaxed);
+        Some(table)
     }
 }
 

@@ -5,17 +5,15 @@ use std::cell::{Cell, UnsafeCell};
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
-use super::arena::Plain;
-use super::keyed::while_unset;
 use super::layout::Events;
+use super::mark::while_unset;
+use super::plain::Plain;
 use super::{Access, Need, Span, Writer};
 use crate::Layer;
 use crate::trace::{Codec, Event};
 
 const RUN_WORDS: usize = 1024;
 const RUN_BYTES: usize = (RUN_WORDS - Events::WORDS) * 8;
-/// Holds any event. A power of two, so that a remainder stands in for a check of each index.
-const WINDOW: usize = Codec::MAX_LEN.next_power_of_two();
 
 #[derive(Default)]
 pub(super) struct Recorder {
@@ -26,23 +24,19 @@ pub(super) struct Recorder {
 }
 
 impl Recorder {
-    /// False if the run has no room.
+    /// `encode` fills in the first bytes of its room and says how many. False if that is none, or the run is full.
     #[inline(always)]
-    fn append(&self, event: &Event) -> bool {
+    fn append(&self, encode: impl FnOnce(&mut Codec, &[AtomicU8; Codec::MAX_LEN]) -> usize) -> bool {
         let (Some(run), Some(bytes)) = (self.run.get(), self.bytes.get()) else { return false };
-        let start = run.len.load(Relaxed) as usize;
-        let Some(window) = bytes.get(start..).and_then(<[_]>::first_chunk::<WINDOW>) else { return false };
+        let (start, mut len) = (run.len.load(Relaxed) as usize, 0);
+        let Some(room) = bytes.get(start..).and_then(<[_]>::first_chunk) else { return false };
         while_unset(&self.run, || {
             // SAFETY: a writer serves one call at a time, so nothing else is using the codec.
-            let (codec, mut len) = (unsafe { &mut *self.codec.get() }, 0);
-            codec.put(event, &mut |byte| {
-                window[len % WINDOW].store(byte, Relaxed);
-                len += 1;
-            });
+            len = encode(unsafe { &mut *self.codec.get() }, room);
             run.len.store((start + len) as u32, Release);
             Some(run)
         });
-        true
+        len != 0
     }
 }
 
@@ -57,20 +51,33 @@ impl Writer {
 
     #[inline(never)]
     fn record(&self, event: &Event) {
-        if !self.recorder.append(event) {
-            self.record_in_new_run(event);
+        let as_expected = |codec: &mut Codec, room: &[AtomicU8; _]| {
+            let Some(bytes) = codec.put_expected(event) else { return 0 };
+            room.iter().zip(bytes).for_each(|(place, byte)| place.store(byte, Relaxed));
+            bytes.len()
+        };
+        if !self.recorder.append(as_expected) {
+            self.record_any(event);
+        }
+    }
+
+    #[inline(never)]
+    fn record_any(&self, event: &Event) {
+        let encode = |codec: &mut Codec, room: &[AtomicU8; _]| {
+            let mut len = 0;
+            codec.put(event, &mut |byte| {
+                room[len].store(byte, Relaxed);
+                len += 1;
+            });
+            len
+        };
+        if !self.recorder.append(encode) {
+            while_unset(&self.recorder.run, || self.new_run());
+            self.lane.dropped_events.add((!self.recorder.append(encode)).into());
         }
     }
 
     #[cold]
-    #[inline(never)]
-    fn record_in_new_run(&self, event: &Event) {
-        while_unset(&self.recorder.run, || self.new_run());
-        if !self.recorder.append(event) {
-            self.lane.dropped_events.add(1);
-        }
-    }
-
     fn new_run(&self) -> Option<&'static Events> {
         let arena = &self.state.arena;
         // Room is never given back, so one refusal is final.

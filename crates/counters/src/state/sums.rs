@@ -1,7 +1,7 @@
 //! A cell for every counter that adds up. A call through HDF5 and MPI-IO adds to a dozen, and in a busy file it
 //! should not search a list for each.
 
-use super::arena::{Word, plain};
+use super::plain::{Word, plain};
 use crate::Counter;
 
 plain! {
@@ -15,8 +15,7 @@ impl Sums {
     /// False if the counter has no cell here.
     #[inline(always)]
     pub(super) fn add(&self, counter: Counter, amount: i64) -> bool {
-        let cell = self.cells.get(usize::from(counter.0)).filter(|_| counter.is_sum());
-        cell.map(|cell| cell.add(amount)).is_some()
+        self.cells.get(usize::from(counter.0)).map(|cell| cell.add(amount)).is_some()
     }
 
     pub(super) fn entries(&self) -> impl Iterator<Item = (Counter, i64)> {

@@ -3,8 +3,9 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
-use super::arena::{Arena, Link, Word};
+use super::arena::Arena;
 use super::layout::{Activity, Blob, Events, File, Header, Lane, MAGIC, VERSION};
+use super::plain::{Link, Word};
 use crate::trace::{Codec, Event};
 use crate::{Layer, Text};
 

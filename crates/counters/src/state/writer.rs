@@ -3,12 +3,11 @@
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::arena::{Link, LinkCell, Plain};
 use super::heat::Cursor;
 use super::layout::{Activity, File, Lane, Untracked};
 use super::line::{LINES, Line};
+use super::plain::{Link, LinkCell, Plain};
 use super::recorder::Recorder;
-use super::shortcut::Shortcuts;
 use super::{Need, Span, State};
 use crate::{Direction, Kind, LATENCY_EDGES, Layer};
 
@@ -32,7 +31,6 @@ pub struct Writer {
     next_portion: Cell<usize>,
     files_made: Cell<u8>,
     pub(super) recorder: Recorder,
-    pub(super) shortcuts: Shortcuts,
     pub(super) lines: [Line; LINES],
 }
 
@@ -46,10 +44,9 @@ impl Writer {
             lane_link: own.map(|(link, _)| link),
             portion: Cell::default(),
             next_portion: Cell::new(PORTIONS.0),
-            files_made: Cell::new(tid as u8),
+            files_made: Cell::new(state.header.lanes.get().wrapping_mul(13) as u8),
             heat: Default::default(),
-            lines: std::array::from_fn(|_| Line::unused(state.condensed)),
-            shortcuts: Shortcuts::default(),
+            lines: Default::default(),
             latency_edges: state.latency_edges,
             traces: state.options.trace,
             recorder: Recorder::default(),
@@ -137,7 +134,7 @@ impl Writer {
     pub(super) fn heat(&self, layer: Layer, direction: Direction, bytes: i64, span: Span) {
         let cursor = &self.heat[layer as usize];
         if cursor.holds(span) {
-            cursor.add(direction, bytes);
+            cursor.bin()[direction as usize].add(bytes);
         } else {
             self.heat_new_bin(layer, direction, bytes, span);
         }
@@ -163,6 +160,16 @@ impl Writer {
             Some(part) => self.state.arena.get(part),
             None => self.allocate(need).map(|(part, body)| (link.set(part), body).1),
         }
+    }
+
+    /// As [`part_for`](Self::part_for), for what only makes counting faster. A refusal loses nothing.
+    pub(super) fn luxury<T: Plain>(&self, link: &LinkCell<T>) -> Option<&'static T> {
+        let state = self.state;
+        if let Some(part) = link.get() {
+            return state.arena.get(part);
+        }
+        let room = (state.header.full.get() == 0).then(|| state.reserve(T::WORDS, Need::NewFile))??;
+        state.arena.claim(room, T::WORDS).map(|(part, body)| (link.set(part), body).1)
     }
 
     #[inline(never)]

@@ -1,7 +1,6 @@
 //! The procedure call standard of aarch64. Each item does what its namesake for x86_64 does.
 
-use std::arch::{asm, naked_asm};
-use std::ffi::c_void;
+use std::arch::asm;
 
 #[inline(always)]
 pub(crate) fn thread_block() -> *mut u8 {
@@ -42,6 +41,23 @@ pub(crate) fn has_steady_cycles() -> bool {
     true
 }
 
+macro_rules! save_and_call {
+    () => {
+        "stp x29, x30, [sp, #-160]!; stp x19, x20, [sp, #16]; stp x21, x22, [sp, #32]; stp x23, x24, [sp, #48]
+         stp x25, x26, [sp, #64]; stp x27, x28, [sp, #80]; stp d8, d9, [sp, #96]; stp d10, d11, [sp, #112]
+         stp d12, d13, [sp, #128]; stp d14, d15, [sp, #144]
+         mov x19, sp; str x19, [x3]; mov sp, x2
+         blr x1
+         mov sp, x19"
+    };
+}
+
+macro_rules! take_stack {
+    () => {
+        "mov sp, x0"
+    };
+}
+
 macro_rules! restore_and_return {
     () => {
         "ldp x19, x20, [sp, #16]; ldp x21, x22, [sp, #32]; ldp x23, x24, [sp, #48]; ldp x25, x26, [sp, #64]
@@ -49,37 +65,11 @@ macro_rules! restore_and_return {
          ldp d14, d15, [sp, #144]; ldp x29, x30, [sp], #160; ret"
     };
 }
-
-/// # Safety
-/// `top` is aligned to 16, and the stack is large enough and otherwise unused.
-#[unsafe(naked)]
-pub(crate) unsafe extern "C" fn call_on_stack(
-    argument: *mut c_void,
-    function: unsafe extern "C" fn(*mut c_void),
-    top: *mut u8,
-    exit: *mut usize,
-) {
-    naked_asm!(
-        "stp x29, x30, [sp, #-160]!; stp x19, x20, [sp, #16]; stp x21, x22, [sp, #32]; stp x23, x24, [sp, #48]",
-        "stp x25, x26, [sp, #64]; stp x27, x28, [sp, #80]; stp d8, d9, [sp, #96]; stp d10, d11, [sp, #112]",
-        "stp d12, d13, [sp, #128]; stp d14, d15, [sp, #144]",
-        "mov x19, sp; str x19, [x3]; mov sp, x2",
-        "blr x1",
-        "mov sp, x19",
-        restore_and_return!(),
-    )
-}
-
-/// # Safety
-/// `exit` was stored by a call on this thread that has not returned. The frames on the other stack are leaked.
-#[unsafe(naked)]
-pub(crate) unsafe extern "C" fn leave_stack(exit: usize) -> ! {
-    naked_asm!("mov sp, x0", restore_and_return!())
-}
+pub(super) use {restore_and_return, save_and_call, take_stack};
 
 #[repr(C)]
 pub(crate) struct VaList {
-    stack: *const usize,
+    pub(super) stack: *const usize,
     integers_end: *const usize,
     floats_end: *const usize,
     integer_offset: i32,
@@ -87,22 +77,10 @@ pub(crate) struct VaList {
 }
 
 impl VaList {
-    /// # Safety
-    /// The next argument is an integer or a pointer.
-    pub(crate) unsafe fn next_word(&mut self) -> usize {
-        let from_register = self.integer_offset < 0;
-        let word = if from_register {
-            self.integers_end.wrapping_byte_offset(self.integer_offset as isize)
-        } else {
-            self.stack
-        };
-        if from_register {
-            self.integer_offset += 8;
-        } else {
-            self.stack = self.stack.wrapping_add(1);
-        }
-        // SAFETY: the caller passed that argument.
-        unsafe { *word }
+    pub(super) fn next_register(&mut self) -> Option<*const usize> {
+        let offset = Some(self.integer_offset).filter(|&offset| offset < 0)?;
+        self.integer_offset += 8;
+        Some(self.integers_end.wrapping_byte_offset(offset as isize))
     }
 }
 
@@ -143,3 +121,10 @@ macro_rules! call_then_jump {
     };
 }
 pub(crate) use call_then_jump;
+
+macro_rules! jump_with_caller {
+    ($function:path) => {
+        ::std::arch::naked_asm!("mov x5, x30", "b {}", sym $function)
+    };
+}
+pub(crate) use jump_with_caller;

@@ -1,7 +1,6 @@
 //! The System V ABI on x86_64.
 
-use std::arch::{asm, naked_asm};
-use std::ffi::c_void;
+use std::arch::asm;
 
 use iotrace_logfmt::live::system::read_start;
 
@@ -42,66 +41,41 @@ pub(crate) fn has_steady_cycles() -> bool {
         .is_some_and(|clocks| clocks.split(u8::is_ascii_whitespace).any(|clock| clock == b"tsc"))
 }
 
+macro_rules! save_and_call {
+    () => {
+        "push rbp; push rbx; push r12; push r13; push r14; push r15
+         mov [rcx], rsp; mov rbx, rsp; mov rsp, rdx
+         call rsi
+         mov rsp, rbx"
+    };
+}
+
+macro_rules! take_stack {
+    () => {
+        "mov rsp, rdi"
+    };
+}
+
 macro_rules! restore_and_return {
     () => {
         "pop r15; pop r14; pop r13; pop r12; pop rbx; pop rbp; ret"
     };
 }
-
-/// Calls `function(argument)` on the stack that ends at `top`, and stores the way back in `exit`.
-///
-/// # Safety
-/// `top` is aligned to 16, and the stack is large enough and otherwise unused.
-#[unsafe(naked)]
-pub(crate) unsafe extern "C" fn call_on_stack(
-    argument: *mut c_void,
-    function: unsafe extern "C" fn(*mut c_void),
-    top: *mut u8,
-    exit: *mut usize,
-) {
-    naked_asm!(
-        "push rbp; push rbx; push r12; push r13; push r14; push r15",
-        "mov [rcx], rsp; mov rbx, rsp; mov rsp, rdx",
-        "call rsi",
-        "mov rsp, rbx",
-        restore_and_return!(),
-    )
-}
-
-/// Makes [`call_on_stack`] return at once.
-///
-/// # Safety
-/// `exit` was stored by a call on this thread that has not returned. The frames on the other stack are leaked.
-#[unsafe(naked)]
-pub(crate) unsafe extern "C" fn leave_stack(exit: usize) -> ! {
-    naked_asm!("mov rsp, rdi", restore_and_return!())
-}
+pub(super) use {restore_and_return, save_and_call, take_stack};
 
 #[repr(C)]
 pub(crate) struct VaList {
     integer_offset: u32,
     float_offset: u32,
-    stack: *const usize,
+    pub(super) stack: *const usize,
     registers: *const usize,
 }
 
 impl VaList {
-    /// # Safety
-    /// The next argument is an integer or a pointer.
-    pub(crate) unsafe fn next_word(&mut self) -> usize {
-        let from_register = self.integer_offset < 48;
-        let word = if from_register {
-            self.registers.wrapping_byte_add(self.integer_offset as usize)
-        } else {
-            self.stack
-        };
-        if from_register {
-            self.integer_offset += 8;
-        } else {
-            self.stack = self.stack.wrapping_add(1);
-        }
-        // SAFETY: the caller passed that argument.
-        unsafe { *word }
+    pub(super) fn next_register(&mut self) -> Option<*const usize> {
+        let offset = Some(self.integer_offset).filter(|&offset| offset < 48)?;
+        self.integer_offset += 8;
+        Some(self.registers.wrapping_byte_add(offset as usize))
     }
 }
 
@@ -138,3 +112,11 @@ macro_rules! call_then_jump {
     };
 }
 pub(crate) use call_then_jump;
+
+/// The body of a naked function of five arguments that jumps to `$function`, with its return address as a sixth.
+macro_rules! jump_with_caller {
+    ($function:path) => {
+        ::std::arch::naked_asm!("mov r9, [rsp]", "jmp {}", sym $function)
+    };
+}
+pub(crate) use jump_with_caller;

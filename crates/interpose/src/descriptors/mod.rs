@@ -144,14 +144,13 @@ fn entry(fd: c_int) -> Option<&'static Descriptor> {
 /// What is known of `fd` without asking the kernel.
 #[inline(always)]
 pub(crate) fn known(fd: c_int) -> Option<(&'static Descriptor, Named)> {
-    existing(fd).and_then(|descriptor| Some((descriptor, descriptor.named()?)))
+    if process::in_vfork_child() { None } else { at_hand(fd) }
 }
 
-/// As [`known`], but `None` too where it would take a system call to tell that this is no `vfork` child.
+/// As [`known`], for a caller that is sure to be no `vfork` child.
 #[inline(always)]
 pub(crate) fn at_hand(fd: c_int) -> Option<(&'static Descriptor, Named)> {
-    let descriptor = in_table(fd).filter(|_| !thread::local().vforked.get())?;
-    Some((descriptor, descriptor.named()?))
+    in_table(fd).and_then(|descriptor| Some((descriptor, descriptor.named()?)))
 }
 
 /// `None` if `fd` is not open, or nothing is traced.

@@ -56,10 +56,10 @@ impl Mode {
     #[inline]
     pub(super) fn count(self, entry: Entry, direction: Direction, bytes: i64) {
         if let Self::Collective = self {
-            entry.count(direction.pick(Counter::COLL_READS, Counter::COLL_WRITES), 1);
-            entry.count(direction.collective_bytes(), bytes);
+            entry.add(direction.pick(Counter::COLL_READS, Counter::COLL_WRITES), 1);
+            entry.add(direction.collective_bytes(), bytes);
         } else {
-            entry.count(direction.pick(Counter::INDEP_READS, Counter::INDEP_WRITES), 1);
+            entry.add(direction.pick(Counter::INDEP_READS, Counter::INDEP_WRITES), 1);
         }
         if !matches!(self, Self::Independent) {
             entry.count(Counter::USE_MPIIO_COLLECTIVE, 1);

@@ -52,7 +52,7 @@ impl Hdf5 {
     fn traced() -> Option<&'static Self> {
         static TRACED: WhileLoaded<Option<Hdf5>> = WhileLoaded::new();
         let find = || guard::contained(|| copies::traced().map(|library| (library, Self::load(library))))?;
-        upper::is_on().then(|| TRACED.get(find)?.1.as_ref())?
+        upper::is_on().then(|| TRACED.get(find)?.as_ref())?
     }
 
     #[cold]

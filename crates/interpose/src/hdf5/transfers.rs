@@ -133,7 +133,7 @@ fn count(dataset: &Dataset, direction: Direction, selection: Selection, mode: Mo
     dataset.record(ended, move |entry| {
         entry.shaped(direction, signed(selection.bytes), &selection.shape);
         if let Some(kind) = selection.kind {
-            entry.count(kind, 1);
+            entry.add(kind, 1);
         }
         entry.count(Counter::CHUNK_BYTES_TOUCHED, signed(selection.chunk_bytes));
         mode.count(entry, direction, signed(selection.bytes));

@@ -1,60 +1,61 @@
 //! Values that are found once for each time that a library is loaded.
 
-use once_cell::race::OnceBox;
+use std::marker::PhantomData;
+use std::ptr;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
 use super::Library;
+use crate::wrap::apart;
 
-/// A list that only grows, and that no reader or writer ever waits for.
-pub(super) struct Chain<T>(OnceBox<(T, Chain<T>)>);
+/// An address that belongs to a library, and is found anew if that library is closed and loaded again.
+///
+/// It is 0 while unknown. Release and acquire publish what it leads to.
+pub(crate) struct Found(AtomicUsize);
 
-impl<T> Chain<T> {
-    pub(super) const fn new() -> Self {
-        Self(OnceBox::new())
+impl Found {
+    pub(crate) const fn new() -> Self {
+        Self(AtomicUsize::new(0))
     }
 
-    #[inline]
-    pub(super) fn iter(&self) -> impl Iterator<Item = &T> {
-        std::iter::successors(self.0.get(), |(_, rest)| rest.0.get()).map(|(item, _)| item)
-    }
-
-    /// The first item that is `wanted`, which is `item` unless there already is one.
-    #[cold]
-    pub(super) fn find_or_push(&self, wanted: impl Fn(&T) -> bool, item: T) -> &T {
-        let (mut link, mut spare) = (self, Box::new((item, Self::new())));
-        loop {
-            let refused = link.0.set(spare).err();
-            let (held, rest) = link.0.get().expect("the cell was just set");
-            match refused {
-                Some(refused) if !wanted(held) => (link, spare) = (rest, refused),
-                _ => return held,
-            }
+    /// Racing threads may each run `find`; all get the same address. A failure is not remembered.
+    #[inline(always)]
+    pub(crate) fn get(
+        &'static self,
+        find: impl FnOnce() -> Option<(&'static Library, usize)>,
+    ) -> Option<usize> {
+        match self.0.load(Acquire) {
+            0 => apart(|| find().map(|(library, address)| self.keep(library, address))),
+            address => Some(address),
         }
+    }
+
+    #[inline(never)]
+    fn keep(&'static self, library: &Library, address: usize) -> usize {
+        library.forget_on_unloading(self);
+        self.0.compare_exchange(0, address, AcqRel, Acquire).err().unwrap_or(address)
+    }
+
+    pub(super) fn forget(&self) {
+        self.0.store(0, Relaxed);
     }
 }
 
-/// A value that belongs to a library, and is found anew if that library is closed and loaded again.
-pub(crate) struct WhileLoaded<T>(Chain<(&'static Library, T)>);
+/// As [`Found`], for any value. Those of earlier loadings are leaked, since a thread may still be reading one.
+pub(crate) struct WhileLoaded<T: 'static>(Found, PhantomData<&'static T>);
 
 impl<T> WhileLoaded<T> {
     pub(crate) const fn new() -> Self {
-        Self(Chain::new())
+        Self(Found::new(), PhantomData)
     }
 
-    /// Racing threads may each run `find`; all get the same value. A failure is not remembered.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(
-        &self,
+        &'static self,
         find: impl FnOnce() -> Option<(&'static Library, T)>,
-    ) -> Option<(&'static Library, &T)> {
-        let (library, value) = match self.0.iter().find(|entry| Self::is_current(entry)) {
-            Some(entry) => entry,
-            None => self.0.find_or_push(Self::is_current, find()?),
-        };
-        Some((library, value))
-    }
-
-    #[inline]
-    fn is_current((library, _): &(&'static Library, T)) -> bool {
-        library.is_loaded()
+    ) -> Option<&'static T> {
+        let leak = |(library, value)| (library, Box::into_raw(Box::<T>::new(value)).expose_provenance());
+        // SAFETY: the address is that of a leaked `T`.
+        self.0.get(|| find().map(leak)).map(|address| unsafe { &*ptr::with_exposed_provenance(address) })
     }
 }

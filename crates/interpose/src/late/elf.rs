@@ -7,7 +7,7 @@
 use std::ffi::{CStr, c_int, c_void};
 use std::ops::{ControlFlow, Range};
 
-use libc::{Elf64_Phdr, Elf64_Sym, dl_phdr_info};
+use libc::{Elf64_Ehdr, Elf64_Phdr, Elf64_Sym, dl_phdr_info};
 
 const DT_NEEDED: usize = 1;
 const DT_HASH: usize = 4;
@@ -54,8 +54,20 @@ pub(crate) struct Object {
 
 impl Object {
     pub(super) fn new(info: &dl_phdr_info) -> Self {
-        let (base, path) = (info.dlpi_addr as usize, info.dlpi_name as usize);
         let headers = (info.dlpi_phdr as usize, info.dlpi_phnum.into());
+        Self::with_headers(info.dlpi_addr as usize, info.dlpi_name as usize, headers)
+    }
+
+    /// An object without its path. `None` unless its ELF header lies at `start`, which must be readable.
+    pub(super) fn mapped_at(start: usize, base: usize) -> Option<Self> {
+        let header =
+            Some(read::<Elf64_Ehdr>(start, 0)).filter(|header| header.e_ident.starts_with(b"\x7fELF"))?;
+        // Tools that edit an object may move the program headers to its end, which is mapped at another distance.
+        let headers = (start + size_of::<Elf64_Ehdr>(), header.e_phnum.into());
+        (header.e_phoff as usize == size_of::<Elf64_Ehdr>()).then(|| Self::with_headers(base, 0, headers))
+    }
+
+    fn with_headers(base: usize, path: usize, headers: (usize, usize)) -> Self {
         let mut object = Self { base, path, headers, ..Self::default() };
         let dynamic = object.segments(libc::PT_DYNAMIC).next();
         object.dynamic = dynamic.map_or(0, |segment| segment.start);

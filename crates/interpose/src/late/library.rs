@@ -4,7 +4,8 @@ use std::ffi::{CStr, c_int, c_void};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::built_in::Symbol;
-use super::cell::Chain;
+use super::cell::Found;
+use super::chain::Chain;
 use super::elf::Object;
 use super::real;
 use super::scope::Objects;
@@ -16,13 +17,19 @@ pub(crate) struct Library {
     built_in: &'static [Symbol],
     /// Relaxed: a program that calls into a library while it closes it has a race of its own.
     loaded: AtomicBool,
+    /// What was found in it.
+    found: Chain<&'static Found>,
 }
 
 static LIBRARIES: Chain<Library> = Chain::new();
 
 impl Library {
+    fn new(object: &Object, built_in: &'static [Symbol]) -> Self {
+        Self { object: *object, built_in, loaded: AtomicBool::new(true), found: Chain::new() }
+    }
+
     pub(super) fn of(object: &Object) -> &'static Self {
-        let library = Self { object: *object, built_in: &[], loaded: AtomicBool::new(true) };
+        let library = Self::new(object, &[]);
         LIBRARIES.find_or_push(
             |known| known.is_loaded() && known.built_in.is_empty() && known.object.is(object),
             library,
@@ -31,8 +38,7 @@ impl Library {
 
     /// Takes note of a static library in `object`, unless there already is one.
     pub(super) fn add_built_in(object: &Object, symbols: &'static [Symbol]) {
-        let library = Self { object: *object, built_in: symbols, loaded: AtomicBool::new(true) };
-        LIBRARIES.find_or_push(Self::is_built_in, library);
+        LIBRARIES.find_or_push(Self::is_built_in, Self::new(object, symbols));
     }
 
     pub(super) fn built_in() -> Option<&'static Self> {
@@ -50,6 +56,10 @@ impl Library {
     #[inline]
     pub(super) fn is_loaded(&self) -> bool {
         self.loaded.load(Relaxed)
+    }
+
+    pub(super) fn forget_on_unloading(&self, found: &'static Found) {
+        self.found.find_or_push(|&known| std::ptr::eq(known, found), found);
     }
 
     /// The address of a symbol in this library or in one that it needs. It is never one of our wrappers.
@@ -87,6 +97,7 @@ unsafe extern "C-unwind" fn dlclose(handle: *mut c_void) -> c_int {
     for library in LIBRARIES.iter().filter(|library| library.is_loaded()) {
         if !library.object.is_loaded() {
             library.loaded.store(false, Relaxed);
+            library.found.iter().for_each(|found| found.forget());
         }
     }
     result

@@ -6,6 +6,7 @@
 
 mod built_in;
 mod cell;
+mod chain;
 mod elf;
 mod library;
 mod order;
@@ -16,10 +17,10 @@ mod scope;
 use std::ffi::{CStr, c_char};
 
 pub(crate) use built_in::Symbol;
-pub(crate) use cell::WhileLoaded;
+pub(crate) use cell::{Found, WhileLoaded};
 pub(crate) use elf::Object;
 pub(crate) use library::Library;
-pub(crate) use order::{each_after_us, is_defined_after_us, is_first_defined_by_us};
+pub(crate) use order::{defined_beside, each_after_us, is_defined_after_us, is_first_defined_by_us, is_ours};
 pub(crate) use rivals::Rivals;
 use scope::Objects;
 
@@ -34,10 +35,10 @@ macro_rules! real {
         $crate::late::real!(@named stringify!($name), $type, $find)
     };
     (@named $name:expr, $type:ty, $find:expr) => {{
-        static CELL: $crate::late::WhileLoaded<usize> = $crate::late::WhileLoaded::new();
+        static CELL: $crate::late::Found = $crate::late::Found::new();
         const NAME: &::std::ffi::CStr = $crate::late::c_name(concat!($name, "\0"));
         // SAFETY: the address is that of the function of this name, whose type the caller states.
-        CELL.get(|| $find(NAME)).map(|(_, &address)| unsafe { ::std::mem::transmute::<usize, $type>(address) })
+        CELL.get(|| $find(NAME)).map(|address| unsafe { ::std::mem::transmute::<usize, $type>(address) })
     }};
 }
 pub(crate) use real;

@@ -17,6 +17,7 @@ pub(super) enum Predefined {
     Address(&'static CStr),
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Abi {
     pub(super) comm_world: Predefined,
     pub(super) comm_self: Predefined,
@@ -30,6 +31,8 @@ pub(super) struct Abi {
     pub(super) status_len: usize,
     /// The offset of `MPI_ERROR` in a status.
     pub(super) status_error_at: usize,
+    /// Where a status has 64 bits that equal its bytes, at least if those are below 4 GiB.
+    pub(super) status_bytes_at: Option<usize>,
     /// The number of `MPI_COMBINER_NAMED`.
     first_combiner: i32,
     /// From there on, each combiner's place in [`Counter::COMBINER`].
@@ -56,6 +59,7 @@ pub(super) const OPEN_MPI: Abi = Abi {
     handle_len: 8,
     status_len: 24,
     status_error_at: 8,
+    status_bytes_at: Some(16),
     first_combiner: 0,
     combiners: IN_ORDER,
 };
@@ -71,6 +75,7 @@ pub(super) const MPICH: Abi = Abi {
     handle_len: 4,
     status_len: 20,
     status_error_at: 16,
+    status_bytes_at: Some(0),
     first_combiner: 1,
     combiners: IN_ORDER,
 };
@@ -86,6 +91,7 @@ pub(super) const STANDARD: Abi = Abi {
     handle_len: 8,
     status_len: 32,
     status_error_at: 8,
+    status_bytes_at: None,
     first_combiner: 101,
     combiners: &[0, 1, 2, 3, 5, 6, 8, 9, 18, 11, 12, 13, 14, 15, 16, 17],
 };

@@ -6,16 +6,24 @@ use std::ffi::{c_char, c_int};
 
 use super::abi::{self, Abi, Predefined};
 use super::datatype::Known;
-use super::files::File;
 use super::hints::Hints;
+use super::open_files::OpenFiles;
 use super::pending::Pending;
-use crate::handles::Handles;
 use crate::late::{self, Library, WhileLoaded};
+use crate::upper::Target;
 
 /// A communicator, datatype, file or the like. As an argument it fills a register, whatever its true width.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(transparent)]
 pub(super) struct Handle(pub(super) usize);
+
+impl Handle {
+    /// A number below `places`, which is a power of two.
+    #[inline(always)]
+    pub(super) fn hash(self, places: usize) -> usize {
+        self.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (usize::BITS - places.ilog2())
+    }
+}
 
 /// The address of one or more statuses, or the ABI's word for ignoring them.
 pub(super) type Statuses = *mut u8;
@@ -69,7 +77,7 @@ late::functions! {
 }
 
 pub(super) struct Mpi {
-    pub(super) abi: &'static Abi,
+    pub(super) abi: Abi,
     pub(super) call: Functions,
     /// This and the next came with MPI 4.
     pub(super) large_envelope: Option<LargeEnvelope>,
@@ -80,8 +88,7 @@ pub(super) struct Mpi {
     pub(super) datatype_null: Handle,
     pub(super) info_null: Handle,
     pub(super) known_types: Known,
-    /// The open files that are traced.
-    pub(super) files: Handles<Handle, File>,
+    pub(super) files: OpenFiles,
     pub(super) pending: Pending,
     pub(super) hints: Hints,
 }
@@ -93,13 +100,13 @@ impl Mpi {
         static MPI: WhileLoaded<Option<Mpi>> = WhileLoaded::new();
         // Other tools wrap `PMPI_Init`, but have no use for this name.
         let find = || late::next(c"PMPI_Initialized").map(|(library, _)| (library, Self::of(library)));
-        MPI.get(find)?.1.as_ref()
+        MPI.get(find)?.as_ref()
     }
 
     /// `None` unless `file` is open and traced.
-    #[inline]
-    pub(super) fn with_file(file: Handle) -> Option<(&'static Self, File)> {
-        Self::get().and_then(|mpi| Some((mpi, mpi.files.get(file)?)))
+    #[inline(always)]
+    pub(super) fn with_file(file: Handle) -> Option<(&'static Self, Target)> {
+        Self::get().and_then(|mpi| Some((mpi, mpi.files.target(file)?)))
     }
 
     /// `None` unless some transfer awaits completion.
@@ -120,7 +127,7 @@ impl Mpi {
             (library.function(c"PMPI_Type_get_envelope_c"), library.function(c"PMPI_Group_from_session_pset"))
         };
         Some(Self {
-            abi,
+            abi: *abi,
             call: Functions::load(library)?,
             large_envelope,
             session_group,
@@ -130,7 +137,7 @@ impl Mpi {
             datatype_null: handle(abi.datatype_null)?,
             info_null: handle(abi.info_null)?,
             known_types: Known::default(),
-            files: Handles::default(),
+            files: OpenFiles::default(),
             pending: Pending::default(),
             hints: Hints::default(),
         })

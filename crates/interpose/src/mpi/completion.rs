@@ -146,11 +146,11 @@ unsafe fn watch(
 /// # Safety
 /// The arguments must be those of `real`.
 unsafe fn end_split(file: Handle, status: Statuses, real: &dyn Fn(Statuses) -> c_int) -> c_int {
-    let Some((mpi, open)) = Mpi::with_file(file) else { return real(status) };
+    let Some((mpi, target)) = Mpi::with_file(file) else { return real(status) };
     let mut spare = Status::default();
     let status = mpi.status_or(status, &mut spare);
     let real = || real(status);
-    upper::timed(Layer::MpiIo, Some(open.target), real, |code, wait| {
+    upper::timed(Layer::MpiIo, Some(target), real, |code, wait| {
         let Some(posted) = mpi.pending.take(Key::Split(file)) else { return };
         // SAFETY: the call succeeded.
         let bytes = (code == SUCCESS).then(|| unsafe { mpi.bytes_moved(status, posted.transfer.requested) });

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use iotrace_counters::Counter;
+use iotrace_counters::{Counter, SIZE_EDGES, size_bin};
 
 use super::api::{Handle, Mpi, ok};
 
@@ -15,6 +15,14 @@ pub(super) struct Datatype {
     pub(super) combiner: Option<Counter>,
 }
 
+impl Datatype {
+    #[inline(always)]
+    pub(super) fn extent_bin(self) -> usize {
+        // Most are small, and so spare a look at the bins' tables.
+        if self.extent <= SIZE_EDGES[0] { 0 } else { size_bin(self.extent) }
+    }
+}
+
 /// Predefined types that were asked about before. Unlike others, their handles never come to mean something else.
 ///
 /// A slot holds a handle above a byte each for the size and the extent. Relaxed: a slot stands on its own.
@@ -24,7 +32,7 @@ pub(super) struct Known([AtomicU64; 32]);
 impl Known {
     #[inline]
     fn slot(&self, handle: Handle) -> &AtomicU64 {
-        &self.0[handle.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 59]
+        &self.0[handle.hash(self.0.len())]
     }
 
     #[inline]

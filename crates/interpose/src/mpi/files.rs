@@ -5,16 +5,10 @@ use std::ffi::{c_char, c_int};
 use iotrace_counters::{Counter, Layer};
 
 use super::api::{Handle, Mpi, SUCCESS};
+use super::open_files::File;
 use super::view::View;
 use crate::upper::{self, Entry, Target};
 use crate::{guard, late};
-
-/// An open file that is traced.
-#[derive(Clone, Copy)]
-pub(super) struct File {
-    pub(super) target: Target,
-    pub(super) view: Option<View>,
-}
 
 wrap! {
     "File_open", (comm: Handle, name: *const c_char, mode: c_int, info: Handle, file: *mut Handle)
@@ -122,7 +116,7 @@ fn on_file(
     real: &dyn Fn() -> c_int,
     describe: &dyn Fn(&Mpi, Target, Entry),
 ) -> c_int {
-    let Some((mpi, File { target, .. })) = Mpi::with_file(file) else { return real() };
+    let Some((mpi, target)) = Mpi::with_file(file) else { return real() };
     on_target(target, failure, real, &|entry| describe(mpi, target, entry))
 }
 

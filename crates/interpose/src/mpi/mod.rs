@@ -35,6 +35,7 @@ mod datatype;
 mod files;
 mod hints;
 mod life_cycle;
+mod open_files;
 mod pending;
 mod reduction;
 mod status;
@@ -52,4 +53,8 @@ const NO_FUNCTION: std::ffi::c_int = 16;
 pub(crate) unsafe fn datatype_size(handle: usize) -> Option<i64> {
     // SAFETY: the caller's promise.
     unsafe { api::Mpi::get()?.datatype(api::Handle(handle)) }.map(|datatype| datatype.size)
+}
+
+pub(crate) fn is_null_datatype(handle: usize) -> bool {
+    api::Mpi::get().is_some_and(|mpi| mpi.trim(api::Handle(handle)) == mpi.datatype_null)
 }

@@ -23,7 +23,7 @@ impl Transfer {
     pub(super) fn count_bytes(self, entry: Entry, bytes: i64) {
         entry.data_at(self.direction, bytes, self.offset);
         if self.collective {
-            entry.count(self.direction.collective_bytes(), bytes);
+            entry.add(self.direction.collective_bytes(), bytes);
         }
     }
 }

@@ -38,13 +38,21 @@ impl Mpi {
     /// `status` must be null, or that of a transfer that succeeded.
     #[inline]
     pub(super) unsafe fn bytes_moved(&self, status: Statuses, requested: i64) -> i64 {
-        let mut bytes = 0;
         // MPI may leave the status of an empty transfer alone. MPICH takes a null one in some calls.
-        let asked = (requested > 0 && !status.is_null()).then(|| {
-            // SAFETY: the caller's promise. Every implementation keeps the count in bytes, whatever the datatype.
-            ok(unsafe { (self.call.PMPI_Get_elements_x)(status, self.byte, &raw mut bytes) })
-        });
-        asked.flatten().map(|()| bytes).filter(|bytes| (0..=requested).contains(bytes)).unwrap_or(requested)
+        if requested <= 0 || status.is_null() {
+            return requested;
+        }
+        // SAFETY: the caller's promise, with this ABI's offset.
+        let stated =
+            self.abi.status_bytes_at.map(|at| unsafe { status.add(at).cast::<i64>().read_unaligned() });
+        // That field is private, so it is believed only where it says that all went well.
+        if stated == Some(requested) && requested < 1 << 32 {
+            return requested;
+        }
+        let mut bytes = 0;
+        // SAFETY: the caller's promise. Every implementation keeps the count in bytes, whatever the datatype.
+        let asked = ok(unsafe { (self.call.PMPI_Get_elements_x)(status, self.byte, &raw mut bytes) });
+        asked.map(|()| bytes).filter(|bytes| (0..=requested).contains(bytes)).unwrap_or(requested)
     }
 
     /// # Safety

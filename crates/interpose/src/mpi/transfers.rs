@@ -3,13 +3,13 @@
 use std::ffi::{c_int, c_void};
 
 use iotrace_counters::Direction::{self, Read, Write};
-use iotrace_counters::{Counter, Layer, size_bin};
+use iotrace_counters::{Counter, Layer};
 
 use super::api::{Handle, Mpi, SUCCESS, Statuses};
-use super::files::File;
 use super::pending::{Key, Posted, Transfer};
 use super::status::Status;
-use crate::upper::{self, Entry};
+use crate::upper::{self, Call, Entry, Target};
+use crate::{arch, guard};
 
 /// Each row stands for a read and a write, and for their `_c` forms. `[offset]` marks those that take one.
 macro_rules! transfers {
@@ -26,7 +26,7 @@ macro_rules! transfers {
             $name, (file: Handle, $($at: i64,)? data: *mut c_void, count: $count, datatype: Handle, status: Statuses) => |real| {
                 let offset = [$(Some($at),)? None][0];
                 let asked = Asked { file, offset, count: count.into(), datatype, direction: $direction, collective: $collective };
-                blocking(&asked, status, &|status| real(file, $($at,)? data, count, datatype, status))
+                blocking(&asked, status, |status| real(file, $($at,)? data, count, datatype, status))
             };
         }
     };
@@ -85,51 +85,77 @@ impl Asked {
     ///
     /// # Safety
     /// MPI must just have accepted the call.
-    #[inline]
-    unsafe fn count(&self, mpi: &Mpi, file: File, entry: Entry, kinds: [Counter; 2]) -> Transfer {
+    #[inline(always)]
+    unsafe fn count(&self, mpi: &Mpi, target: Target, entry: Entry, kinds: [Counter; 2]) -> Transfer {
         let Self { direction, collective, .. } = *self;
-        entry.count(kinds[direction as usize], 1);
+        entry.add(kinds[direction as usize], 1);
         // SAFETY: the caller's promise.
         let size = unsafe { mpi.datatype(self.datatype) }.map_or(0, |datatype| {
-            datatype.combiner.inspect(|&combiner| entry.count(combiner, 1));
+            datatype.combiner.inspect(|&combiner| entry.add(combiner, 1));
             let extents = direction.pick(Counter::EXTENT_READ, Counter::EXTENT_WRITE);
-            entry.count(extents.at(size_bin(datatype.extent)), 1);
+            entry.add(extents.at(datatype.extent_bin()), 1);
             datatype.size
         });
-        let offset = self.offset.and_then(|offset| file.view?.byte_at(offset));
-        Transfer {
-            target: file.target,
-            direction,
-            collective,
-            offset,
-            requested: size.saturating_mul(self.count).max(0),
-        }
+        let offset = self
+            .offset
+            .filter(|_| entry.is_traced())
+            .and_then(|at| mpi.files.get(self.file)?.view?.byte_at(at));
+        Transfer { target, direction, collective, offset, requested: size.saturating_mul(self.count).max(0) }
     }
 }
 
+/// Each frame that spans a system call costs a mispredicted return. So the real call is made right in the wrapper, and
+/// only what comes before and after it is shared.
+///
 /// # Safety
 /// `asked` and `status` must be the arguments of `real`.
-#[inline(never)]
-unsafe fn blocking(asked: &Asked, status: Statuses, real: &dyn Fn(Statuses) -> c_int) -> c_int {
-    let Some((mpi, file)) = Mpi::with_file(asked.file) else { return real(status) };
+#[inline(always)]
+unsafe fn blocking(asked: &Asked, status: Statuses, real: impl FnOnce(Statuses) -> c_int) -> c_int {
     let mut spare = Status::default();
-    let status = mpi.status_or(status, &mut spare);
-    let describe = |code, entry: Entry| {
-        let kinds = match asked.collective {
-            _ if code != SUCCESS => return entry.failed(asked.direction.failed()),
-            true => [Counter::COLL_READS, Counter::COLL_WRITES],
-            false => [Counter::INDEP_READS, Counter::INDEP_WRITES],
-        };
-        // SAFETY: the call succeeded.
-        unsafe {
-            let transfer = asked.count(mpi, file, entry, kinds);
-            transfer.count_bytes(entry, mpi.bytes_moved(status, transfer.requested));
-        }
+    let Some(started) = &Blocking::begin(arch::stack_pointer(), asked.file, status, &mut spare) else {
+        return real(status);
     };
-    let real = || real(status);
-    upper::timed(Layer::MpiIo, Some(file.target), real, |code, ended| {
-        ended.record(file.target, |entry| describe(code, entry))
-    })
+    let code = real(started.status);
+    // SAFETY: as the caller promises.
+    unsafe { started.count(asked, code) };
+    code
+}
+
+/// A blocking transfer in progress.
+struct Blocking {
+    mpi: &'static Mpi,
+    target: Target,
+    status: Statuses,
+    call: Call,
+}
+
+impl Blocking {
+    #[inline(never)]
+    fn begin(stack: usize, file: Handle, status: Statuses, spare: &mut Status) -> Option<Self> {
+        let (mpi, target) = Mpi::with_file(file)?;
+        let status = mpi.status_or(status, spare);
+        Some(Self { mpi, target, status, call: Call::begin_at(stack, Layer::MpiIo, Some(target))? })
+    }
+
+    /// # Safety
+    /// The call that was `asked` has just returned `code`.
+    #[inline(never)]
+    unsafe fn count(&self, asked: &Asked, code: c_int) {
+        let (&Self { mpi, target, status, .. }, ended) = (self, self.call.end());
+        let describe = |entry: Entry| {
+            let kinds = match asked.collective {
+                _ if code != SUCCESS => return entry.failed(asked.direction.failed()),
+                true => [Counter::COLL_READS, Counter::COLL_WRITES],
+                false => [Counter::INDEP_READS, Counter::INDEP_WRITES],
+            };
+            // SAFETY: the call succeeded.
+            unsafe {
+                let transfer = asked.count(mpi, target, entry, kinds);
+                transfer.count_bytes(entry, mpi.bytes_moved(status, transfer.requested));
+            }
+        };
+        guard::contained(|| ended.record(target, describe));
+    }
 }
 
 /// Starts a transfer that another call completes. `key` is asked only after success.
@@ -138,10 +164,10 @@ unsafe fn blocking(asked: &Asked, status: Statuses, real: &dyn Fn(Statuses) -> c
 /// `asked` must be the arguments of `real`.
 #[inline(never)]
 unsafe fn post(asked: &Asked, key: &dyn Fn(&Mpi) -> Key, real: &dyn Fn() -> c_int) -> c_int {
-    let Some((mpi, file)) = Mpi::with_file(asked.file) else { return real() };
-    upper::timed(Layer::MpiIo, Some(file.target), real, |code, ended| {
+    let Some((mpi, target)) = Mpi::with_file(asked.file) else { return real() };
+    upper::timed(Layer::MpiIo, Some(target), real, |code, ended| {
         if code != SUCCESS {
-            return ended.record(file.target, |entry| entry.failed(asked.direction.failed()));
+            return ended.record(target, |entry| entry.failed(asked.direction.failed()));
         }
         let (key, mut transfer) = (key(mpi), None);
         let kinds = match key {
@@ -149,7 +175,7 @@ unsafe fn post(asked: &Asked, key: &dyn Fn(&Mpi) -> Key, real: &dyn Fn() -> c_in
             Key::Split(_) => [Counter::SPLIT_READS, Counter::SPLIT_WRITES],
         };
         // SAFETY: the call succeeded.
-        ended.record(file.target, |entry| transfer = Some(unsafe { asked.count(mpi, file, entry, kinds) }));
+        ended.record(target, |entry| transfer = Some(unsafe { asked.count(mpi, target, entry, kinds) }));
         if let Some(transfer) = transfer {
             mpi.pending.put(key, Posted { transfer, call: ended });
         }

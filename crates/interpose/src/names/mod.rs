@@ -26,6 +26,13 @@ pub(crate) enum Named {
     Untracked(Untracked),
 }
 
+impl Named {
+    #[inline(always)]
+    pub(crate) fn file(self) -> Option<&'static File> {
+        if let Self::File(file) = self { Some(file) } else { None }
+    }
+}
+
 /// A slot's room for building names. Each is taken while in use, so a jump out of a signal handler only leaks it.
 #[derive(Default)]
 pub(crate) struct Buffers {

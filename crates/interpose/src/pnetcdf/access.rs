@@ -41,26 +41,36 @@ struct Request {
     variable: c_int,
     /// The arguments after the variable, which depend on the [`Form`].
     words: [usize; 3],
+    /// The count and datatype of the buffer, where the call takes them.
+    buffer: Option<(usize, usize)>,
+}
+
+impl Request {
+    /// A buffer of no elements moves nothing, whatever is selected. Without a datatype, its count is ignored.
+    fn is_empty(&self) -> bool {
+        self.buffer.is_some_and(|(count, datatype)| count == 0 && !mpi::is_null_datatype(datatype))
+    }
 }
 
 /// # Safety
 /// `arguments` must start with those of the function `name`, which ends in NUL.
 #[inline(never)]
-pub(super) unsafe fn call(binding: &Binding, name: &str, arguments: [usize; 10]) -> c_int {
+pub(super) unsafe fn call(binding: &'static Binding, name: &str, arguments: [usize; 10]) -> c_int {
     let find = || {
         let (library, address) = late::next(late::c_name(name))?;
         // SAFETY: that type suits every data function.
         let function = unsafe { std::mem::transmute::<usize, Function>(address) };
         Some((library, (function, Operation::of(name.trim_end_matches('\0'))?)))
     };
-    let Some((_, &(function, operation))) = binding.get(find) else { return ABSENT };
+    let Some(&(function, operation)) = binding.get(find) else { return ABSENT };
     let [a, b, c, d, e, f, g, h, i, j] = arguments;
     // SAFETY: the program's own arguments.
     let real = || unsafe { function(a, b, c, d, e, f, g, h, i, j) };
     let Some((Pnetcdf { api, .. }, file)) = Pnetcdf::file(a as c_int) else { return real() };
 
     timed(Layer::PnetcdfVar, Some(file.target), real, |status, ended| {
-        let single = [Request { variable: b as c_int, words: [c, d, e] }];
+        let buffer = operation.buffer_count_at.map(|at| (arguments[at], arguments[at + 1]));
+        let single = [Request { variable: b as c_int, words: [c, d, e], buffer }];
         // SAFETY: PnetCDF has accepted the arguments, unless the call failed.
         unsafe {
             match (matches!(status, SUCCESS | OUT_OF_RANGE), operation.several) {
@@ -88,7 +98,7 @@ unsafe fn several(form: Form, [_, count, variables, _, lengths, strides, ..]: [u
             |array, exists: bool| exists.then(|| element::<usize>(array, place)).flatten().unwrap_or(0);
         let strided = matches!(form, Form::Strided | Form::Mapped);
         let words = [0, entry(lengths, strided || form == Form::Array), entry(strides, strided)];
-        Some(Request { variable: element(variables, place)?, words })
+        Some(Request { variable: element(variables, place)?, words, buffer: None })
     };
     (0..(count as c_int).max(0) as usize).filter_map(request).collect()
 }
@@ -102,12 +112,13 @@ unsafe fn count(api: &Api, file: &File, operation: Operation, requests: &[Reques
         let Some(variable) = file.variable(api, request.variable, &ended) else { continue };
         // SAFETY: the caller's promise.
         let (bytes, shape) = unsafe { measure(api, file, &variable, operation.form, request.words) };
+        let bytes = if request.is_empty() { 0 } else { bytes };
         ended.part(place, place + 1, requests.len() as i64).record(variable.target, |entry| {
             entry.shaped(operation.direction, signed(bytes), &shape);
-            entry.count(operation.manner, 1);
-            entry.count(operation.family, 1);
+            entry.add(operation.manner, 1);
+            entry.add(operation.family, 1);
             if operation.collective {
-                entry.count(operation.direction.collective_bytes(), signed(bytes));
+                entry.add(operation.direction.collective_bytes(), signed(bytes));
             }
         });
     }

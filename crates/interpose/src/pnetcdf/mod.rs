@@ -38,7 +38,7 @@ impl Pnetcdf {
                 late::next(c"ncmpi_inq_libvers").map(|(library, _)| (library, Self::load(library)))
             })?
         };
-        upper::is_on().then(|| TRACED.get(find)?.1.as_ref())?
+        upper::is_on().then(|| TRACED.get(find)?.as_ref())?
     }
 
     fn load(library: &Library) -> Option<Self> {

@@ -14,6 +14,18 @@ pub(super) enum Form {
     Datatype,
 }
 
+impl Form {
+    fn arguments(self) -> usize {
+        match self {
+            Self::Whole => 0,
+            Self::One | Self::Datatype => 1,
+            Self::Array => 2,
+            Self::Strided | Self::List => 3,
+            Self::Mapped => 4,
+        }
+    }
+}
+
 const FORMS: [(&str, Form); 7] = [
     ("var", Form::Whole),
     ("var1", Form::One),
@@ -31,6 +43,8 @@ pub(super) struct Operation {
     /// `mput` and `mget` take arrays, with an entry for each of several variables.
     pub(super) several: bool,
     pub(super) collective: bool,
+    /// In the calls on one variable that take any type of buffer: which argument is its count. The next is its type.
+    pub(super) buffer_count_at: Option<usize>,
     /// Independent, collective or non-blocking calls in this direction.
     pub(super) manner: Counter,
     pub(super) family: Counter,
@@ -53,6 +67,9 @@ impl Operation {
             None if collective => (direction.pick(Counter::COLL_READS, Counter::COLL_WRITES), blocking),
             None => (direction.pick(Counter::INDEP_READS, Counter::INDEP_WRITES), blocking),
         };
-        Some(Self { direction, form, several: verb.starts_with('m'), collective, manner, family })
+        let (several, is_flexible) = (verb.starts_with('m'), matches!(words.next(), None | Some("all")));
+        // After the file and the variable come the form's own arguments, and then the buffer.
+        let buffer_count_at = (is_flexible && !several).then_some(2 + form.arguments() + 1);
+        Some(Self { direction, form, several, collective, buffer_count_at, manner, family })
     }
 }

@@ -75,16 +75,9 @@ impl Effect {
         entry.count(counter, (error == 0).into());
         match self {
             Self::Look(_) if file.kind().is_programs() => slot.writer.state().mark_lookup(),
-            Self::Change(_) | Self::Sync(_) => mark_active(slot, file),
+            Self::Change(_) | Self::Sync(_) => entry.mark_active(),
             _ => {}
         }
-    }
-}
-
-#[inline]
-pub(crate) fn mark_active(slot: &Slot, file: &File) {
-    if file.kind().is_programs() {
-        slot.writer.state().mark_active();
     }
 }
 
@@ -163,7 +156,7 @@ impl At {
             [] => descriptors::lookup_with(slot, self.0)?.1,
             path => names::resolve(slot, self.0, path),
         };
-        if let Named::File(file) = named { Some(file) } else { None }
+        named.file()
     }
 }
 
@@ -174,7 +167,7 @@ impl At {
 #[inline]
 pub(crate) unsafe fn on_path<R: Outcome>(at: At, effect: Effect, real: impl FnOnce() -> R) -> R {
     // SAFETY: as the caller promises.
-    unsafe { on_path_with(at, effect, real, |_, _, _| {}) }
+    unsafe { on_path_with(at, effect, real, |_| {}) }
 }
 
 /// `more` is called if the call succeeded and the file is tracked.
@@ -186,7 +179,7 @@ pub(crate) unsafe fn on_path_with<R: Outcome>(
     at: At,
     effect: Effect,
     real: impl FnOnce() -> R,
-    more: impl FnOnce(&Slot, &'static File, Entry),
+    more: impl FnOnce(Entry),
 ) -> R {
     let (result, span) = timed(Layer::Posix, Activity::Path, at.1.addr() as u64, real);
     if let Some(span) = span {
@@ -195,7 +188,7 @@ pub(crate) unsafe fn on_path_with<R: Outcome>(
             // SAFETY: as the caller promises.
             let file = unsafe { at.file(slot, error) }?;
             effect.count(slot, file, Layer::Posix, span, error);
-            (error == 0).then(|| more(slot, file, slot.entry(file, Layer::Posix)))
+            (error == 0).then(|| more(slot.entry(file, Layer::Posix)))
         });
     }
     result

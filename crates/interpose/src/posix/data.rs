@@ -3,15 +3,16 @@
 use std::ffi::{c_int, c_void};
 
 use iotrace_counters::Direction::{self, Read, Write};
-use iotrace_counters::state::{Access, Entry, File, Place, Span, Untracked, Writer, rarely};
+use iotrace_counters::state::{Access, Entry, File, Place, Span, Untracked, rarely};
 use iotrace_counters::{Counter, Layer};
 use libc::{iovec, off_t, size_t, ssize_t};
 
 use super::call::{self, Effect, error_of, timed, timed_by};
 use crate::descriptors::{self, Descriptor, Position};
 use crate::names::Named;
+use crate::thread::Slot;
 use crate::wrap::{apart, wrap};
-use crate::{arch, clock, guard, thread};
+use crate::{arch, guard, thread};
 
 type Buffer = *const c_void;
 
@@ -106,23 +107,20 @@ fn transfer(
     buffer: impl Fn() -> usize,
     real: impl Fn() -> ssize_t,
 ) -> ssize_t {
-    let Some((descriptor, named)) = descriptors::at_hand(fd) else {
-        return apart(move || transfer_any(fd, direction, offset, &buffer, &real));
-    };
-    let file = match named {
-        Named::File(file) => file,
-        Named::Untracked(kind) => {
+    let (slot, descriptor, file) = match thread::quick_slot()
+        .and_then(|slot| Some((slot, descriptors::at_hand(fd)?)))
+    {
+        Some((slot, (descriptor, Named::File(file)))) if slot.is_current() => (slot, descriptor, file),
+        Some((slot, (_, Named::Untracked(kind)))) => {
             let result = real();
-            let count = |writer: &Writer| (writer.untracked_data(kind, direction, result as i64), true).1;
-            if result < 0 || !thread::latest_slot().is_some_and(|slot| slot.counting_quickly(count)) {
+            let count = |slot: &Slot| (slot.writer.untracked_data(kind, direction, result as i64), true).1;
+            if result < 0 || !slot.counting_quickly(count) {
                 rarely();
                 count_untracked(kind, direction, result as i64);
             }
             return result;
         }
-    };
-    let Some(slot) = thread::ready_slot().filter(|_| clock::counts_cycles()) else {
-        return apart(move || transfer_any(fd, direction, offset, &buffer, &real));
+        _ => return apart(move || transfer_any(fd, direction, offset, &buffer, &real)),
     };
     let (result, span) = timed_by(arch::cycles, slot, Layer::Posix, direction.into(), file.id(), real);
     if result < 0 {
@@ -132,7 +130,7 @@ fn transfer(
     let (bytes, buffer) = (result as i64, buffer());
     let place = Place { offset: offset.resolve(fd, &descriptor.position, direction, bytes), buffer };
     let access = Access { direction, bytes, span: Some(span), place: Some(place) };
-    if !slot.counting_unnested(|writer| writer.count_quickly(file, Layer::Posix, access)) {
+    if !slot.counting_quickly(|slot| slot.count_data_quickly(file, Layer::Posix, access)) {
         count(file, direction, bytes, span, place);
     }
     result
@@ -153,7 +151,8 @@ pub(crate) fn transfer_any(
         Named::Untracked(_) => (real(), Some(Span { start: 0, end: 0 })),
     };
     if let Some(span) = span {
-        let (outcome, buffer) = if result < 0 { (Err(guard::errno()), 0) } else { (Ok(result as i64), buffer()) };
+        let (outcome, buffer) =
+            if result < 0 { (Err(guard::errno()), 0) } else { (Ok(result as i64), buffer()) };
         Transfer { fd, direction, offset, buffer }.count(opened, span, outcome);
     }
     result
@@ -176,8 +175,9 @@ pub(crate) fn count_untracked(kind: Untracked, direction: Direction, bytes: i64)
 #[cold]
 fn count_failure(file: &'static File, direction: Direction, span: Span, error: c_int) {
     thread::counting(|slot| {
-        call::failed(slot.entry(file, Layer::Posix), direction.failed(), span, error);
-        call::mark_active(slot, file);
+        let entry = slot.entry(file, Layer::Posix);
+        call::failed(entry, direction.failed(), span, error);
+        entry.mark_active();
     });
 }
 

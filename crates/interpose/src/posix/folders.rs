@@ -12,7 +12,7 @@ use super::open::{Opening, closing, named_at_random};
 use super::{Opaque, Path};
 use crate::descriptors::Start;
 use crate::names;
-use crate::thread::{self, Slot};
+use crate::thread;
 use crate::wrap::{Outcome, wrap};
 
 wrap! {
@@ -70,7 +70,7 @@ unsafe fn descriptor_of(folder: *mut DIR) -> c_int {
 /// # Safety
 /// `real` gives the path to the kernel.
 unsafe fn making<R: Outcome>(at: At, mode: mode_t, real: impl FnOnce() -> R) -> R {
-    let count_mode = |_: &Slot, _: &_, entry: Entry| entry.count(Counter::MODE, (mode & 0o7777).into());
+    let count_mode = |entry: Entry| entry.count(Counter::MODE, (mode & 0o7777).into());
     // SAFETY: as the caller promises.
     unsafe { on_path_with(at, Change(Counter::MKDIRS), real, count_mode) }
 }

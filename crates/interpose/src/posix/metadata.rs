@@ -7,7 +7,7 @@ use iotrace_counters::{Counter, Layer};
 use libc::{AT_FDCWD, AT_SYMLINK_NOFOLLOW, gid_t, mode_t, size_t, ssize_t, uid_t};
 
 use super::call::Effect::{Change, Look};
-use super::call::{At, Effect, error_of, mark_active, on_descriptor, on_path, on_path_with, timed};
+use super::call::{At, Effect, error_of, on_descriptor, on_path, on_path_with, timed};
 use super::stand_ins::{stat_at, stat_descriptor};
 use super::{Opaque, Path};
 use crate::wrap::wrap;
@@ -73,11 +73,11 @@ wrap! {
 pub(super) unsafe fn stat_path(at: At, mode: impl FnOnce() -> mode_t, real: impl FnOnce() -> c_int) -> c_int {
     // SAFETY: as the caller promises; after success the path is null or a string.
     unsafe {
-        on_path_with(at, STAT, real, |slot, file, _| {
+        on_path_with(at, STAT, real, |entry| {
             // Every shell looks at its folder and at the programs that it runs.
             let is_data = mode() & (libc::S_IFMT | libc::S_IXUSR) == libc::S_IFREG;
             if is_data && !at.1.is_null() && *at.1 != 0 {
-                mark_active(slot, file);
+                entry.mark_active();
             }
         })
     }
@@ -99,7 +99,7 @@ unsafe fn renaming(old: At, new: At, real: impl FnOnce() -> c_int) -> c_int {
             let entry = slot.entry(target, Layer::Posix);
             entry.count(Counter::RENAME_TARGETS, 1);
             entry.count(Counter::RENAMED_FROM, source.map_or(0, |source| source.id() as i64));
-            mark_active(slot, target);
+            entry.mark_active();
             source.is_none().then(|| entry.meta(span))
         })
     });

@@ -93,15 +93,16 @@ impl Opening {
             };
             match named {
                 Named::File(file) if error != 0 => {
-                    call::failed(slot.entry(file, self.layer), Counter::FAILED_OPENS, span, error);
-                    call::mark_active(slot, file);
+                    let entry = slot.entry(file, self.layer);
+                    call::failed(entry, Counter::FAILED_OPENS, span, error);
+                    entry.mark_active();
                 }
                 Named::File(file) => {
                     names::learn_block_size(file, fd);
                     let entry = slot.entry(file, self.layer);
                     entry.open(span);
                     entry.count(Counter::MODE, self.mode.into());
-                    call::mark_active(slot, file);
+                    entry.mark_active();
                 }
                 Named::Untracked(kind) if error == 0 => slot.writer.untracked_open(kind),
                 Named::Untracked(_) => {}

@@ -206,10 +206,10 @@ pub(crate) fn in_vfork_child() -> bool {
     fn still() -> bool {
         let still = start::tracing()
             .is_some_and(|setup| setup.anchor.pid.load(Relaxed) != 0 && !setup.anchor.is_ours());
-        thread::local().vforked.set(still);
+        thread::local().set_vforked(still);
         still
     }
-    thread::local().vforked.get() && still()
+    thread::local().vforked() && still()
 }
 
 /// Makes this process a rank, once. `launch` names the launch where the environment did not.

@@ -87,7 +87,7 @@ fn before_vfork() {
     // The child counts through this thread's slot, and must not be the one to make it.
     thread::slot();
     before_child();
-    thread::local().vforked.set(true);
+    thread::local().set_vforked(true);
 }
 
 /// A fork that runs no fork handlers.

@@ -3,13 +3,14 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use iotrace_counters::state::{Access, Place, Span, Writer, rarely};
+use iotrace_counters::state::{Access, Place, Span, rarely};
 use iotrace_counters::{Direction, Layer};
 use libc::FILE;
 
 use super::buffer::Buffer;
 use super::stream::{Stream, this_thread};
 use crate::posix::call::timed;
+use crate::thread::Slot;
 use crate::wrap::apart;
 use crate::{descriptors, thread};
 
@@ -51,7 +52,9 @@ impl Measured {
         let served = stream.file.load(Relaxed) == self.file.addr()
             && stream.user.load(Relaxed) == this_thread()
             && stream.mark_of(self.direction).load(Relaxed) == buffer.next(self.direction)
-            && buffer.serves(self.direction, self.bytes);
+            && buffer.serves(self.direction, self.bytes)
+            // The first bytes after a flush go wherever the file ends by now.
+            && !(self.direction == Direction::Write && buffer.appends() && buffer.unwritten() == 0);
         served.then_some(stream)
     }
 
@@ -90,10 +93,10 @@ impl Measured {
             let (offset, bytes) = stream.advance(direction, self.bytes);
             let place = Place { offset, buffer: self.address };
             let access = Access { direction, bytes, span, place: Some(place) };
-            let count = |writer: &Writer| {
-                stream.tracked().is_some_and(|file| writer.count_quickly(file, Layer::Stdio, access))
+            let count = |slot: &Slot| {
+                stream.tracked().is_some_and(|file| slot.count_data_quickly(file, Layer::Stdio, access))
             };
-            if !thread::latest_slot().is_some_and(|slot| slot.counting_unnested(count)) {
+            if !thread::latest_slot().is_some_and(|slot| slot.counting_quickly(count)) {
                 rarely();
                 stream.count(direction, bytes, place, span);
             }

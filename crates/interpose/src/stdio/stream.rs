@@ -84,11 +84,7 @@ impl Stream {
 
     #[inline(always)]
     pub(super) fn tracked(&self) -> Option<&'static File> {
-        if let Some(Named::File(file)) = descriptors::decode(self.named.load(Relaxed)) {
-            Some(file)
-        } else {
-            None
-        }
+        descriptors::decode(self.named.load(Relaxed))?.file()
     }
 
     /// Moves the position past a call's bytes. Returns where they were, and how many are new.

@@ -72,6 +72,10 @@ impl Visit<'_> {
         if Direction::BOTH.into_iter().any(has_moved) && !interrupts {
             count_inlined(stream, buffer, alone);
         }
+        if locked {
+            // A fork child gets the stream unlocked, and must not take this call's bytes for inlined ones.
+            stream.marked.store(false, Relaxed);
+        }
         Some(visit)
     }
 
@@ -92,9 +96,7 @@ impl Visit<'_> {
     ) -> R {
         let is_timed = !serves || !self.stream.dated[direction as usize].load(Relaxed);
         let (result, span) = match self.file().filter(|_| is_timed) {
-            Some(file) => {
-                timed(Layer::Stdio, direction.into(), file.id(), real)
-            }
+            Some(file) => timed(Layer::Stdio, direction.into(), file.id(), real),
             None => (real(), None),
         };
         count(self.stream, self.buffer, direction, address, moved(result), span);

@@ -71,7 +71,7 @@ pub struct Machine {
     /// Empty if unknown.
     pub boot_id: Text,
     /// 0 if unknown.
-    pub pid_namespace: u64,
+    pid_namespace: u64,
 }
 
 impl Machine {

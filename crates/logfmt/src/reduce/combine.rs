@@ -38,28 +38,23 @@ pub async fn combine(ranks: &impl Transport, mut run: Run, loose: Vec<Record>) -
     let (id, common) = agreed.as_chunks().0.split_last().ok_or(Lost(0))?;
     run.info.id = u64::from_le_bytes(*id);
 
+    let is_common = |record: &Record| common.binary_search(&record_key(record)).is_ok();
+    let (common_loose, private_loose): (Vec<_>, Vec<_>) = loose.into_iter().partition(is_common);
     let mut shared = Shared::default();
-    for record in loose.into_iter().chain(own.records()) {
-        if common.binary_search(&record_key(&record)).is_ok() {
-            shared.absorb(record);
-        } else {
-            keep(&mut run, &record);
-        }
-    }
-    drop(own);
+    common_loose.into_iter().chain(own.records_where(is_common)).for_each(|record| shared.absorb(record));
     shared.records = shared.records.into_iter().map(Record::into_shared).collect();
-    for child in children(ranks) {
-        let mut stream = Incoming::new(ranks, child);
-        while let Some(piece) = stream.next_piece().await? {
-            RecordDecoder::new(piece).for_each(|record| shared.absorb(record));
-        }
-    }
-    match parent(ranks) {
-        Some(parent) => {
-            run.facts.retain(|fact| common.binary_search(&fact_key(fact)).is_err());
-            send_pieces(ranks, parent, shared.into_pieces()).await?;
-        }
-        None => shared.records.into_iter().for_each(|record| keep(&mut run, &record)),
+    let private = private_loose.into_iter().chain(own.records_where(|record| !is_common(record)));
+
+    // All wait for rank 0, so it packs its private records while the others work, and they pack theirs while it does.
+    if let Some(parent) = parent(ranks) {
+        shared.absorb_children(ranks).await?;
+        send_pieces(ranks, parent, shared.into_pieces()).await?;
+        run.facts.retain(|fact| common.binary_search(&fact_key(fact)).is_err());
+        private.for_each(|record| keep(&mut run, &record));
+    } else {
+        private.for_each(|record| keep(&mut run, &record));
+        shared.absorb_children(ranks).await?;
+        shared.records.into_iter().for_each(|record| keep(&mut run, &record));
     }
     Ok(run)
 }
@@ -102,6 +97,16 @@ impl Shared {
                 self.records.push(record);
             }
         }
+    }
+
+    async fn absorb_children(&mut self, ranks: &impl Transport) -> Result<(), Lost> {
+        for child in children(ranks) {
+            let mut stream = Incoming::new(ranks, child);
+            while let Some(piece) = stream.next_piece().await? {
+                RecordDecoder::new(piece).for_each(|record| self.absorb(record));
+            }
+        }
+        Ok(())
     }
 
     fn into_pieces(self) -> impl Iterator<Item = Vec<u8>> {

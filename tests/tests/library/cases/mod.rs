@@ -26,12 +26,15 @@ cases! {
         calls_by_number
         cancel_asynchronous
         cancel_blocked_read
+        cancel_in_fork_child
+        cancel_on_shared_stream
         cancel_pending
         clone_shared_memory
         close_all_fds
         constructors_destructors
         counter_corners
         cxx_exceptions
+        cxx_static_runtime
         daemon
         death_sigkill
         death_underscore_exit

@@ -4,37 +4,55 @@
 //! finished thread's slot goes to a new thread, so no lock and no thread destructor is needed.
 #![allow(unsafe_code)]
 
+mod slots;
+
 use std::cell::Cell;
 use std::mem::MaybeUninit;
 use std::ptr;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicI32, AtomicPtr, AtomicUsize, compiler_fence};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicI32, AtomicPtr, compiler_fence};
 
 use iotrace_counters::Layer;
 use iotrace_counters::state::{Access, Entry, File, Writer, rarely};
-use rustix::io::Errno;
-use rustix::process::{Pid, test_kill_process};
+
+pub(crate) use slots::Slots;
 
 use crate::descriptors::Descriptor;
 use crate::names::Buffers;
 use crate::process::{self, Process};
+use crate::unwind::Unwinders;
 use crate::upper::Nesting;
-use crate::{arch, guard, own_stack};
-
-/// So many threads get totals of their own before slots are reused.
-const OWN_SLOTS: usize = 64;
-/// How many slots a new thread tries before it makes one. Each try is a system call.
-const TRIES: usize = 16;
+use crate::{arch, clock, guard, own_stack};
 
 /// All zeroes in a new thread.
 pub(crate) struct Local {
     slot: Cell<Option<&'static Slot>>,
+    /// The same, unless the hot path can't be used: after a `vfork`, or where the clock is the kernel's.
+    quick_slot: Cell<Option<&'static Slot>>,
     /// Set from `vfork` until the parent is seen to be running again. The child shares this block.
-    pub(crate) vforked: Cell<bool>,
+    vforked: Cell<bool>,
     pub(crate) in_libaio: Cell<bool>,
     /// The way back from a stack of our own; 0 on the program's.
     pub(crate) stack_exit: Cell<usize>,
     pub(crate) nesting: Nesting,
+    pub(crate) unwinders: Unwinders,
+}
+
+impl Local {
+    #[inline(always)]
+    pub(crate) fn vforked(&self) -> bool {
+        self.vforked.get()
+    }
+
+    pub(crate) fn set_vforked(&self, vforked: bool) {
+        self.vforked.set(vforked);
+        self.set_slot(self.slot.get());
+    }
+
+    fn set_slot(&self, slot: Option<&'static Slot>) {
+        self.slot.set(slot);
+        self.quick_slot.set(slot.filter(|_| !self.vforked() && clock::counts_cycles()));
+    }
 }
 
 #[inline(always)]
@@ -76,13 +94,29 @@ impl Slot {
     }
 
     #[inline(always)]
-    fn is_current(&self) -> bool {
+    pub(crate) fn is_current(&self) -> bool {
         ptr::eq(self.current.load(Relaxed), self.process)
     }
 
     #[inline(always)]
     pub(crate) fn entry(&self, file: &'static File, layer: Layer) -> Entry<'_> {
         self.writer.entry(file, layer, local().nesting.is_below(layer))
+    }
+
+    /// Counts a read or write in one of the lowest layers, if it is one like those before it.
+    #[inline(always)]
+    pub(crate) fn count_data_quickly(&self, file: &File, layer: Layer, access: Access) -> bool {
+        let nesting = &local().nesting;
+        if !nesting.is_below(layer) {
+            return self.writer.count_quickly(file, layer, false, access);
+        }
+        rarely();
+        // The libraries above us hardly use streams, which so do without a second copy of the code.
+        let counted = layer == Layer::Posix && self.writer.count_quickly(file, layer, true, access);
+        if counted {
+            nesting.add_inner(access.direction, access.bytes);
+        }
+        counted
     }
 
     /// Counts a read or write in one of the lowest layers.
@@ -97,22 +131,12 @@ impl Slot {
     ///
     /// The compiler inlines the catching of panics only where `work` is of a type that one wrapper alone uses.
     #[inline(always)]
-    pub(crate) fn counting_quickly(&'static self, work: impl FnOnce(&Writer) -> bool) -> bool {
+    pub(crate) fn counting_quickly(&'static self, work: impl FnOnce(&Slot) -> bool) -> bool {
         if !self.is_current() || self.holder.get() != 0 {
             rarely();
             return false;
         }
-        self.hold(arch::stack_pointer(), |slot| work(&slot.writer)).unwrap_or(true)
-    }
-
-    /// As [`counting_quickly`](Self::counting_quickly), for a call of the lowest layers that is not nested.
-    #[inline(always)]
-    pub(crate) fn counting_unnested(&'static self, work: impl FnOnce(&Writer) -> bool) -> bool {
-        if local().nesting.is_below(Layer::Posix) {
-            rarely();
-            return false;
-        }
-        self.counting_quickly(work)
+        self.hold(arch::stack_pointer(), work).unwrap_or(true)
     }
 
     #[inline(always)]
@@ -161,15 +185,20 @@ fn is_on_signal_stack() -> bool {
     }
 }
 
-/// This thread's slot, if it has one. It may belong to a state that has ended.
+/// This thread's slot, if the clock is [`arch::cycles`] and this is no `vfork` child. Its state may have ended.
+#[inline(always)]
+pub(crate) fn quick_slot() -> Option<&'static Slot> {
+    local().quick_slot.get()
+}
+
+/// This thread's slot, if it has one. Its state may have ended.
 #[inline(always)]
 pub(crate) fn latest_slot() -> Option<&'static Slot> {
     local().slot.get()
 }
 
-/// This thread's slot, if it has one in the current state.
 #[inline(always)]
-pub(crate) fn ready_slot() -> Option<&'static Slot> {
+fn ready_slot() -> Option<&'static Slot> {
     latest_slot().filter(|slot| slot.is_current())
 }
 
@@ -196,7 +225,7 @@ fn claim() -> Option<&'static Slot> {
     let slot = own_stack::briefly(|| {
         // A signal handler may have been here since the caller looked.
         let slot = ready_slot().unwrap_or_else(|| process.slots.claim(process));
-        local().slot.set(Some(slot));
+        local().set_slot(Some(slot));
         slot
     });
     slot.or_else(|| lose_calls(process))
@@ -205,47 +234,4 @@ fn claim() -> Option<&'static Slot> {
 fn lose_calls(process: &Process) -> Option<&'static Slot> {
     process.state.mark_calls_lost();
     None
-}
-
-/// The slots of a process's threads, newest first.
-#[derive(Default)]
-pub(crate) struct Slots {
-    newest: AtomicPtr<Slot>,
-    count: AtomicUsize,
-    /// Where the search for a finished thread goes on.
-    cursor: AtomicPtr<Slot>,
-}
-
-impl Slots {
-    fn claim(&self, process: &'static Process) -> &'static Slot {
-        let tid = rustix::thread::gettid().as_raw_nonzero().get();
-        if self.count.load(Relaxed) >= OWN_SLOTS
-            && let Some(slot) = self.take_over(tid)
-        {
-            slot.holder.set(0);
-            slot.writer.hand_to(tid as u32);
-            return slot;
-        }
-        let slot = Slot::new(process, tid);
-        self.count.fetch_add(1, Relaxed);
-        // Release and acquire make a slot's fields visible to whoever finds it in the list.
-        let _ = self.newest.fetch_update(AcqRel, Acquire, |older| {
-            slot.older.store(older, Release);
-            Some(ptr::from_ref(slot).cast_mut())
-        });
-        slot
-    }
-
-    fn take_over(&self, tid: i32) -> Option<&'static Slot> {
-        // SAFETY: slots are never freed, and only their atomics are used until the owner is known to be gone.
-        let follow = |link: &AtomicPtr<Slot>| unsafe { link.load(Acquire).as_ref() };
-        (0..TRIES).find_map(|_| {
-            let slot = follow(&self.cursor).or_else(|| follow(&self.newest))?;
-            self.cursor.store(slot.older.load(Acquire), Release);
-            let owner = slot.tid.load(Relaxed);
-            // The system call also orders the finished thread's last stores before our first.
-            let finished = test_kill_process(Pid::from_raw(owner)?) == Err(Errno::SRCH);
-            (finished && slot.tid.compare_exchange(owner, tid, AcqRel, Relaxed).is_ok()).then_some(slot)
-        })
-    }
 }

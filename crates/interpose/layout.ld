@@ -1,0 +1,44 @@
+/* Gathers what every process uses. The kernel maps a file in blocks of 64 KiB, so that is what keeps the rest (MPI,
+ * HDF5, the log's writer, panics) out of resident memory. A pattern that misses or overshoots costs only memory. */
+SECTIONS {
+    /* First, what the wide patterns below would catch by mistake. */
+    .text.rare : {
+        *(.text.*iotrace..hdf5..* .text.*iotrace..mpi..* .text.*..pnetcdf..* .text.*btree*)
+        *(.text.*vtable.shim* .text.*Debug* .text.*demangle* .text.*gimli* .text.*addr2line* .text.*backtrace*)
+        *(.text._R*3std[24][ip][oa]* .text._R*3fmt5float* .text._R*3fmt8builders* .text.*7process8wrappers*)
+    }
+    .text.common : {
+        /* Start-up. */
+        *(.text.*7iotrace7process* .text.*iotrace..process..* .text.*7iotrace8settings* .text.*7iotrace7binding*)
+        *(.text.*7iotrace6launch8identity* .text.*7iotrace6launch8programs* .text.*7iotrace6launch7forward*)
+        *(.text.*7iotrace4late3elf* .text.*7iotrace4late5order* .text.*7iotrace4late5scope* .text.*4late6rivals*)
+        *(.text.*7iotrace9own_stack* .text.*7iotrace4heap* .text.*iotrace..heap..* .text.*7iotrace5clock*)
+        *(.text.*4live8identity* .text.*4live6folder* .text.*4live6system* .text.*live..system..* .text.*4fact4Fact*)
+        *(.text.*13expand_folder* .text.*11destination5civil* .text.*7iotrace4arch* .text.*bincode..de..Decode*)
+        *(.text.*serde..ser..* .text.*serde_core3ser* .text.*ser..Serialize* .text.*7bincode6varint*)
+        *(.text.*7redhook* .text.__gmon_start__)
+        /* Counting, and the most used wrappers. */
+        *(.text.*7iotrace6thread* .text.*7iotrace5names* .text.*7iotrace11descriptors* .text.*7iotrace5guard*)
+        *(.text.*7iotrace5posix4call* .text.*7iotrace5posix4data* .text.*7iotrace5posix4open* .text.*13runtime_files*)
+        *(.text.*5state5arena* .text.*5state5entry* .text.*5state4flow* .text.*5state4heat* .text.*5state5index*)
+        *(.text.*5state4line* .text.*5state6layout* .text.*5state8shortcut* .text.*5state5State* .text.*5state6writer*)
+        *(.text.open* .text.close .text.read .text.write .text.pread* .text.pwrite* .text.lseek*)
+        /* What those take from Rust's own library and from others. */
+        *(.text.*__rust_* .text.*7raw_vec* .text.*alloc..vec..* .text.*5alloc3ffi* .text.*5alloc3fmt* .text.*Concat*)
+        *(.text.*core..iter..* .text.*4core4iter* .text.*4core3ops* .text.*4core3str* .text.*4core3ffi* .text.*6memchr*)
+        *(.text.*4core3fmt* .text.*core..fmt..Display* .text.*8set_hook* .text.*ARGV_INIT* .text.*6rustix* .text.*9once_cell*)
+        *(.text.*text..Text* .text.*fact..Fact* .text.__divti3 .text.*u128_div_rem* .text.*11xxhash_rust*)
+        *libc_nonshared.a:*(.text*)
+        *crtbegin*(.text)
+    }
+    .init : { KEEP(*(SORT_NONE(.init))) }
+} INSERT AFTER .text;
+
+/* Tables that only panics and the log's writer read. */
+SECTIONS {
+    .rodata.rare : {
+        *libstd-*(.rodata*) *libgimli-*(.rodata*) *libaddr2line-*(.rodata*) *librustc_demangle-*(.rodata*)
+        *libminiz_oxide-*(.rodata*) *(.rodata.*unicode* .rodata.*flt2dec* .rodata.*dec2flt*)
+    }
+    .gcc_except_table : { *(.gcc_except_table*) }
+} INSERT AFTER .eh_frame;

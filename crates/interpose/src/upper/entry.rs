@@ -1,0 +1,80 @@
+//! What a call of an upper layer can do to a record.
+
+use iotrace_counters::state::{Access, Place, Span};
+use iotrace_counters::{Counter, Direction, Tallied};
+
+/// Says what one call did to one file or dataset.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry<'a> {
+    pub(super) entry: iotrace_counters::state::Entry<'a>,
+    pub(super) span: Span,
+}
+
+impl Entry<'_> {
+    pub(crate) fn open(self) {
+        self.entry.open(self.span);
+    }
+
+    pub(crate) fn close(self) {
+        self.entry.close(self.span);
+    }
+
+    pub(crate) fn meta(self) {
+        self.entry.meta(self.span);
+    }
+
+    pub(crate) fn sync(self) {
+        self.entry.sync(self.span);
+    }
+
+    /// `kind` is one of the `FAILED_` counters.
+    pub(crate) fn failed(self, kind: Counter) {
+        self.entry.failed(kind, self.span);
+    }
+
+    /// Time spent on data that another call is counted for.
+    pub(crate) fn wait(self, direction: Direction) {
+        self.entry.wait(direction, self.span);
+    }
+
+    #[inline]
+    pub(crate) fn data(self, direction: Direction, bytes: i64) {
+        self.data_at(direction, bytes, None);
+    }
+
+    /// The byte `offset` goes to the trace alone.
+    pub(crate) fn data_at(self, direction: Direction, bytes: i64, offset: Option<i64>) {
+        let place = offset.map(|offset| Place { offset, buffer: 0 });
+        self.entry.data(Access { direction, bytes, span: Some(self.span), place });
+    }
+
+    #[inline]
+    pub(crate) fn shaped(self, direction: Direction, bytes: i64, shape: &[i64; Tallied::SHAPE_LEN]) {
+        self.data(direction, bytes);
+        self.entry.shape(bytes, shape);
+    }
+
+    /// Merges `value` into a counter by its rule. Times and timestamps are taken from [`span`](Self::span).
+    #[inline]
+    pub(crate) fn count(self, counter: Counter, value: i64) {
+        self.entry.count(counter, value);
+    }
+
+    /// As [`count`](Self::count), and quicker, for a counter that adds up.
+    #[inline(always)]
+    pub(crate) fn add(self, counter: Counter, amount: i64) {
+        self.entry.add(counter, amount);
+    }
+
+    /// Whether the call goes into a per-call trace.
+    #[inline(always)]
+    pub(crate) fn is_traced(self) -> bool {
+        self.entry.is_traced()
+    }
+
+    /// When the call started and ended, in the ticks that [`count`](Self::count) takes.
+    #[inline]
+    pub(crate) fn span(self) -> Span {
+        self.span
+    }
+}
