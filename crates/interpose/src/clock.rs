@@ -55,7 +55,14 @@ pub(crate) fn counts_cycles() -> bool {
 
 #[inline(always)]
 pub(crate) fn now() -> i64 {
-    if counts_cycles() { arch::cycles() } else { kernel_now() }
+    reader()()
+}
+
+/// [`now`], with the choice of clock made once.
+#[inline(always)]
+pub(crate) fn reader() -> impl Fn() -> i64 {
+    let counts_cycles = counts_cycles();
+    move || if counts_cycles { arch::cycles() } else { kernel_now() }
 }
 
 #[cold]

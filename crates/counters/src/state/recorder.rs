@@ -30,12 +30,16 @@ impl Recorder {
         let (Some(run), Some(bytes)) = (self.run.get(), self.bytes.get()) else { return false };
         let (start, mut len) = (run.len.load(Relaxed) as usize, 0);
         let Some(room) = bytes.get(start..).and_then(<[_]>::first_chunk) else { return false };
-        while_unset(&self.run, || {
-            // SAFETY: a writer serves one call at a time, so nothing else is using the codec.
-            len = encode(unsafe { &mut *self.codec.get() }, room);
-            run.len.store((start + len) as u32, Release);
-            Some(run)
-        });
+        while_unset(
+            &self.run,
+            #[inline(always)]
+            || {
+                // SAFETY: a writer serves one call at a time, so nothing else is using the codec.
+                len = encode(unsafe { &mut *self.codec.get() }, room);
+                run.len.store((start + len) as u32, Release);
+                Some(run)
+            },
+        );
         len != 0
     }
 }
@@ -46,18 +50,20 @@ impl Writer {
     pub(super) fn trace(&self, layer: Layer, record: u64, access: Access, span: Span) {
         let Access { direction, bytes: length, place, .. } = access;
         let (offset, start, end) = (place.map(|place| place.offset), span.start, span.end.max(span.start));
-        self.record(&Event { layer, direction, record, offset, length, start, end });
-    }
-
-    #[inline(never)]
-    fn record(&self, event: &Event) {
-        let as_expected = |codec: &mut Codec, room: &[AtomicU8; _]| {
-            let Some(bytes) = codec.put_expected(event) else { return 0 };
-            room.iter().zip(bytes).for_each(|(place, byte)| place.store(byte, Relaxed));
-            bytes.len()
-        };
-        if !self.recorder.append(as_expected) {
-            self.record_any(event);
+        let event = Event { layer, direction, record, offset, length, start, end };
+        let is_recorded = self.recorder.append(
+            #[inline(always)]
+            |codec, room| {
+                let Some(bytes) = codec.put_expected(&event) else { return 0 };
+                // Not `zip`, which the compiler leaves as a call in a rare branch.
+                for at in 0..bytes.len() {
+                    room[at].store(bytes[at], Relaxed);
+                }
+                bytes.len()
+            },
+        );
+        if !is_recorded {
+            self.record_any(&{ event });
         }
     }
 

@@ -46,7 +46,9 @@ pub(super) fn is_plain_absolute(path: &[u8]) -> bool {
     };
     // A short path takes the long way, which is right for any.
     let Some(last) = path.len().checked_sub(9) else { return false };
-    path[0] == b'/' && path[last + 8] != b'/' && !is_odd_at(last) && !(0..last).step_by(8).any(is_odd_at)
+    path[0] == b'/'
+        && path[last + 8] != b'/'
+        && !(0..=last.div_ceil(8)).any(|word| is_odd_at(last.min(word * 8)))
 }
 
 /// `None` if there is no memory.

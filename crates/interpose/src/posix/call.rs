@@ -21,7 +21,7 @@ pub(crate) fn timed<R>(
     real: impl FnOnce() -> R,
 ) -> (R, Option<Span>) {
     let Some(slot) = thread::slot() else { return (real(), None) };
-    let (result, span) = timed_by(clock::now, slot, layer, activity, subject, real);
+    let (result, span) = timed_by(clock::reader(), slot, layer, activity, subject, real);
     (result, Some(span))
 }
 

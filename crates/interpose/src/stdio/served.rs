@@ -41,7 +41,7 @@ impl Measured {
             Some((buffer, stream)) if stream.dated[self.direction as usize].load(Relaxed) => {
                 self.serve(buffer, stream, || (real(), None), succeeded)
             }
-            Some((buffer, stream)) => apart(move || self.serve_timed(buffer, stream, &real, &succeeded)),
+            Some((buffer, stream)) => apart(move || self.serve_timed(buffer, stream, real, succeeded)),
             None => apart(move || otherwise(real)),
         }
     }
@@ -64,8 +64,8 @@ impl Measured {
         self,
         buffer: &Buffer,
         stream: &Stream,
-        real: &dyn Fn() -> R,
-        succeeded: &dyn Fn(R) -> bool,
+        real: impl FnOnce() -> R,
+        succeeded: impl Fn(R) -> bool,
     ) -> R {
         let timed = || match stream.tracked() {
             Some(file) => timed(Layer::Stdio, self.direction.into(), file.id(), real),

@@ -103,7 +103,8 @@ impl Stream {
     /// Later calls that the buffer serves need no clock, unless a trace wants the time of each.
     #[inline(always)]
     pub(super) fn was_timed(&self, direction: Direction) {
-        let traces = thread::slot().is_some_and(|slot| slot.writer.traces()) && self.tracked().is_some();
+        let traces =
+            thread::latest_slot().is_some_and(|slot| slot.writer.traces()) && self.tracked().is_some();
         self.dated[direction as usize].store(!traces, Relaxed);
     }
 
