@@ -120,6 +120,7 @@ impl Flow {
             let expected = self.count_place(place, bytes, unaligned);
             let gap = place.offset.wrapping_add(1).wrapping_sub(expected);
             if gap != 0 {
+                rarely();
                 let gap = if expected == 0 { 0 } else { gap };
                 self.strided.add((gap > 0).into());
                 return Some(gap);
@@ -139,8 +140,10 @@ impl Flow {
         self.file_unaligned.add((offset & unaligned != 0).into());
         let (expected, end) = (self.expected.get(), offset.wrapping_add(bytes));
         self.expected.set(end.wrapping_add(1));
-        if end > self.max_end.get() && bytes != 0 {
-            self.max_end.set(end);
+        if bytes == 0 {
+            rarely();
+        } else {
+            self.max_end.raise_to(end);
         }
         expected
     }

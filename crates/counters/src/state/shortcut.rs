@@ -71,9 +71,11 @@ impl Writer {
         if let Some(gap) = irregular.filter(|&gap| !backlog.is_some_and(|backlog| backlog.push(bytes, gap))) {
             self.tally(shortcut, bytes, gap);
         }
-        if let Some(span) = span.filter(|_| self.traces()) {
+        if self.traces() {
             rarely();
-            self.trace(layer, file.id(), access, span);
+            if let Some(span) = span {
+                self.trace(layer, file.id(), access, span);
+            }
         }
         true
     }

@@ -7,6 +7,7 @@ use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use super::plain::{LinkCell, Word, plain};
+use super::rarely;
 use crate::{SIZE_EDGES, Tallied, size_bin};
 
 pub(super) const DISTINCT: usize = 32;
@@ -47,7 +48,12 @@ impl Recent {
     /// Counts `value`; false unless it is the one that came last.
     #[inline(always)]
     pub(super) fn count_latest(&self, value: i64) -> bool {
-        (self.pairs[0].value.get() == value).then(|| self.pairs[0].count.add(1)).is_some()
+        if self.pairs[0].value.get() != value {
+            rarely();
+            return false;
+        }
+        self.pairs[0].count.add(1);
+        true
     }
 
     /// False if `value` is neither of the two.

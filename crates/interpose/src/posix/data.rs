@@ -131,6 +131,7 @@ fn transfer(
     let place = Place { offset: offset.resolve(fd, &descriptor.position, direction, bytes), buffer };
     let access = Access { direction, bytes, span: Some(span), place: Some(place) };
     if !slot.counting_quickly(|slot| slot.count_data_quickly(file, Layer::Posix, access)) {
+        rarely();
         count(file, direction, bytes, span, place);
     }
     result
