@@ -6,18 +6,28 @@ use std::ffi::c_int;
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::process;
+use crate::{process, thread};
 
 #[inline]
 pub(crate) fn errno() -> c_int {
-    // SAFETY: libc returns this thread's own `errno`.
-    unsafe { *libc::__errno_location() }
+    errno_cell().get()
 }
 
 #[inline]
 pub(crate) fn set_errno(value: c_int) {
-    // SAFETY: as in `errno`.
-    unsafe { *libc::__errno_location() = value };
+    errno_cell().set(value);
+}
+
+/// Its address is remembered, which spares a call into a page of libc that is cold.
+#[inline]
+fn errno_cell() -> &'static Cell<c_int> {
+    let known = &thread::local().errno;
+    known.get().unwrap_or_else(|| {
+        // SAFETY: libc returns this thread's own `errno`, and a cell stays on its thread.
+        let errno = unsafe { &*libc::__errno_location().cast::<Cell<c_int>>() };
+        known.set(Some(errno));
+        errno
+    })
 }
 
 /// Runs bookkeeping that leaves `errno` alone by itself. `None` if it panicked.
@@ -32,11 +42,9 @@ pub(crate) fn unpanicking<T>(work: impl FnOnce() -> T) -> Option<T> {
 /// As [`unpanicking`], for bookkeeping that calls into other libraries.
 #[inline]
 pub(crate) fn contained<T>(work: impl FnOnce() -> T) -> Option<T> {
-    // SAFETY: as in `errno`; a cell allows that `work` changes it by other ways.
-    let errno = unsafe { &*libc::__errno_location().cast::<Cell<c_int>>() };
-    let saved = errno.get();
+    let saved = errno();
     let result = unpanicking(work);
-    errno.set(saved);
+    set_errno(saved);
     result
 }
 

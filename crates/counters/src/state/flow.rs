@@ -64,7 +64,7 @@ plain! {
         pub(super) max_ticks_size: Word,
         pub(super) start: Word,
         pub(super) end: Word,
-        /// The latency bin of the first call. It holds all timed calls that `latencies` does not.
+        /// The latency bin that holds all timed calls that `latencies` does not. At first, that of the first call.
         pub(super) first_latency: AtomicU8,
         /// 1 in `<condensed>`, whose histograms may draw on the memory that is held back.
         pub(super) essential: AtomicU8,
@@ -91,11 +91,8 @@ impl Latencies {
         // Unsigned, so that a clock that went back fails too.
         let is_short = (ticks as u64) < edges[1] as u64;
         if is_short {
-            // Cached calls straddle the first edge, so a branch would often miss. And a store whose address waits
-            // for the clock would hold up all loads after it.
-            let is_second = i64::from(ticks >= edges[0]);
-            self.bins[0].add(1 - is_second);
-            self.bins[1].add(is_second);
+            // Cached calls straddle the first edge, so a branch would often miss. The first bin is the default.
+            self.bins[1].add((ticks >= edges[0]).into());
         }
         is_short
     }
@@ -190,6 +187,17 @@ impl Flow {
             && let Some(latencies) = self.part(writer, &self.latencies)
         {
             latencies.bins[bin].add(1);
+        }
+    }
+
+    /// Makes the first bin the one that holds all calls that `latencies` does not, as
+    /// [`count_short`](Latencies::count_short) needs.
+    pub(super) fn default_to_first_bin(&self, latencies: &Latencies) {
+        let default = usize::from(self.first_latency.load(Relaxed));
+        if default != 0 {
+            let binned: i64 = latencies.bins.iter().map(Word::get).sum();
+            latencies.bins[default].add(self.timed_calls.get() - binned);
+            self.first_latency.store(0, Relaxed);
         }
     }
 

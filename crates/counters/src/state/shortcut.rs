@@ -68,8 +68,14 @@ impl Writer {
             }
         }
         let irregular = flow.count(bytes, place.filter(|_| layer.is_lowest()), shortcut.unaligned.get());
-        if let Some(gap) = irregular.filter(|&gap| !backlog.is_some_and(|backlog| backlog.push(bytes, gap))) {
-            self.tally(shortcut, bytes, gap);
+        if let Some(gap) = irregular {
+            let is_counted = match backlog {
+                Some(backlog) => backlog.push(bytes, gap),
+                None => gap < 0 && flow.sizes.count_latest(bytes),
+            };
+            if !is_counted {
+                self.tally(shortcut, bytes, gap);
+            }
         }
         if self.traces() {
             rarely();
@@ -99,6 +105,7 @@ impl Entry<'_> {
             && flow.calls.get() >= BUSY
             && let Some(latencies) = flow.part(writer, &flow.latencies)
         {
+            flow.default_to_first_bin(latencies);
             let shortcut = &self.line.shortcuts[direction as usize];
             while_unset(&shortcut.key, || {
                 shortcut.flow.set(flow);

@@ -9,7 +9,7 @@ use super::collective::Mode;
 use super::dataset::Dataset;
 use super::selection::Selection;
 use super::{Hdf5, Id, Status, wrap};
-use crate::upper::{Ended, signed, timed};
+use crate::upper::{Ended, Entry, signed, timed};
 
 wrap! {
     fn H5Dread | H5Dread_async(dataset: Id, datatype: Id, memory: Id, file: Id, list: Id, buffer: usize) -> Status
@@ -53,7 +53,7 @@ impl Hdf5 {
             count(
                 dataset,
                 direction,
-                self.selection(id, dataset, spaces),
+                &self.selection(id, dataset, spaces),
                 Mode::of(&self.api, dataset, list),
                 ended,
             );
@@ -89,7 +89,7 @@ impl Hdf5 {
                 count(
                     &dataset,
                     direction,
-                    selection,
+                    &selection,
                     mode,
                     ended.part(before, before + weight(&selection), whole),
                 );
@@ -111,7 +111,7 @@ impl Hdf5 {
             Some(None) => dataset.record(ended, |entry| entry.meta()),
             Some(Some(bytes)) => {
                 let chunk = Selection { bytes, chunk_bytes: bytes, ..Selection::default() };
-                count(dataset, direction, chunk, Mode::Independent, ended);
+                count(dataset, direction, &chunk, Mode::Independent, ended);
             }
         })
     }
@@ -128,16 +128,26 @@ impl Hdf5 {
     }
 }
 
-#[inline]
-fn count(dataset: &Dataset, direction: Direction, selection: Selection, mode: Mode, ended: Ended) {
-    dataset.record(ended, move |entry| {
-        entry.shaped(direction, signed(selection.bytes), &selection.shape);
-        if let Some(kind) = selection.kind {
-            entry.add(kind, 1);
+#[inline(always)]
+fn count(dataset: &Dataset, direction: Direction, selection: &Selection, mode: Mode, ended: Ended) {
+    match dataset.target() {
+        Some(target) => ended.record(target, |entry| describe(entry, direction, selection, mode)),
+        // The call may have to wait for the dataset's name, with a copy of what it did.
+        None => {
+            let selection = *selection;
+            dataset.record(ended, move |entry| describe(entry, direction, &selection, mode));
         }
-        entry.count(Counter::CHUNK_BYTES_TOUCHED, signed(selection.chunk_bytes));
-        mode.count(entry, direction, signed(selection.bytes));
-    });
+    }
+}
+
+#[inline(never)]
+fn describe(entry: Entry, direction: Direction, selection: &Selection, mode: Mode) {
+    entry.shaped(direction, signed(selection.bytes), &selection.shape);
+    if let Some(kind) = selection.kind {
+        entry.add(kind, 1);
+    }
+    entry.count(Counter::CHUNK_BYTES_TOUCHED, signed(selection.chunk_bytes));
+    mode.count(entry, direction, signed(selection.bytes));
 }
 
 fn count_failure(dataset: &Dataset, direction: Direction, ended: Ended) {

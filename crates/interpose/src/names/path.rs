@@ -37,18 +37,22 @@ pub(crate) fn directory_changed(more_unseen: bool) {
 #[inline]
 pub(super) fn is_plain_absolute(path: &[u8]) -> bool {
     const ONES: u64 = u64::MAX / 0xff;
-    // Eight pairs of bytes at a time. A slash and a dot differ only in the lowest bit.
-    let is_odd_at = |at: usize| {
-        let word = |at: usize| path[at..].first_chunk().map_or(0, |&bytes| u64::from_ne_bytes(bytes));
-        let slashes = ONES * u64::from(b'/');
-        let differences = (word(at) ^ slashes) | ((word(at + 1) | ONES) ^ slashes);
-        differences.wrapping_sub(ONES) & !differences & ONES << 7 != 0
-    };
+    const SLASHES: u64 = ONES * b'/' as u64;
     // A short path takes the long way, which is right for any.
-    let Some(last) = path.len().checked_sub(9) else { return false };
-    path[0] == b'/'
-        && path[last + 8] != b'/'
-        && !(0..=last.div_ceil(8)).any(|word| is_odd_at(last.min(word * 8)))
+    let (Some(last), [b'/', .., end]) = (path.last_chunk::<9>(), path) else { return false };
+    // Eight pairs of bytes at a time. A slash and a dot differ only in the lowest bit.
+    let odd_pairs = |bytes: &[u8; 9]| {
+        let ([firsts @ .., _], [_, seconds @ ..]) = (*bytes, *bytes);
+        let differences =
+            (u64::from_ne_bytes(firsts) ^ SLASHES) | ((u64::from_ne_bytes(seconds) | ONES) ^ SLASHES);
+        differences.wrapping_sub(ONES) & !differences & ONES << 7
+    };
+    let (mut odd, mut rest) = (odd_pairs(last), path);
+    while let Some(bytes) = rest.first_chunk() {
+        odd |= odd_pairs(bytes);
+        rest = &rest[8..];
+    }
+    odd == 0 && *end != b'/'
 }
 
 /// `None` if there is no memory.

@@ -7,6 +7,7 @@
 mod slots;
 
 use std::cell::Cell;
+use std::ffi::c_int;
 use std::mem::MaybeUninit;
 use std::ptr;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -31,6 +32,7 @@ pub(crate) struct Local {
     quick_slot: Cell<Option<&'static Slot>>,
     /// Set from `vfork` until the parent is seen to be running again. The child shares this block.
     vforked: Cell<bool>,
+    pub(crate) errno: Cell<Option<&'static Cell<c_int>>>,
     pub(crate) in_libaio: Cell<bool>,
     /// The way back from a stack of our own; 0 on the program's.
     pub(crate) stack_exit: Cell<usize>,
