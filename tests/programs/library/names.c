@@ -23,6 +23,12 @@ int main(void) {
     CHECK(asprintf(&absolute, "%s/f", top) > 0);
     append_at(folder, absolute, 64);
 
+    for (int i = 0; i < 2; i++) { /* One name twice in a row, from one number that means two folders. */
+        int reused = open(i ? "a" : "a/b", O_PATH);
+        append_at(reused, "f", 2048 << i);
+        CHECK(close(reused) == 0);
+    }
+
     CHECK(chdir("link") == 0 && chdir("..") == 0 && chdir("missing") == -1);
     append_bytes("f", 128);
     CHECK(fchdir(folder) == 0);

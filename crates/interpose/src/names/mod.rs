@@ -4,6 +4,7 @@
 //! them, since resolving them would cost a system call for each open.
 
 mod block_size;
+mod latest;
 mod path;
 
 use std::cell::Cell;
@@ -38,8 +39,7 @@ impl Named {
 pub(crate) struct Buffers {
     name: Lent<Vec<u8>>,
     base: Lent<Base>,
-    /// The file that was looked up last. Programs often name one in several calls in a row.
-    latest: Cell<Option<&'static File>>,
+    latest: latest::Latest,
 }
 
 /// A value behind a single word. One of several words could be left half stored by such a jump.
@@ -61,11 +61,6 @@ impl<T: Default> Lent<T> {
 }
 
 impl Buffers {
-    #[inline]
-    fn latest_named(&self, name: &[u8]) -> Option<Named> {
-        self.latest.get().filter(|file| file.name() == name).map(Named::File)
-    }
-
     fn with_name<T>(&self, work: impl FnOnce(&mut Vec<u8>) -> T) -> T {
         let mut name = self.name.take();
         name.clear();
@@ -80,19 +75,21 @@ const UNNAMED: Named = Named::Untracked(Untracked::Unnamed);
 /// The file that `path` names, from `folder` if it is relative.
 #[inline]
 pub(crate) fn resolve(slot: &Slot, folder: c_int, path: &[u8]) -> Named {
-    let buffers = &slot.buffers;
-    if path.starts_with(b"/")
-        && let Some(named) = buffers.latest_named(path)
-    {
-        return named;
+    let (latest, is_absolute) = (&slot.buffers.latest, path.starts_with(b"/"));
+    let origin = if is_absolute { None } else { path::origin(folder) };
+    let known =
+        if is_absolute { latest.named(path) } else { origin.and_then(|at| latest.reached_by(at, path)) };
+    if let Some(file) = known {
+        return Named::File(file);
     }
-    if path::is_plain_absolute(path) {
-        return intern(slot, path);
-    }
-    buffers.with_name(|name| match path::join(slot, folder, path, name) {
-        Some(()) => buffers.latest_named(name).unwrap_or_else(|| intern(slot, name)),
-        None => UNNAMED,
-    })
+    let named = if path::is_plain_absolute(path) {
+        intern(slot, path)
+    } else {
+        slot.buffers
+            .with_name(|name| path::join(slot, folder, path, name).map_or(UNNAMED, |()| intern(slot, name)))
+    };
+    latest.set(named.file(), origin, path);
+    named
 }
 
 /// The file that the kernel says `fd` is open on; `None` if it is not open.
@@ -140,9 +137,7 @@ fn intern(slot: &Slot, name: &[u8]) -> Named {
             .tracks(name)
             .then(|| if is_runtimes() { Kind::Runtime } else { Kind::File })
     };
-    let file = slot.writer.file(name, 0, kind);
-    slot.buffers.latest.set(file);
-    file.map_or(Named::Untracked(Untracked::Excluded), Named::File)
+    slot.writer.file(name, 0, kind).map_or(Named::Untracked(Untracked::Excluded), Named::File)
 }
 
 /// What the kernel says of a pointer that the program passed as a path: 0 if a file of that name exists, else why

@@ -21,12 +21,22 @@ static DIRECTORY_CHANGES: AtomicU64 = AtomicU64::new(1);
 /// In that count: libc changes directory on its own from now on, so nothing may be remembered.
 const UNSEEN_CHANGES: u64 = 1 << 63;
 
+/// Where a relative path starts: a descriptor, how often that has been reassigned, and the count of directory changes.
+pub(super) type Origin = (c_int, u32, u64);
+
 /// The folder that this thread last had to ask the kernel about.
 #[derive(Default)]
 pub(super) struct Base {
-    /// The descriptor, how often it has been reassigned, and the count of directory changes.
-    key: (c_int, u32, u64),
+    origin: Option<Origin>,
     name: Vec<u8>,
+}
+
+/// `None` where nothing may be remembered of `folder`.
+#[inline]
+pub(super) fn origin(folder: c_int) -> Option<Origin> {
+    let uses = if folder == libc::AT_FDCWD { 0 } else { descriptors::known(folder)?.0.uses() };
+    let changes = DIRECTORY_CHANGES.load(Relaxed);
+    (changes & UNSEEN_CHANGES == 0 && !process::in_vfork_child()).then_some((folder, uses, changes))
 }
 
 pub(crate) fn directory_changed(more_unseen: bool) {
@@ -92,17 +102,15 @@ fn append_folder(slot: &Slot, folder: c_int, name: &mut Vec<u8>) -> Option<bool>
     {
         return append(name, &[file.name()]).map(|()| false);
     }
-    let key =
-        (folder, descriptor.map_or(0, |(descriptor, _)| descriptor.uses()), DIRECTORY_CHANGES.load(Relaxed));
-    let mut base = slot.buffers.base.take();
-    if base.key != key || key.2 & UNSEEN_CHANGES != 0 || process::in_vfork_child() {
+    let (origin, mut base) = (origin(folder), slot.buffers.base.take());
+    if origin.is_none() || base.origin != origin {
         base.name.clear();
         let found = if descriptor.is_some() {
             of_descriptor(folder, &mut base.name)
         } else {
             working_directory(&mut base.name)
         };
-        base.key = if found.is_some() && !process::in_vfork_child() { key } else { Default::default() };
+        base.origin = found.and(origin);
     }
     let appended = append(name, &[if base.name.is_empty() { b"<unknown>" } else { &base.name }]);
     slot.buffers.base.set(base);

@@ -1,0 +1,41 @@
+//! The file that a thread looked up last. Programs often name one in several calls in a row.
+
+use std::cell::Cell;
+use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
+
+use iotrace_counters::state::File;
+
+use super::path::Origin;
+
+#[derive(Default)]
+pub(super) struct Latest {
+    /// `None` while the rest is changed, since a signal handler may jump out of that.
+    file: Cell<Option<&'static File>>,
+    /// If a relative path led to it and is the end of its name: where that started, and its length.
+    relative: Cell<Option<(Origin, usize)>>,
+}
+
+impl Latest {
+    #[inline]
+    pub(super) fn named(&self, name: &[u8]) -> Option<&'static File> {
+        self.file.get().filter(|file| file.name() == name)
+    }
+
+    #[inline]
+    pub(super) fn reached_by(&self, origin: Origin, path: &[u8]) -> Option<&'static File> {
+        self.file
+            .get()
+            .filter(|file| self.relative.get() == Some((origin, path.len())) && file.name().ends_with(path))
+    }
+
+    #[inline]
+    pub(super) fn set(&self, file: Option<&'static File>, origin: Option<Origin>, path: &[u8]) {
+        self.file.set(None);
+        // The fences keep the three steps in order, as a signal handler on this thread sees them.
+        compiler_fence(SeqCst);
+        let is_end_of_name = file.is_some_and(|file| file.name().ends_with(path));
+        self.relative.set(origin.filter(|_| is_end_of_name).map(|origin| (origin, path.len())));
+        compiler_fence(SeqCst);
+        self.file.set(file);
+    }
+}
