@@ -54,7 +54,9 @@ class Sides:
         """What we and the peer add to the baseline. Runs are compared within their round, so that drift cancels out."""
 
         def added_by(runs: list[Run]) -> float:
-            return statistics.median(measure(run) - measure(base) for run, base in zip(runs, self.base, strict=True))
+            return statistics.median(
+                measure(run) - measure(base) for run, base in zip(runs, self.base, strict=True)
+            )
 
         return added_by(self.ours), added_by(self.peer) if self.peer else None
 
