@@ -51,7 +51,7 @@ class Sides:
         return median(self.ours, measure), peer, median(self.base, measure)
 
     def added(self, measure: Callable[[Run], float]) -> tuple[float, float | None]:
-        """What we and the peer add to the baseline. Runs are compared within their round, so that drift cancels out."""
+        """What we and the peer add to the baseline of the same round, so that drift cancels out."""
 
         def added_by(runs: list[Run]) -> float:
             return statistics.median(
