@@ -32,6 +32,6 @@ use log::write_end;
 use records::{RecordDecoder, RecordEncoder};
 
 /// The version of the container. New counters, layers, facts and kinds of section need no new one.
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 
 pub const EXTENSION: &str = "iotrace";

@@ -27,6 +27,22 @@ fn record() -> impl Strategy<Value = Record> {
     )
 }
 
+/// Each record differs from the one before it in a few counters, so that most of it is not stored again.
+fn similar_records() -> impl Strategy<Value = Vec<Record>> {
+    let change = (any::<prop::sample::Index>(), 0..2_u16, prop_oneof![-1..2_i64, any::<i64>()]);
+    (record(), vec(vec(change, 0..4), 1..40)).prop_map(|(mut record, steps)| {
+        let change_and_copy = |changes: Vec<(prop::sample::Index, u16, i64)>| {
+            for (at, step, value) in changes {
+                record.set(Counter::OPENS, 1);
+                let counter = Counter(at.get(record.values()).0.0 + step);
+                record.set(counter, if counter.definition().is_some() { value } else { 0 });
+            }
+            record.clone()
+        };
+        steps.into_iter().map(change_and_copy).collect()
+    })
+}
+
 fn event() -> impl Strategy<Value = Traced> {
     let kinds = (0..2_u32, select(&Layer::ALL[..]), select(&Direction::BOTH[..]), 0..3_u64);
     (kinds, any::<(Option<i64>, i64, i64, i64)>()).prop_map(|(kinds, (offset, length, start, end))| {
@@ -67,7 +83,7 @@ proptest! {
     })]
 
     #[test]
-    fn logs_round_trip(records in vec(record(), 0..40), events in vec(event(), 0..40)) {
+    fn logs_round_trip(records in prop_oneof![vec(record(), 0..40), similar_records()], events in vec(event(), 0..40)) {
         let written = run_of(1, &records, &events);
         let log = Log::from_bytes(&bytes_of(&written)).unwrap();
         let [read] = &log.runs[..] else { panic!("{} runs", log.runs.len()) };
