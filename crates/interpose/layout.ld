@@ -7,7 +7,10 @@ SECTIONS {
         *(.text.*vtable.shim* .text.*Debug* .text.*demangle* .text.*gimli* .text.*addr2line* .text.*backtrace*)
         *(.text._R*3std[24][ip][oa]* .text._R*3fmt5float* .text._R*3fmt8builders* .text.*7process8wrappers*)
     }
-    .text.common : {
+    .text.common : ALIGN(4096) {
+        /* The hot path, which costs by the pages that it touches. */
+        *(.text.*6native5leave*) *(.text.read .text.write .text.pread .text.pread64 .text.pwrite .text.pwrite64)
+        *(.text.*4data5pread4body*) *(.text.*4data6pwrite4body*) *(.text.*4data4read4body* .text.*4data5write4body*)
         /* Start-up. */
         *(.text.*7iotrace7process* .text.*iotrace..process..* .text.*7iotrace8settings* .text.*7iotrace7binding*)
         *(.text.*7iotrace6launch8identity* .text.*7iotrace6launch8programs* .text.*7iotrace6launch7forward*)
@@ -21,8 +24,8 @@ SECTIONS {
         *(.text.*7iotrace6thread* .text.*7iotrace5names* .text.*7iotrace11descriptors* .text.*7iotrace5guard*)
         *(.text.*7iotrace5posix4call* .text.*7iotrace5posix4data* .text.*7iotrace5posix4open* .text.*13runtime_files*)
         *(.text.*5state5arena* .text.*5state5entry* .text.*5state4flow* .text.*5state4heat* .text.*5state5index*)
-        *(.text.*5state4line* .text.*5state6layout* .text.*5state8shortcut* .text.*5state5State* .text.*5state6writer*)
-        *(.text.open* .text.close .text.read .text.write .text.pread* .text.pwrite* .text.lseek*)
+        *(.text.*5state4sole* .text.*5state4line* .text.*5state6layout* .text.*5state8shortcut* .text.*5state5State* .text.*5state6writer*)
+        *(.text.open* .text.close .text.lseek*)
         /* What those take from Rust's own library and from others. */
         *(.text.*__rust_* .text.*7raw_vec* .text.*alloc..vec..* .text.*5alloc3ffi* .text.*5alloc3fmt* .text.*Concat*)
         *(.text.*core..iter..* .text.*4core4iter* .text.*4core3ops* .text.*4core3str* .text.*4core3ffi* .text.*6memchr*)

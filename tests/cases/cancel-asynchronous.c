@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 
 static sem_t running;
-static int fd, cleaned;
+static int fd, excluded, cleaned;
 
 static void clean(void *unused) { cleaned++; }
 
@@ -17,13 +17,16 @@ static void *spin(void *unused) {
     struct stat about;
     pthread_cleanup_push(clean, NULL);
     CHECK(sem_post(&running) == 0 && pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, NULL) == 0);
-    for (;;)
+    for (;;) {
         CHECK(lseek(fd, 0, SEEK_SET) == 0 && write(fd, "x", 1) == 1 && stat("busy.dat", &about) == 0);
+        CHECK(write(excluded, "x", 1) == 1);
+    }
     pthread_cleanup_pop(0);
 }
 
 int main(void) {
     CHECK((fd = open("busy.dat", O_CREAT | O_WRONLY, 0644)) >= 0 && sem_init(&running, 0, 0) == 0);
+    CHECK((excluded = open("/dev/null", O_WRONLY)) >= 0);
     for (int round = 0; round < 200; round++) {
         pthread_t thread;
         void *result;

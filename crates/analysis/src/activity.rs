@@ -91,8 +91,8 @@ impl Sample {
         }
         let mut totals = HashMap::<Text, Vec<Totals>>::new();
         snapshot.read(|_, record| {
-            if selection.has(&record) {
-                Totals::of(&record).add_to(totals.entry(record.file_name().into()).or_default());
+            if selection.has(record) {
+                Totals::of(record).add_to(totals.entry(record.file_name().into()).or_default());
             }
         });
         let mut calls = snapshot.in_progress();

@@ -102,6 +102,14 @@ impl Record {
         record
     }
 
+    /// Becomes what [`new`](Self::new) would give, in the memory that it has.
+    pub(crate) fn reuse(&mut self, layer: Layer, rank: Rank, name: &[u8]) {
+        (self.layer, self.rank, self.kind) = (layer, rank, Kind::File);
+        (self.id, self.member_len) = (Self::id_of(name), 0);
+        name.clone_into(&mut self.name.0);
+        self.values.clear();
+    }
+
     #[inline]
     pub fn id_of(name: &[u8]) -> u64 {
         xxh3_64(name)
@@ -127,6 +135,24 @@ impl Record {
     pub fn measured(&self, counter: Counter) -> Option<i64> {
         let value = self.place(counter).map_or(0, |at| self.values[at].1);
         (value != NOT_MEASURED).then_some(value)
+    }
+
+    /// As [`get`](Self::get) for each of several counters in rising order, in one walk.
+    #[inline(always)]
+    pub(crate) fn get_all<const N: usize>(&self, rising: [Counter; N]) -> [i64; N] {
+        debug_assert!(rising.is_sorted());
+        let (mut rest, mut found) = (&self.values[..], [0; N]);
+        for (wanted, found) in rising.into_iter().zip(&mut found) {
+            while let [(counter, value), later @ ..] = rest
+                && *counter <= wanted
+            {
+                if *counter == wanted && *value != NOT_MEASURED {
+                    *found = *value;
+                }
+                rest = later;
+            }
+        }
+        found
     }
 
     /// The value of a counter whose unit is [`Float`](crate::Unit::Float).
@@ -156,6 +182,21 @@ impl Record {
         } else if value != 0 {
             self.values.push((counter, value));
         }
+    }
+
+    /// As [`set`](Self::set) for each of several counters in rising order.
+    #[inline(always)]
+    pub(crate) fn set_all<const N: usize>(&mut self, rising: [(Counter, i64); N]) {
+        debug_assert!(rising.is_sorted_by(|a, b| a.0 < b.0));
+        if self.values.last().zip(rising.first()).is_some_and(|(last, first)| last.0 >= first.0) {
+            return rising.iter().for_each(|&(counter, value)| self.set_within(counter, value));
+        }
+        let (mut kept, mut len) = (rising, 0);
+        for entry in rising {
+            kept[len] = entry;
+            len += usize::from(entry.1 != 0);
+        }
+        self.values.extend_from_slice(&kept[..len]);
     }
 
     fn set_within(&mut self, counter: Counter, value: i64) {
@@ -256,14 +297,9 @@ impl Record {
 
     fn set_top(&mut self, values: Family, counts: Family, seen: &mut Vec<Tallied>) {
         seen.retain(|entry| entry.value != 0 && entry.count > 0);
-        seen.sort_unstable_by_key(|entry| (entry.value, entry.shape));
-        seen.dedup_by(|later, kept| {
-            let same = (later.value, later.shape) == (kept.value, kept.shape);
-            kept.count = kept.count.saturating_add(if same { later.count } else { 0 });
-            same
-        });
-        seen.sort_unstable_by_key(|entry| Reverse((entry.count, entry.value, entry.shape)));
-        seen.truncate(values.iter().len());
+        if seen.len() > 1 {
+            keep_most_frequent(seen, values.iter().len());
+        }
         values.iter().zip(&*seen).for_each(|(counter, entry)| self.set(counter, entry.value));
         counts.iter().zip(&*seen).for_each(|(counter, entry)| self.set(counter, entry.count));
     }
@@ -277,6 +313,18 @@ impl Record {
             _ => Err(self.values.len()),
         }
     }
+}
+
+#[inline(never)]
+fn keep_most_frequent(seen: &mut Vec<Tallied>, most: usize) {
+    seen.sort_unstable_by_key(|entry| (entry.value, entry.shape));
+    seen.dedup_by(|later, kept| {
+        let same = (later.value, later.shape) == (kept.value, kept.shape);
+        kept.count = kept.count.saturating_add(if same { later.count } else { 0 });
+        same
+    });
+    seen.sort_unstable_by_key(|entry| Reverse((entry.count, entry.value, entry.shape)));
+    seen.truncate(most);
 }
 
 fn shape_counter(place: usize, index: usize) -> Counter {

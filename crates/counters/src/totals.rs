@@ -24,39 +24,56 @@ pub struct Totals {
 
 impl Totals {
     pub fn of(record: &Record) -> Self {
-        let sync_nanos = record.get(Counter::F_SYNC_TIME);
-        let (mut read_nanos, mut write_nanos) =
-            (record.get(Counter::F_READ_TIME), record.get(Counter::F_WRITE_TIME));
-        let mut meta_nanos = record.sum([Counter::F_META_TIME, Counter::F_FAILED_TIME]);
+        let [
+            meta_calls,
+            meta_nanos,
+            reads,
+            bytes_read,
+            mut read_nanos,
+            writes,
+            bytes_written,
+            mut write_nanos,
+        ] = record.get_all([
+            Counter::META_CALLS,
+            Counter::F_META_TIME,
+            Counter::READS,
+            Counter::BYTES_READ,
+            Counter::F_READ_TIME,
+            Counter::WRITES,
+            Counter::BYTES_WRITTEN,
+            Counter::F_WRITE_TIME,
+        ]);
+        let (sync_nanos, nested_nanos) =
+            (record.get(Counter::F_SYNC_TIME), record.get(Counter::F_NESTED_TIME));
+        let mut meta_nanos = meta_nanos.saturating_add(record.get(Counter::F_FAILED_TIME));
         let with_syncs = if record.layer.syncs_are_writes() { &mut write_nanos } else { &mut meta_nanos };
         *with_syncs = with_syncs.saturating_sub(sync_nanos);
         if record.layer == Layer::PnetcdfFile {
             // A wait carries out the posted requests, without saying in which direction.
-            let wrote = record.get(Counter::BYTES_WRITTEN) >= record.get(Counter::BYTES_READ);
             let waited = record.get(Counter::F_WAIT_TIME);
-            (read_nanos, write_nanos) = if wrote { (0, waited) } else { (waited, 0) };
+            (read_nanos, write_nanos) = if bytes_written >= bytes_read { (0, waited) } else { (waited, 0) };
         }
         Self {
             layer: record.layer,
-            reads: record.get(Counter::READS),
-            writes: record.get(Counter::WRITES),
-            bytes_read: record.get(Counter::BYTES_READ),
-            bytes_written: record.get(Counter::BYTES_WRITTEN),
-            meta_calls: record.get(Counter::META_CALLS),
+            reads,
+            writes,
+            bytes_read,
+            bytes_written,
+            meta_calls,
             read_nanos,
             write_nanos,
             sync_nanos,
             meta_nanos,
-            nested_nanos: record.get(Counter::F_NESTED_TIME),
+            nested_nanos,
         }
     }
 
     /// Adds this to the entry for its layer in `list`, which is kept in the order of layers.
     pub fn add_to(self, list: &mut Vec<Totals>) {
-        let at = match list.binary_search_by_key(&self.layer, |totals| totals.layer) {
-            Ok(at) => at,
-            Err(at) => return list.insert(at, self),
-        };
+        let at = list.iter().take_while(|totals| totals.layer < self.layer).count();
+        if list.get(at).is_none_or(|totals| totals.layer != self.layer) {
+            return list.insert(at, self);
+        }
         let mut added = self;
         for (sum, part) in list[at].fields().into_iter().zip(added.fields()) {
             *sum = sum.saturating_add(*part);

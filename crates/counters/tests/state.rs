@@ -49,7 +49,7 @@ fn write(writer: &Writer, file: &'static File, bytes: i64) {
 
 fn records(state: &State) -> Vec<Record> {
     let mut records = Vec::new();
-    state.view().records(Rank::One(0), |_, _| {}, |record| records.push(record));
+    state.view().records(Rank::One(0), |_, _| {}, |record| records.push(record.clone()));
     records
 }
 
@@ -117,6 +117,72 @@ proptest! {
         assert_eq!(state.view().heatmaps().iter().flat_map(|map| &map.read).sum::<i64>(), sizes().sum());
         let events = state.view().events().map(|(_, event)| (event.offset, event.length, event.end - event.start));
         assert!(events.eq(made.iter().map(|call| (Some(call.1), call.2, call.3))));
+    }
+}
+
+/// A first access is stored in a form of its own until a second one comes.
+#[test]
+fn a_first_access_counts_the_same_whatever_follows_it() {
+    let first = Place { offset: 100, buffer: 1 };
+    let first =
+        Access { place: Some(first), ..access(Direction::Read, 0, 50, Span { start: 10, end: 20_010 }) };
+    let next = |direction| Some(access(direction, 150, 0, Span { start: 30_000, end: 30_000 }));
+    for (reopens, second, reads, consecutive, switches) in [
+        (false, None, 1, 0, 0),
+        (false, next(Direction::Read), 2, 1, 0),
+        (true, next(Direction::Read), 2, 0, 0),
+        (false, next(Direction::Write), 1, 0, 1),
+    ] {
+        let state = state(1 << 20);
+        let writer = Writer::new(state, 1);
+        let entry = writer.entry(file(&writer, "/data"), Layer::Posix, false);
+        entry.data(first);
+        if reopens {
+            entry.open(Span { start: 25_000, end: 26_000 });
+        }
+        second.inspect(|&second| entry.data(second));
+
+        let expected = [
+            (Counter::READS, reads),
+            (Counter::CONSEC_READS, consecutive),
+            (Counter::RW_SWITCHES, switches),
+            (Counter::BYTES_READ, 50),
+            (Counter::MAX_BYTE_READ, 149),
+            (Counter::MEM_NOT_ALIGNED, 1),
+            (Counter::FILE_NOT_ALIGNED, reads + switches),
+            (Counter::F_READ_TIME, 20_000),
+            (Counter::F_READ_START_TIMESTAMP, 10),
+            (Counter::MAX_READ_TIME_SIZE, 50),
+            (Counter::LATENCY_READ.at(2), 1),
+            (Counter::SIZE_READ.at(0), reads),
+            (Counter::ACCESS_SIZE.at(0), 50),
+        ];
+        assert_eq!(expected.map(|(counter, _)| (counter, records(state)[0].get(counter))), expected);
+        assert_eq!(state.view().heatmaps()[0].read.iter().sum::<i64>(), 50);
+        assert_eq!(state.view().events().count() as i64, reads + switches);
+    }
+}
+
+#[test]
+fn records_keep_their_counters_in_order_and_inherit_none() {
+    let state = state(1 << 20);
+    let writer = Writer::new(state, 1);
+    let dataset = writer.file(b"/file.h5:/set", 5, || Some(Kind::File)).unwrap();
+    for layer in Layer::ALL {
+        let busy = writer.entry(dataset, layer, false);
+        busy.open(Span { start: 1, end: 2 });
+        busy.data(access(Direction::Write, 0, 10, Span { start: 3, end: 4 }));
+    }
+    let idle = file(&writer, "/idle");
+    Layer::ALL.into_iter().for_each(|layer| writer.entry(idle, layer, false).meta(Span { start: 5, end: 6 }));
+
+    let records = records(state);
+    assert_eq!(records.len(), 2 * Layer::ALL.len());
+    for record in records {
+        assert!(record.values().is_sorted_by(|a, b| a.0 < b.0), "{record:?}");
+        let is_dataset = record.member_name().is_some();
+        let counters = [Counter::OPENS, Counter::WRITES, Counter::FILE_REC_ID];
+        assert_eq!(counters.map(|counter| record.get(counter) != 0), [is_dataset; 3], "{record:?}");
     }
 }
 

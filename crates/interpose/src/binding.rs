@@ -58,10 +58,12 @@ impl Binding {
     /// The address of the next function of this name; 0 if there is none.
     #[inline(always)]
     pub(crate) fn address(&self) -> usize {
-        match self.address.load(Relaxed) {
-            0 => self.bind_alone(),
-            address => address,
-        }
+        self.known_address().unwrap_or_else(|| self.bind_alone())
+    }
+
+    #[inline(always)]
+    pub(crate) fn known_address(&self) -> Option<usize> {
+        Some(self.address.load(Relaxed)).filter(|&address| address != 0)
     }
 
     #[cold]

@@ -7,15 +7,18 @@ use crate::guard;
 /// with the same arguments, at most once. Before names that some versions of glibc lack goes their
 /// [`Presence`](crate::binding::Presence), and in brackets whatever stands in for the real call there.
 ///
+/// A body may be followed by `, unless attempt`. That comes first, in the exported function itself, and is an `Option`
+/// of the result. Only if it is `None`, without having made the real call, does the body run.
+///
 /// The body may rely on whatever the function's own contract promises of its arguments.
 macro_rules! wrap {
-    ($($(#[$presence:ident $(($stand_in:expr))?])? fn $($name:ident)|+ ($($argument:ident: $type:ty),*) $(-> $result:ty)? => |$real:ident| $body:expr;)*) => {
-        $($crate::wrap::wrap!(@row [$($name)+] [$($presence)?] [$($($stand_in)?)?] ($($argument: $type),*) [$($result)?] $real $body);)*
+    ($($(#[$presence:ident $(($stand_in:expr))?])? fn $($name:ident)|+ ($($argument:ident: $type:ty),*) $(-> $result:ty)? => |$real:ident| $body:expr $(, unless $attempt:expr)?;)*) => {
+        $($crate::wrap::wrap!(@row [$($name)+] [$($presence)?] [$($($stand_in)?)?] ($($argument: $type),*) [$($result)?] $real $body, [$($attempt)?]);)*
     };
-    (@row [$first:ident $($alias:ident)*] $presence:tt $stand_in:tt $arguments:tt $result:tt $real:ident $body:expr) => {
+    (@row [$first:ident $($alias:ident)*] $presence:tt $stand_in:tt $arguments:tt $result:tt $real:ident $body:expr, $attempt:tt) => {
         $crate::wrap::wrap!(@body $first $stand_in $arguments $result $real $body);
-        $crate::wrap::wrap!(@export $first $first $presence $arguments $result);
-        $($crate::wrap::wrap!(@export $alias $first $presence $arguments $result);)*
+        $crate::wrap::wrap!(@export $first $first $presence $arguments $result $real $attempt);
+        $($crate::wrap::wrap!(@export $alias $first $presence $arguments $result $real $attempt);)*
     };
     // A row's names share one body, which keeps the library small. The empty type only gives it a name.
     (@body $first:ident [$($stand_in:expr)?] ($($argument:ident: $type:ty),*) [$($result:ty)?] $real:ident $body:expr) => {
@@ -31,19 +34,33 @@ macro_rules! wrap {
             // SAFETY: the next function of this name has this signature, and gets the caller's own arguments.
             let $real = move || unsafe {
                 $(if address == 0 { return $stand_in; })?
-                ::std::mem::transmute::<usize, unsafe extern "C-unwind" fn($($type),*) $(-> $result)?>(address)($($argument),*)
+                $crate::wrap::wrap!(@call address ($($argument: $type),*) [$($result)?])
             };
             // SAFETY: the body asks no more of the arguments than the real function does.
             unsafe { $body }
         } }
     };
-    (@export $name:ident $first:ident [$($presence:ident)?] ($($argument:ident: $type:ty),*) [$($result:ty)?]) => {
+    (@export $name:ident $first:ident [$($presence:ident)?] ($($argument:ident: $type:ty),*) [$($result:ty)?] $real:ident $attempt:tt) => {
         #[allow(unsafe_code)]
         #[unsafe(no_mangle)]
         unsafe extern "C-unwind" fn $name($($argument: $type),*) $(-> $result)? {
+            let binding = $crate::binding::binding!($name $($presence)?);
+            $crate::wrap::wrap!(@attempt binding ($($argument: $type),*) [$($result)?] $real $attempt);
             // SAFETY: the caller's own arguments, and the binding of this very name.
-            unsafe { $first::body($($argument,)* $crate::binding::binding!($name $($presence)?)) }
+            unsafe { $first::body($($argument,)* binding) }
         }
+    };
+    (@attempt $binding:ident $arguments:tt $result:tt $real:ident [$($attempt:expr)?]) => {$(
+        if let Some(address) = $binding.known_address() {
+            // SAFETY: as in the body.
+            let $real = move || unsafe { $crate::wrap::wrap!(@call address $arguments $result) };
+            if let Some(result) = $attempt {
+                return result;
+            }
+        }
+    )?};
+    (@call $address:ident ($($argument:ident: $type:ty),*) [$($result:ty)?]) => {
+        ::std::mem::transmute::<usize, unsafe extern "C-unwind" fn($($type),*) $(-> $result)?>($address)($($argument),*)
     };
 }
 pub(crate) use wrap;

@@ -4,6 +4,7 @@
 //! written before anything else, so a reader can walk a segment at any moment, skipping zeroes.
 #![allow(unsafe_code)]
 
+use std::arch::asm;
 use std::marker::PhantomData;
 use std::ptr::null_mut;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
@@ -24,10 +25,23 @@ const WORD_BITS: u32 = 24;
 const SMALLEST_SEGMENT: usize = 16 << 10;
 /// Reservations are whole cache lines, so that two writers never share one.
 const LINE_WORDS: usize = 8;
+/// About what a file takes that is used once.
+const FETCH_AHEAD_WORDS: usize = 64;
 
 #[inline]
 fn split(offset: u32) -> (usize, usize) {
     ((offset >> WORD_BITS) as usize, (offset & ((1 << WORD_BITS) - 1)) as usize)
+}
+
+#[inline(always)]
+fn prefetch(address: *const AtomicU64) {
+    // SAFETY: these are hints, which never fault, whatever the address.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        asm!("prefetcht1 [{}]", in(reg) address.addr(), options(nostack, nomem, preserves_flags));
+        #[cfg(target_arch = "aarch64")]
+        asm!("prfm pldl2keep, [{}]", in(reg) address.addr(), options(nostack, nomem, preserves_flags));
+    }
 }
 
 pub(super) struct Arena<'a> {
@@ -141,7 +155,12 @@ impl<'a> Arena<'a> {
         if self.tags[index].load(Relaxed) & 1 << T::TAG == 0 {
             self.tags[index].fetch_or(1 << T::TAG, Relaxed);
         }
-        self.segment(index).get(word)?.store((words as u64) << 8 | u64::from(T::TAG), Relaxed);
+        let tag = self.segment(index).get(word)?;
+        tag.store((words as u64) << 8 | u64::from(T::TAG), Relaxed);
+        // Fresh memory is in no cache. The next file's is fetched during the program's next system call.
+        for line in 0..T::WORDS.div_ceil(LINE_WORDS).min(4) + 1 {
+            prefetch(std::ptr::from_ref(tag).wrapping_add(FETCH_AHEAD_WORDS + line * LINE_WORDS));
+        }
         // The tag must be in place before any of the body, which a walk would otherwise take for a tag.
         std::sync::atomic::fence(Release);
         Some((Link::at(room), self.get(Link::at(room))?))

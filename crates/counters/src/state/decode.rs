@@ -4,151 +4,166 @@ use std::iter::successors;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::flow::{Flow, MEMORY_ALIGNMENT};
+use super::gathering::{Gathering, Seen};
 use super::heat::{BINS, FINEST_BIN_NANOS};
 use super::layout::{File, Sheet, VITAL};
-use super::plain::Word;
+use super::plain::{Word, zeroed};
 use super::shape::Shape;
-use super::sums::Sums;
 use super::tally::Tally;
 use super::{CONDENSED, View};
-use crate::{Counter, Direction, Heatmap, Kind, Layer, NOT_MEASURED, Rank, Record, Tallied, Unit, size_bin};
+use crate::{
+    Counter, Direction, Heatmap, Layer, NOT_MEASURED, Rank, Record, Tallied, Unit, latency_bin, size_bin,
+};
 
 /// Each counter of the schema needs at most one cell.
 const MAX_CELL_BLOCKS: usize = 128;
 
-/// One layer's record of a file, while its threads are being merged.
-struct Gathered {
-    record: Record,
-    sheets: usize,
-}
-
-/// The sizes and strides that a file's threads saw, by layer. The four most frequent are chosen from all at once.
-#[derive(Default)]
-struct Seen {
-    accesses: [Vec<Tallied>; Layer::ALL.len()],
-    strides: [Vec<Tallied>; Layer::ALL.len()],
-}
-
 impl<'a> View<'a> {
     /// Gives `whole` each record, and before that `part` each thread's share of it, with the thread's number.
-    pub fn records(self, rank: Rank, mut part: impl FnMut(u32, &Record), mut whole: impl FnMut(Record)) {
-        let (mut seen, mut gathered) = (Seen::default(), Vec::<Gathered>::new());
+    pub fn records(self, rank: Rank, mut part: impl FnMut(u32, &Record), mut whole: impl FnMut(&Record)) {
+        let mut gathering = Gathering::default();
         // In a corrupt state, lists could be circular or shared among files.
         let mut budget = self.arena.room_for::<Sheet>();
         for (file, name) in self.files() {
             let sheets = successors(self.arena.follow(&file.sheets), |sheet| self.arena.follow(&sheet.next));
             for sheet in sheets.take_while(|_| budget.checked_sub(1).map(|left| budget = left).is_some()) {
                 let Some(layer) = Layer::from_number(sheet.layer.load(Relaxed)) else { continue };
-                let record = self.sheet_record(named(file, name, layer, rank), file, sheet, &mut seen);
-                part(self.lane_number(sheet.lane.load(Relaxed)), &record);
-                gather(&mut gathered, record);
+                gathering.add(layer, |record, seen| {
+                    begin_record(record, file, name, layer, rank);
+                    self.add_sheet(record, file, sheet, seen);
+                    part(self.lane_number(sheet.lane.load(Relaxed)), record);
+                });
             }
             if name == CONDENSED {
-                self.overflow(|layer| named(file, name, layer, rank))
-                    .for_each(|record| gather(&mut gathered, record));
+                for (layer, counts) in self.overflow() {
+                    gathering.add(layer, |record, _| {
+                        begin_record(record, file, name, layer, rank);
+                        VITAL.into_iter().zip(counts).for_each(|(counter, count)| record.set(counter, count));
+                    });
+                }
             }
-            gathered.drain(..).for_each(|gathered| whole(gathered.finish(&mut seen)));
+            gathering.finish(&mut whole);
         }
     }
 
-    fn overflow(self, named: impl Fn(Layer) -> Record) -> impl Iterator<Item = Record> {
-        let layers = Layer::ALL.into_iter().zip(&self.header.overflow);
-        layers.filter(|(_, counts)| counts.iter().any(|count| count.get() != 0)).map(
-            move |(layer, counts)| {
-                let mut record = named(layer);
-                VITAL.into_iter().zip(counts).for_each(|(counter, count)| record.set(counter, count.get()));
-                record
-            },
-        )
+    fn overflow(self) -> impl Iterator<Item = (Layer, [i64; VITAL.len()])> {
+        let counts = self.header.overflow.iter().map(|counts| counts.each_ref().map(Word::get));
+        Layer::ALL.into_iter().zip(counts).filter(|(_, counts)| *counts != [0; VITAL.len()])
     }
 
-    fn sheet_record(self, mut record: Record, file: &File, sheet: &Sheet, seen: &mut Seen) -> Record {
+    fn add_sheet(self, record: &mut Record, file: &File, sheet: &Sheet, seen: &mut Seen) {
         let layer = record.layer;
-        let flows = sheet.flows.each_ref().map(|flow| self.arena.follow(flow));
-        let both = |word: fn(&Flow) -> &Word| {
-            flows.iter().flatten().map(|flow| word(flow).get()).fold(0, i64::wrapping_add)
+        let (replayed, unaligned) = (zeroed::<Flow>(), file.unaligned_bits());
+        let flow_of = |direction: Direction| {
+            let bin = |ticks| latency_bin(self.nanos(ticks));
+            let sole = || sheet.replay_sole(direction, &replayed, unaligned, bin).then_some(&replayed);
+            self.arena.follow(&sheet.flows[direction as usize]).or_else(sole)
         };
-        record.reserve(32);
-        record.set(Counter::OPENS, sheet.opens.get());
-        record.set(Counter::CLOSES, sheet.closes.get());
-        record.set(Counter::META_CALLS, sheet.meta_calls.get());
-        record.set(Counter::F_META_TIME, self.nanos(sheet.meta_ticks.get()));
-        record.set(Counter::F_OPEN_START_TIMESTAMP, self.timestamp(sheet.open_start.get()));
-        record.set(Counter::F_OPEN_END_TIMESTAMP, self.timestamp(sheet.open_end.get()));
-        record.set(Counter::F_CLOSE_START_TIMESTAMP, self.timestamp(sheet.close_start.get()));
-        record.set(Counter::F_CLOSE_END_TIMESTAMP, self.timestamp(sheet.close_end.get()));
-        record.set(Counter::MODE, sheet.mode.load(Relaxed).into());
-        record.set(Counter::STATS, sheet.stats.get());
-        record.set(Counter::RW_SWITCHES, sheet.switches.get());
+        let flows = Direction::BOTH.map(flow_of);
+        let both =
+            |count: fn(&Flow) -> i64| flows.into_iter().flatten().map(count).fold(0, i64::wrapping_add);
+        record.set_all([
+            (Counter::OPENS, sheet.opens.get()),
+            (Counter::CLOSES, sheet.closes.get()),
+            (Counter::META_CALLS, sheet.meta_calls.get()),
+            (Counter::F_META_TIME, self.nanos(sheet.meta_ticks.get())),
+            (Counter::F_OPEN_START_TIMESTAMP, self.timestamp(sheet.open_start.get())),
+            (Counter::F_OPEN_END_TIMESTAMP, self.timestamp(sheet.open_end.get())),
+            (Counter::F_CLOSE_START_TIMESTAMP, self.timestamp(sheet.close_start.get())),
+            (Counter::F_CLOSE_END_TIMESTAMP, self.timestamp(sheet.close_end.get())),
+            (Counter::MODE, sheet.mode.load(Relaxed).into()),
+            (Counter::STATS, sheet.stats.get()),
+            (Counter::RW_SWITCHES, sheet.switches.get()),
+        ]);
         if layer.is_lowest() {
-            record.set(Counter::MEM_NOT_ALIGNED, both(|flow| &flow.memory_unaligned));
-            record.set(Counter::MEM_ALIGNMENT, MEMORY_ALIGNMENT as i64);
-            record.set(Counter::FILE_NOT_ALIGNED, both(|flow| &flow.file_unaligned));
-            record.set(Counter::FILE_ALIGNMENT, file.alignment().unwrap_or(NOT_MEASURED));
+            record.set_all([
+                (Counter::MEM_NOT_ALIGNED, both(|flow| flow.memory_unaligned.get())),
+                (Counter::MEM_ALIGNMENT, MEMORY_ALIGNMENT as i64),
+                (Counter::FILE_NOT_ALIGNED, both(|flow| flow.calls_except(&flow.file_aligned))),
+                (Counter::FILE_ALIGNMENT, file.alignment().unwrap_or(NOT_MEASURED)),
+            ]);
         }
         for (direction, flow) in Direction::BOTH.into_iter().zip(flows) {
-            flow.inspect(|flow| self.add_flow(&mut record, direction, flow, seen));
+            let Some(flow) = flow else { continue };
+            self.add_flow(record, direction, flow);
+            self.add_sizes(record, direction, flow, &mut seen.accesses);
+            self.add_latencies(record, direction, flow);
+            self.add_strides(flow, &mut seen.strides);
         }
-        seen.accesses[layer as usize].extend(Shape::list(self.arena, &sheet.shapes).map(Shape::entry));
-        let sums = flows.iter().flatten().filter_map(|flow| self.arena.follow(&flow.sums));
-        for (counter, value) in self.cells(sheet).chain(sums.flat_map(Sums::entries)) {
-            self.absorb(&mut record, counter, value);
+        if sheet.shapes.get().is_some() {
+            seen.accesses.extend(Shape::list(self.arena, &sheet.shapes).map(Shape::entry));
         }
+        for sums in flows.into_iter().flatten().filter_map(|flow| self.arena.follow(&flow.sums)) {
+            sums.entries().for_each(|(counter, sum)| self.absorb(record, counter, sum));
+        }
+        self.cells(sheet).for_each(|(counter, value)| self.absorb(record, counter, value));
 
         let synced = if layer.syncs_are_writes() { Counter::F_WRITE_TIME } else { Counter::F_META_TIME };
         record.add(synced, record.get(Counter::F_SYNC_TIME));
-        record
     }
 
-    fn add_flow(self, record: &mut Record, direction: Direction, flow: &Flow, seen: &mut Seen) {
-        let layer = record.layer;
-        record.set(direction.calls(), flow.calls.get());
-        record.set(direction.bytes(), flow.bytes.get());
-        record.set(direction.time(), self.nanos(flow.ticks.get()));
-        record.set(direction.start(), self.timestamp(flow.start.get()));
-        record.set(direction.end(), self.timestamp(flow.end.get()));
-        record.set(direction.max_time(), self.nanos(flow.max_ticks.get()));
-        record.set(direction.max_time_size(), flow.max_ticks_size.get());
-        record.set(direction.max_byte(), flow.max_end.get().max(1) - 1);
-        record.set(direction.consecutive(), flow.consecutive.get());
-        record.set(direction.sequential(), flow.consecutive.get().wrapping_add(flow.strided.get()));
-        if layer == Layer::Stdio {
-            record.set(direction.buffered(), flow.calls.get().saturating_sub(flow.timed_calls.get()).max(0));
-        }
+    fn add_flow(self, record: &mut Record, direction: Direction, flow: &Flow) {
+        let consecutive = if record.layer.is_lowest() { flow.calls_except(&flow.jumps) } else { 0 };
+        let buffered = if record.layer == Layer::Stdio { flow.calls_except(&flow.timed_calls) } else { 0 };
+        record.set_all([
+            (direction.calls(), flow.calls.get()),
+            (direction.bytes(), flow.bytes.get()),
+            (direction.time(), self.nanos(flow.ticks.get())),
+            (direction.start(), self.timestamp(flow.start.get())),
+            (direction.end(), self.timestamp(flow.end.get())),
+            (direction.max_time(), self.nanos(flow.max_ticks.get())),
+            (direction.max_time_size(), flow.max_ticks_size.get()),
+            (direction.max_byte(), flow.max_end.get().max(1) - 1),
+            (direction.consecutive(), consecutive),
+            (direction.sequential(), consecutive.wrapping_add(flow.strided.get())),
+            (direction.buffered(), buffered),
+        ]);
+    }
 
-        let sizes = self.arena.follow(&flow.size_tally);
-        for (bin, count) in direction.sizes().iter().zip(sizes.iter().flat_map(|tally| &tally.bins)) {
-            record.add(bin, count.get());
+    fn add_sizes(self, record: &mut Record, direction: Direction, flow: &Flow, seen: &mut Vec<Tallied>) {
+        let (bins, first) = (direction.sizes(), seen.len());
+        let mut add = |(bytes, count)| {
+            record.add(bins.at(size_bin(bytes)), count);
+            seen.push(tallied((bytes, count)));
+        };
+        flow.sizes.entries().for_each(&mut add);
+        self.arena.follow(&flow.backlog).inspect(|backlog| backlog.sizes().for_each(add));
+        if let Some(tally) = self.arena.follow(&flow.size_tally) {
+            bins.iter().zip(&tally.bins).for_each(|(bin, count)| record.add(bin, count.get()));
+            self.add_tally(tally, seen);
         }
-        let waiting = || self.arena.follow(&flow.backlog).into_iter().flat_map(|backlog| backlog.waiting());
-        let once = |value| Tallied { value, count: 1, ..Tallied::default() };
-        let recent_sizes = || flow.sizes.entries().chain(waiting().map(|(bytes, _)| once(bytes)));
-        for recent in recent_sizes() {
-            record.add(direction.sizes().at(size_bin(recent.value)), recent.count);
-        }
-        let mut unplaced = flow.timed_calls.get();
-        let latencies = self.arena.follow(&flow.latencies);
-        for (bin, count) in direction.latencies().iter().zip(latencies.iter().flat_map(|all| &all.bins)) {
-            record.add(bin, count.get());
-            unplaced = unplaced.saturating_sub(count.get());
-        }
-        if let Some(bin) = direction.latencies().iter().nth(flow.first_latency.load(Relaxed).into()) {
-            record.add(bin, unplaced.max(0));
-        }
-
         // Arrays are tallied by shape instead.
-        if !matches!(layer, Layer::H5d | Layer::PnetcdfVar) {
-            let tallied = sizes.into_iter().flat_map(|tally| self.tallied(tally));
-            seen.accesses[layer as usize].extend(recent_sizes().chain(tallied));
+        if matches!(record.layer, Layer::H5d | Layer::PnetcdfVar) {
+            seen.truncate(first);
         }
-        let tallied = self.arena.follow(&flow.stride_tally).into_iter().flat_map(|tally| self.tallied(tally));
-        seen.strides[layer as usize].extend(flow.strides.entries().chain(tallied));
-        seen.strides[layer as usize].extend(waiting().filter(|&(_, gap)| gap > 0).map(|(_, gap)| once(gap)));
     }
 
-    fn tallied(self, tally: &'a Tally) -> impl Iterator<Item = Tallied> {
-        let has_crowds = self.header.version.load(Relaxed) >= 2;
-        tally.entries(self.arena.follow(&tally.crowd).filter(|_| has_crowds))
+    fn add_latencies(self, record: &mut Record, direction: Direction, flow: &Flow) {
+        let (bins, mut unplaced) = (direction.latencies(), flow.timed_calls.get());
+        let mut place = |bin, calls: &Word| {
+            let calls = calls.get();
+            if let Some(bin) = bins.get(bin) {
+                record.add(bin, calls);
+                unplaced = unplaced.saturating_sub(calls);
+            }
+        };
+        place(1, &flow.second_latency);
+        place(flow.slow_bin.load(Relaxed).into(), &flow.slow_calls);
+        if let Some(latencies) = self.arena.follow(&flow.latencies) {
+            latencies.bins.iter().enumerate().for_each(|(bin, calls)| place(bin, calls));
+        }
+        record.add(bins.at(0), unplaced.max(0));
+    }
+
+    fn add_strides(self, flow: &Flow, seen: &mut Vec<Tallied>) {
+        flow.strides.entries().for_each(|stride| seen.push(tallied(stride)));
+        self.arena.follow(&flow.backlog).inspect(|backlog| seen.extend(backlog.strides().map(tallied)));
+        self.arena.follow(&flow.stride_tally).inspect(|tally| self.add_tally(tally, seen));
+    }
+
+    #[inline(never)]
+    fn add_tally(self, tally: &Tally, seen: &mut Vec<Tallied>) {
+        seen.extend(tally.entries(self.arena.follow(&tally.crowd)).map(tallied));
     }
 
     fn cells(self, sheet: &Sheet) -> impl Iterator<Item = (Counter, i64)> {
@@ -223,45 +238,14 @@ fn add_moment(all: &mut Vec<Heatmap>, start: i64, direction: Direction, since: i
     }
 }
 
-fn named(file: &File, name: &[u8], layer: Layer, rank: Rank) -> Record {
-    let member = name.len().checked_sub(file.member_len.load(Relaxed) as usize).filter(|&at| at < name.len());
-    let mut record = match member {
-        Some(colon) => Record::of_member(layer, rank, &name[..colon], &name[colon + 1..]),
-        None => Record::new(layer, rank, name),
-    };
+fn tallied((value, count): (i64, i64)) -> Tallied {
+    Tallied { value, count, ..Tallied::default() }
+}
+
+fn begin_record(record: &mut Record, file: &File, name: &[u8], layer: Layer, rank: Rank) {
+    match name.len().checked_sub(file.member_len.load(Relaxed) as usize).filter(|&at| at < name.len()) {
+        Some(colon) => *record = Record::of_member(layer, rank, &name[..colon], &name[colon + 1..]),
+        None => record.reuse(layer, rank, name),
+    }
     record.kind = file.kind();
-    record
-}
-
-fn gather(gathered: &mut Vec<Gathered>, record: Record) {
-    match gathered.iter_mut().find(|earlier| earlier.record.layer == record.layer) {
-        Some(earlier) => {
-            earlier.record.merge(&record);
-            earlier.sheets += 1;
-        }
-        None => gathered.push(Gathered { record, sheets: 1 }),
-    }
-}
-
-impl Gathered {
-    fn finish(self, seen: &mut Seen) -> Record {
-        let Self { mut record, sheets } = self;
-        let layer = record.layer as usize;
-        record.set_accesses(&mut seen.accesses[layer]);
-        record.set_strides(&mut seen.strides[layer]);
-        seen.accesses[layer].clear();
-        seen.strides[layer].clear();
-        if sheets > 1 && record.kind != Kind::Condensed {
-            // Calls of several threads overlap. Together they took no longer than from the first to the last.
-            for direction in Direction::BOTH {
-                let syncs = direction.pick(0, record.get(Counter::F_SYNC_TIME));
-                let span = record.get(direction.end()).saturating_sub(record.get(direction.start()));
-                record.set(
-                    direction.time(),
-                    record.get(direction.time()).min(span.max(0).saturating_add(syncs)),
-                );
-            }
-        }
-        record
-    }
 }

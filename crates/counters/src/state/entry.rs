@@ -8,8 +8,8 @@ use super::line::Line;
 use super::shape::Shape;
 use super::sums::Sums;
 use super::tally::DISTINCT;
-use super::{Need, Span, Writer};
-use crate::{Counter, Direction, Tallied};
+use super::{Need, Span, Writer, rarely};
+use crate::{Counter, Direction, Layer, Tallied};
 
 /// So many reads or writes make a sheet worth the memory of [`Sums`].
 const WORTH_SUMS: i64 = 128;
@@ -26,9 +26,10 @@ impl Entry<'_> {
     #[inline]
     pub fn open(self, span: Span) {
         self.duplicate(span);
-        let flows = self.line.sheet.get().into_iter().flat_map(|sheet| &sheet.flows);
-        flows
-            .filter_map(|flow| self.writer.state.arena.get(flow.get()?))
+        self.line.sheet.get().inspect(|sheet| sheet.part_from_sole());
+        Direction::BOTH
+            .into_iter()
+            .filter_map(|side| self.used_flow(side))
             .for_each(|flow| flow.expected.set(0));
     }
 
@@ -52,7 +53,7 @@ impl Entry<'_> {
     }
 
     /// Any call that moves no data and syncs none.
-    #[inline]
+    #[inline(always)]
     pub fn meta(self, span: Span) {
         let Some(sheet) = self.line.sheet.get() else { return };
         sheet.meta_calls.add(1);
@@ -83,8 +84,7 @@ impl Entry<'_> {
 
     /// Dates the writes that a stream's buffer took, now that they have left it.
     pub fn flushed(self, span: Span) {
-        let flow = self.line.sheet.get().and_then(|sheet| sheet.flows[Direction::Write as usize].get());
-        let Some(flow) = flow.and_then(|flow| self.writer.state.arena.get(flow)) else { return };
+        let Some(flow) = self.used_flow(Direction::Write) else { return };
         let bytes = flow.heat_of(self.line.layer.get(), 0);
         if bytes != 0 {
             flow.start.set_once(span.start);
@@ -96,9 +96,28 @@ impl Entry<'_> {
     #[inline(always)]
     pub fn data(self, access: Access) {
         let (file, layer, nested) = (self.line.file.get(), self.line.layer.get(), self.line.nested.get());
-        if !self.writer.count_quickly(file, layer, nested, access) {
+        if !self.writer.count_quickly(file, layer, nested, access) && !self.data_as_sole(access) {
             self.data_the_long_way(access);
         }
+    }
+
+    /// Only for POSIX: a stream's first call is seldom its last, and the layers above have few files.
+    #[inline(always)]
+    fn data_as_sole(self, access: Access) -> bool {
+        let (Access { direction, bytes, span: Some(span), place: Some(place) }, Some(sheet), Layer::Posix) =
+            (access, self.line.sheet.get(), self.line.layer.get())
+        else {
+            return false;
+        };
+        if !sheet.keep_sole(direction, bytes, span, place) {
+            return false;
+        }
+        sheet.turn(direction);
+        self.writer.heat(Layer::Posix, direction, bytes, span);
+        self.mark_active();
+        self.trace(access, span);
+        self.count_nested(access, 1);
+        true
     }
 
     #[inline(never)]
@@ -110,18 +129,23 @@ impl Entry<'_> {
             return self.overflow(direction.bytes(), bytes);
         };
         if let Some(span) = span {
-            flow.count_latency(span, bytes, writer);
-            flow.count_time(span.ticks(), span.end, bytes);
+            let bin = writer.latency_bin(span.ticks());
+            if !flow.count_span(span, bin, bytes) {
+                // Without memory for its own bin, a slow call at least stays among the slow ones.
+                flow.part(writer, &flow.latencies).map_or(&flow.slow_calls, |all| &all.bins[bin]).add(1);
+            }
             writer.heat(layer, direction, flow.heat_of(layer, bytes), span);
         }
         sheet.turn(direction);
         let (place, unaligned) = (place.filter(|_| layer.is_lowest()), self.line.file.get().unaligned_bits());
-        flow.count(bytes, place, unaligned).inspect(|&gap| flow.tally(bytes, gap, writer));
+        if let Some(gap) = flow.count(bytes, place, unaligned)
+            && !flow.tally_quickly(bytes, gap, flow.backlog(writer))
+        {
+            flow.tally(bytes, gap, writer);
+        }
         span.inspect(|&span| self.trace(access, span));
         self.keep_shortcut(direction, flow, sheet);
-        if self.line.nested.get() {
-            access.as_nested().into_iter().for_each(|(counter, amount)| self.count(counter, amount));
-        }
+        self.count_nested(access, 1);
     }
 
     /// `bytes` consecutive calls of one byte each, which were compiled into the program and so not seen.
@@ -137,10 +161,7 @@ impl Entry<'_> {
         flow.repeat_byte(offset, rest, self.line.file.get().unaligned_bits(), self.writer);
         flow.start.set_once(now);
         flow.end.set(now);
-        if self.line.nested.get() {
-            self.count(direction.nested_calls(), rest);
-            self.count(direction.nested_bytes(), rest);
-        }
+        self.count_nested(Access { direction, bytes: rest, span: None, place }, rest);
         self.trace(Access { direction, bytes, span: None, place }, Span { start: now, end: now });
     }
 
@@ -188,9 +209,24 @@ impl Entry<'_> {
     /// Notes that the process is worth a log, unless the file is one that the program did not choose to use.
     #[inline(always)]
     pub fn mark_active(self) {
-        if self.line.worth_a_log.take() {
+        if self.may_activate() {
             self.writer.state.mark_active();
+            self.writer.knows_active.set(true);
         }
+    }
+
+    /// As [`mark_active`](Self::mark_active), for a lookup. Those are worth a log only in numbers: any shell searches
+    /// its `PATH`.
+    #[inline(always)]
+    pub fn mark_lookup(self) {
+        if self.may_activate() && self.writer.state.count_lookup() {
+            self.mark_active();
+        }
+    }
+
+    #[inline(always)]
+    fn may_activate(self) -> bool {
+        !self.writer.knows_active.get() && self.line.is_programs.get()
     }
 
     /// Whether calls go into a per-call trace.
@@ -229,9 +265,14 @@ impl Entry<'_> {
 
     /// The sheet's sums, once it is busy.
     fn sums(self) -> Option<&'static Sums> {
-        let sheet = self.line.sheet.get()?;
-        let mut flows = sheet.flows.iter().filter_map(|flow| self.writer.state.arena.get(flow.get()?));
+        let mut flows = Direction::BOTH.into_iter().filter_map(|direction| self.used_flow(direction));
         self.writer.luxury(&flows.find(|flow| flow.calls.get() >= WORTH_SUMS)?.sums)
+    }
+
+    /// The sheet's flow, if it has one already.
+    #[inline(always)]
+    fn used_flow(self, direction: Direction) -> Option<&'static Flow> {
+        self.writer.state.arena.get(self.line.sheet.get()?.flows[direction as usize].get()?)
     }
 
     #[inline(always)]
@@ -241,10 +282,9 @@ impl Entry<'_> {
 
     #[inline(never)]
     fn find_flow(self, direction: Direction) -> Option<&'static Flow> {
-        let find = || self.writer.part_for(&self.line.sheet.get()?.flows[direction as usize], self.need());
-        let flow = find().or_else(|| {
+        let flow = self.flow_in_sheet(direction).or_else(|| {
             self.writer.condense(self.line);
-            find()
+            self.flow_in_sheet(direction)
         });
         flow.inspect(|flow| flow.essential.store(self.line.condensed.get().into(), Relaxed));
         self.mark_active();
@@ -252,13 +292,33 @@ impl Entry<'_> {
         flow
     }
 
+    fn flow_in_sheet(self, direction: Direction) -> Option<&'static Flow> {
+        let (writer, sheet) = (self.writer, self.line.sheet.get()?);
+        self.used_flow(direction).or_else(|| {
+            let ((link, flow), file) = (writer.allocate(self.need())?, self.line.file.get());
+            sheet.replay_sole(direction, flow, file.unaligned_bits(), |ticks| writer.latency_bin(ticks));
+            sheet.flows[direction as usize].set(link);
+            Some(flow)
+        })
+    }
+
     fn need(self) -> Need {
         if self.line.condensed.get() { Need::Essential } else { Need::Detail }
     }
 
+    #[inline(always)]
     fn trace(self, access: Access, span: Span) {
         if self.writer.traces() {
-            self.writer.trace(self.line.layer.get(), self.line.id.get(), access, span);
+            rarely();
+            self.writer.trace_any(self.line.layer.get(), self.line.id.get(), access, span);
+        }
+    }
+
+    /// `access` is the sum of so many `calls`.
+    #[inline(always)]
+    fn count_nested(self, access: Access, calls: i64) {
+        if self.line.nested.get() {
+            access.as_nested(calls).into_iter().for_each(|(counter, amount)| self.count(counter, amount));
         }
     }
 

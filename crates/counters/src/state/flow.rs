@@ -26,11 +26,11 @@ pub struct Access {
 }
 
 impl Access {
-    /// What it adds if it was made inside a call of a higher layer.
+    /// What it adds, as so many `calls`, if it was made inside a call of a higher layer.
     #[inline(always)]
-    pub(super) fn as_nested(self) -> [(Counter, i64); 3] {
+    pub(super) fn as_nested(self, calls: i64) -> [(Counter, i64); 3] {
         [
-            (self.direction.nested_calls(), 1),
+            (self.direction.nested_calls(), calls),
             (self.direction.nested_bytes(), self.bytes),
             (Counter::F_NESTED_TIME, self.span.map_or(0, Span::ticks)),
         ]
@@ -45,29 +45,35 @@ pub struct Place {
 }
 
 plain! {
+    /// What the usual call touches comes first, to take few cache lines.
     14 => pub(super) struct Flow {
         pub(super) calls: Word,
         pub(super) bytes: Word,
         /// 1 more than the offset at which the previous access ended; 0 if there is none.
         pub(super) expected: Word,
         pub(super) max_end: Word,
-        pub(super) consecutive: Word,
+        /// Accesses that were not consecutive. Of two opposites the rarer is counted, as in `file_aligned`.
+        pub(super) jumps: Word,
         pub(super) strided: Word,
-        pub(super) memory_unaligned: Word,
-        pub(super) file_unaligned: Word,
-        pub(super) sizes: Recent,
+        pub(super) file_aligned: Word,
         pub(super) timed_calls: Word,
-        /// How many of a stream's `bytes` are in the heatmap. Buffered ones get there with the next timed call.
-        pub(super) heated: Word,
+        /// Calls in the second bin of latency. The first holds all timed calls that are in no other.
+        pub(super) second_latency: Word,
         pub(super) ticks: Word,
         pub(super) max_ticks: Word,
+        pub(super) end: Word,
+        pub(super) sizes: Recent,
+        /// How many of a stream's `bytes` are in the heatmap. Buffered ones get there with the next timed call.
+        pub(super) heated: Word,
+        pub(super) memory_unaligned: Word,
         pub(super) max_ticks_size: Word,
         pub(super) start: Word,
-        pub(super) end: Word,
-        /// The latency bin that holds all timed calls that `latencies` does not. At first, that of the first call.
-        pub(super) first_latency: AtomicU8,
+        /// Calls in the bin of latency that `slow_bin` names. Most files need no more bins than these three.
+        pub(super) slow_calls: Word,
+        pub(super) slow_bin: AtomicU8,
         /// 1 in `<condensed>`, whose histograms may draw on the memory that is held back.
         pub(super) essential: AtomicU8,
+        /// The calls in all other bins.
         pub(super) latencies: LinkCell<Latencies>,
         pub(super) size_tally: LinkCell<Tally>,
         pub(super) stride_tally: LinkCell<Tally>,
@@ -81,20 +87,6 @@ plain! {
 plain! {
     15 => pub(super) struct Latencies {
         pub(super) bins: [Word; LATENCY_EDGES.len() + 1],
-    }
-}
-
-impl Latencies {
-    /// False, with nothing counted, unless the call falls in one of the first two bins.
-    #[inline(always)]
-    pub(super) fn count_short(&self, ticks: i64, edges: &[i64; LATENCY_EDGES.len()]) -> bool {
-        // Unsigned, so that a clock that went back fails too.
-        let is_short = (ticks as u64) < edges[1] as u64;
-        if is_short {
-            // Cached calls straddle the first edge, so a branch would often miss. The first bin is the default.
-            self.bins[1].add((ticks >= edges[0]).into());
-        }
-        is_short
     }
 }
 
@@ -119,12 +111,18 @@ impl Flow {
             if gap != 0 {
                 rarely();
                 let gap = if expected == 0 { 0 } else { gap };
+                self.jumps.add(1);
                 self.strided.add((gap > 0).into());
                 return Some(gap);
             }
-            self.consecutive.add(1);
         }
         (!self.sizes.count_latest(bytes)).then_some(0)
+    }
+
+    /// How many of its calls are not among `some`.
+    pub(super) fn calls_except(&self, some: &Word) -> i64 {
+        // In a state that is being written, `some` may be ahead.
+        self.calls.get().saturating_sub(some.get()).max(0)
     }
 
     /// Returns what was [`expected`](Self::expected).
@@ -134,7 +132,10 @@ impl Flow {
             rarely();
             self.memory_unaligned.add(1);
         }
-        self.file_unaligned.add((offset & unaligned != 0).into());
+        if offset & unaligned == 0 {
+            rarely();
+            self.file_aligned.add(1);
+        }
         let (expected, end) = (self.expected.get(), offset.wrapping_add(bytes));
         self.expected.set(end.wrapping_add(1));
         if bytes == 0 {
@@ -145,16 +146,24 @@ impl Flow {
         expected
     }
 
+    /// Tallies an access in the quick way, if there is one.
+    #[inline(always)]
+    pub(super) fn tally_quickly(&self, bytes: i64, gap: i64, backlog: Option<&Backlog>) -> bool {
+        let Some(backlog) = backlog else {
+            rarely();
+            return gap < 0 && self.sizes.count_latest(bytes);
+        };
+        backlog.push(bytes, gap)
+    }
+
+    /// For an access that [`tally_quickly`](Self::tally_quickly) has refused.
     #[inline(never)]
     pub(super) fn tally(&self, bytes: i64, gap: i64, writer: &Writer) {
         let (sizes, strides) =
             (|| self.part(writer, &self.size_tally), || self.part(writer, &self.stride_tally));
         if let Some(backlog) = self.backlog(writer) {
-            if backlog.push(bytes, gap) {
-                return;
-            }
             // A size that has become the usual one should be the latest again, which needs no tallying.
-            let is_usual = gap == 0 && backlog.latest_size() == bytes;
+            let is_usual = gap == 0 && backlog.latest_waiting_size() == Some(bytes);
             sizes().zip(strides()).inspect(|(sizes, strides)| backlog.empty_into(sizes, strides, writer));
             if !is_usual && backlog.push(bytes, gap) {
                 return;
@@ -168,7 +177,7 @@ impl Flow {
             tally.add(stride, count);
         }
         if evicted != [None; 2] && self.calls.get() >= WORTH_A_BACKLOG {
-            sizes().and(strides()).and_then(|_| self.part(writer, &self.backlog));
+            sizes().and(strides()).and_then(|_| writer.luxury(&self.backlog));
         }
     }
 
@@ -176,29 +185,37 @@ impl Flow {
         writer.state.arena.get(self.backlog.get()?)
     }
 
-    /// Comes before [`count_time`](Self::count_time). It allocates a histogram only when one bin won't do.
-    pub(super) fn count_latency(&self, span: Span, bytes: i64, writer: &Writer) {
-        let bin = writer.latency_edges.iter().take_while(|&&edge| span.ticks() >= edge).count();
-        if self.timed_calls.get() == 0 {
-            self.first_latency.store(bin as u8, Relaxed);
-            self.start.set_once(span.start);
-            self.max_ticks_size.set(bytes);
-        } else if bin as u8 != self.first_latency.load(Relaxed)
-            && let Some(latencies) = self.part(writer, &self.latencies)
-        {
-            latencies.bins[bin].add(1);
+    /// False, with nothing counted, unless the call falls in one of the first two bins, which end at `edges`.
+    #[inline(always)]
+    pub(super) fn count_short_latency(&self, ticks: i64, edges: &[i64; 2]) -> bool {
+        // Unsigned, so that a clock that went back fails too.
+        let is_short = (ticks as u64) < edges[1] as u64;
+        if is_short {
+            // Cached calls straddle the first edge, so a branch would often miss.
+            self.second_latency.add((ticks >= edges[0]).into());
         }
+        is_short
     }
 
-    /// Makes the first bin the one that holds all calls that `latencies` does not, as
-    /// [`count_short`](Latencies::count_short) needs.
-    pub(super) fn default_to_first_bin(&self, latencies: &Latencies) {
-        let default = usize::from(self.first_latency.load(Relaxed));
-        if default != 0 {
-            let binned: i64 = latencies.bins.iter().map(Word::get).sum();
-            latencies.bins[default].add(self.timed_calls.get() - binned);
-            self.first_latency.store(0, Relaxed);
+    /// Counts the time of any call. False if its latency has no bin here, and is still to be counted in `latencies`.
+    #[inline(always)]
+    #[must_use]
+    pub(super) fn count_span(&self, span: Span, latency_bin: usize, bytes: i64) -> bool {
+        if self.timed_calls.get() == 0 {
+            self.start.set_once(span.start);
+            self.max_ticks_size.set(bytes);
         }
+        self.count_time(span.ticks(), span.end, bytes);
+        match latency_bin {
+            0 => {}
+            1 => self.second_latency.add(1),
+            _ if self.slow_calls.get() == 0 || usize::from(self.slow_bin.load(Relaxed)) == latency_bin => {
+                self.slow_bin.store(latency_bin as u8, Relaxed);
+                self.slow_calls.add(1);
+            }
+            _ => return false,
+        }
+        true
     }
 
     #[inline(always)]
@@ -218,11 +235,10 @@ impl Flow {
         let (last, block) = (offset.wrapping_add(calls), unaligned + 1);
         self.calls.add(calls);
         self.bytes.add(calls);
-        self.consecutive.add(calls);
         if !self.sizes.count_again(1, calls) {
             self.part(writer, &self.size_tally).inspect(|tally| tally.add_size(1, calls));
         }
-        self.file_unaligned.add(calls - (last / block - offset / block));
+        self.file_aligned.add(last / block - offset / block);
         self.expected.set(last.wrapping_add(2));
         self.max_end.raise_to(last.wrapping_add(1));
     }

@@ -8,11 +8,12 @@ use super::flow::Flow;
 use super::heat::Heat;
 use super::plain::{Link, LinkCell, Plain, Word, plain};
 use super::shape::Shape;
+use super::sole::Sole;
+use super::untracked::UntrackedCounts;
 use crate::{Counter, Direction, Kind, Layer, Record};
 
 pub(super) const MAGIC: u64 = u64::from_le_bytes(*b"iotstate");
-/// Version 1 can still be read. It has no sums, and other bytes in the place of a tally's crowd.
-pub(super) const VERSION: u32 = 2;
+pub(super) const VERSION: u32 = 3;
 
 /// The counters that stay exact even when there is no memory for another record.
 pub(super) const VITAL: [Counter; 5] =
@@ -54,14 +55,6 @@ impl Header {
         // Release: a reader that sees the magic sees the rest.
         self.magic.store(MAGIC, Release);
     }
-}
-
-/// I/O that has no record.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Untracked {
-    Excluded = 0,
-    /// Anonymous pipes, sockets and the like.
-    Unnamed = 1,
 }
 
 /// What a call in progress is doing.
@@ -109,8 +102,7 @@ plain! {
         pub(super) threads: Word,
         /// In the lowest layers, and in those above.
         pub(super) current: [Current; 2],
-        /// The [`VITAL`] counts of each kind of [`Untracked`] I/O.
-        pub(super) untracked: [[Word; VITAL.len()]; 2],
+        pub(super) untracked: UntrackedCounts,
         pub(super) dropped_events: Word,
         pub(super) heat: [LinkCell<Heat>; Layer::ALL.len()],
     }
@@ -216,6 +208,8 @@ plain! {
         pub(super) layer: AtomicU8,
         /// 1 more than the direction of the last access; 0 before the first.
         pub(super) direction: AtomicU8,
+        /// 0 while `sole` is free.
+        pub(super) sole_flags: AtomicU8,
         pub(super) mode: AtomicU32,
         pub(super) opens: Word,
         pub(super) closes: Word,
@@ -227,6 +221,7 @@ plain! {
         pub(super) close_end: Word,
         pub(super) stats: Word,
         pub(super) switches: Word,
+        pub(super) sole: Sole,
     }
 }
 

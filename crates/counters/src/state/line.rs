@@ -33,16 +33,16 @@ pub(super) struct Line {
     /// Whether the call that is being counted was made inside a call of a higher layer.
     pub(super) nested: Cell<bool>,
     pub(super) condensed: Cell<bool>,
-    /// Using the file makes the process worth a log, and that has not been noted yet.
-    pub(super) worth_a_log: Cell<bool>,
+    /// Using the file makes the process worth a log.
+    pub(super) is_programs: Cell<bool>,
 }
 
 impl Default for Line {
     fn default() -> Self {
-        let (key, id, sheet, flows, sums, shape, shortcuts, nested, condensed, worth_a_log) =
+        let (key, id, sheet, flows, sums, shape, shortcuts, nested, condensed, is_programs) =
             Default::default();
         let (file, layer) = (placeholder(), Cell::new(Layer::Posix));
-        Self { key, file, id, sheet, flows, sums, shape, shortcuts, layer, nested, condensed, worth_a_log }
+        Self { key, file, id, sheet, flows, sums, shape, shortcuts, layer, nested, condensed, is_programs }
     }
 }
 
@@ -112,7 +112,7 @@ impl Writer {
         line.shape.set(None);
         line.id.set(file.id());
         line.condensed.set(condensed);
-        line.worth_a_log.set(file.kind().is_programs());
+        line.is_programs.set(file.kind().is_programs());
         line.sheet.set(self.sheet(file, line.layer.get(), need));
     }
 

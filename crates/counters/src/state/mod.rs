@@ -9,6 +9,7 @@ mod backlog;
 mod decode;
 mod entry;
 mod flow;
+mod gathering;
 mod heat;
 mod index;
 mod layout;
@@ -18,8 +19,10 @@ mod plain;
 mod recorder;
 mod shape;
 mod shortcut;
+mod sole;
 mod sums;
 mod tally;
+mod untracked;
 mod view;
 mod writer;
 
@@ -28,7 +31,9 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 pub use arena::Memory;
 pub use entry::Entry;
 pub use flow::{Access, Place};
-pub use layout::{Activity, File, Untracked};
+pub use layout::{Activity, File};
+pub use mark::while_unset;
+pub use untracked::{Untracked, UntrackedCounts};
 pub use view::{Image, InProgress, LaneView, StateError, View};
 pub use writer::Writer;
 
@@ -136,12 +141,11 @@ impl State {
         }
     }
 
-    /// Notes a lookup that is worth a log only in numbers, such as a shell's search of its `PATH`.
-    pub fn mark_lookup(&self) {
+    /// Returns whether the process is now worth a log.
+    #[cold]
+    fn count_lookup(&self) -> bool {
         const WORTH_A_LOG: i64 = 200;
-        if self.header.active.get() == 0 && self.header.lookups.add_shared(1) >= WORTH_A_LOG {
-            self.mark_active();
-        }
+        self.header.active.get() != 0 || self.header.lookups.add_shared(1) >= WORTH_A_LOG
     }
 
     /// Notes that calls went uncounted.

@@ -37,6 +37,13 @@ pub(super) fn placeholder<T: Plain>() -> Cell<&'static T> {
     Cell::new(unsafe { &*NOWHERE.as_ptr().cast() })
 }
 
+/// One that is in no arena.
+#[inline(always)]
+pub(super) fn zeroed<T: Plain>() -> T {
+    // SAFETY: any bits are a valid `Plain`.
+    unsafe { std::mem::zeroed() }
+}
+
 /// Holds nothing but atomics of at most 8 bytes.
 pub(super) trait Atomic {}
 impl Atomic for Word {}

@@ -9,8 +9,8 @@ use super::layout::Events;
 use super::mark::while_unset;
 use super::plain::Plain;
 use super::{Access, Need, Span, Writer};
-use crate::Layer;
 use crate::trace::{Codec, Event};
+use crate::{Direction, Layer};
 
 const RUN_WORDS: usize = 1024;
 const RUN_BYTES: usize = (RUN_WORDS - Events::WORDS) * 8;
@@ -44,13 +44,24 @@ impl Recorder {
     }
 }
 
+#[inline(always)]
+fn event(
+    layer: Layer,
+    direction: Direction,
+    record: u64,
+    offset: Option<i64>,
+    length: i64,
+    span: Span,
+) -> Event {
+    Event { layer, direction, record, offset, length, start: span.start, end: span.end.max(span.start) }
+}
+
 impl Writer {
     /// Records a call on the file whose id is `record`.
     #[inline(always)]
     pub(super) fn trace(&self, layer: Layer, record: u64, access: Access, span: Span) {
-        let Access { direction, bytes: length, place, .. } = access;
-        let (offset, start, end) = (place.map(|place| place.offset), span.start, span.end.max(span.start));
-        let event = Event { layer, direction, record, offset, length, start, end };
+        let Access { direction, bytes, place, .. } = access;
+        let event = event(layer, direction, record, place.map(|place| place.offset), bytes, span);
         let is_recorded = self.recorder.append(
             #[inline(always)]
             |codec, room| {
@@ -63,12 +74,35 @@ impl Writer {
             },
         );
         if !is_recorded {
-            self.record_any(&{ event });
+            self.trace_any(layer, record, access, span);
         }
     }
 
+    /// As [`trace`](Self::trace), in less code and more time.
+    #[inline(always)]
+    pub(super) fn trace_any(&self, layer: Layer, record: u64, access: Access, span: Span) {
+        self.record_any(
+            layer,
+            access.direction,
+            record,
+            access.place.map(|place| place.offset),
+            access.bytes,
+            span,
+        );
+    }
+
+    /// Takes the event in parts. Its address would keep it out of registers, and cost a wrapper its tail call.
     #[inline(never)]
-    fn record_any(&self, event: &Event) {
+    fn record_any(
+        &self,
+        layer: Layer,
+        direction: Direction,
+        record: u64,
+        offset: Option<i64>,
+        length: i64,
+        span: Span,
+    ) {
+        let event = &event(layer, direction, record, offset, length, span);
         let encode = |codec: &mut Codec, room: &[AtomicU8; _]| {
             let mut len = 0;
             codec.put(event, &mut |byte| {

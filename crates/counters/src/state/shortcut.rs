@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 use super::backlog::Backlog;
-use super::flow::{Access, Flow, Latencies};
+use super::flow::{Access, Flow};
 use super::layout::{File, Sheet};
 use super::line;
 use super::mark::while_unset;
@@ -15,7 +15,7 @@ use super::sums::Sums;
 use super::{Entry, Writer, rarely};
 use crate::{Direction, Layer};
 
-/// A file is not worth a shortcut, and the histogram that goes with one, before this many calls.
+/// A file is not worth a shortcut before this many calls.
 const BUSY: i64 = 3;
 
 /// For one file, layer and direction.
@@ -25,7 +25,6 @@ pub(super) struct Shortcut {
     key: Cell<usize>,
     flow: Cell<&'static Flow>,
     sheet: Cell<&'static Sheet>,
-    latencies: Cell<&'static Latencies>,
     unaligned: Cell<i64>,
     backlog: Cell<Option<&'static Backlog>>,
     sums: Cell<Option<&'static Sums>>,
@@ -34,8 +33,8 @@ pub(super) struct Shortcut {
 impl Default for Shortcut {
     fn default() -> Self {
         let (key, unaligned, backlog, sums) = Default::default();
-        let (flow, sheet, latencies) = (placeholder(), placeholder(), placeholder());
-        Self { key, flow, sheet, latencies, unaligned, backlog, sums }
+        let (flow, sheet) = (placeholder(), placeholder());
+        Self { key, flow, sheet, unaligned, backlog, sums }
     }
 }
 
@@ -51,10 +50,10 @@ impl Writer {
         }
         // Where a load must wait for the address of every earlier store, it pays to fetch these together.
         let (flow, sheet, heat) = (shortcut.flow.get(), shortcut.sheet.get(), &self.heat[layer as usize]);
-        let (latencies, bin, backlog) = (shortcut.latencies.get(), heat.bin(), shortcut.backlog.get());
+        let (bin, backlog) = (heat.bin(), shortcut.backlog.get());
         if let Some(span) = span {
             let ticks = span.end.wrapping_sub(span.start);
-            if !heat.holds(span) || !latencies.count_short(ticks, &self.latency_edges) {
+            if !heat.holds(span) || !flow.count_short_latency(ticks, &self.short_edges) {
                 rarely();
                 return false;
             }
@@ -63,19 +62,15 @@ impl Writer {
         }
         sheet.turn(direction);
         if nested && let Some(sums) = shortcut.sums.get() {
-            for (counter, amount) in access.as_nested() {
+            for (counter, amount) in access.as_nested(1) {
                 sums.add(counter, amount);
             }
         }
         let irregular = flow.count(bytes, place.filter(|_| layer.is_lowest()), shortcut.unaligned.get());
-        if let Some(gap) = irregular {
-            let is_counted = match backlog {
-                Some(backlog) => backlog.push(bytes, gap),
-                None => gap < 0 && flow.sizes.count_latest(bytes),
-            };
-            if !is_counted {
-                self.tally(shortcut, bytes, gap);
-            }
+        if let Some(gap) = irregular
+            && !flow.tally_quickly(bytes, gap, backlog)
+        {
+            self.tally(shortcut, bytes, gap);
         }
         if self.traces() {
             rarely();
@@ -101,16 +96,11 @@ impl Entry<'_> {
         let (writer, file, layer) = (self.writer, self.line.file.get(), self.line.layer.get());
         // Only the long way dates a first call, and in `<condensed>` knows the id that events must bear.
         let is_ready = flow.timed_calls.get() != 0 && self.line.id.get() == file.id();
-        if is_ready
-            && flow.calls.get() >= BUSY
-            && let Some(latencies) = flow.part(writer, &flow.latencies)
-        {
-            flow.default_to_first_bin(latencies);
+        if is_ready && flow.calls.get() >= BUSY {
             let shortcut = &self.line.shortcuts[direction as usize];
             while_unset(&shortcut.key, || {
                 shortcut.flow.set(flow);
                 shortcut.sheet.set(sheet);
-                shortcut.latencies.set(latencies);
                 shortcut.unaligned.set(file.unaligned_bits());
                 shortcut.backlog.set(flow.backlog(writer));
                 shortcut.sums.set(self.line.sums.get());

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use super::plain::{LinkCell, Word, plain};
 use super::rarely;
-use crate::{SIZE_EDGES, Tallied, size_bin};
+use crate::{SIZE_EDGES, size_bin};
 
 pub(super) const DISTINCT: usize = 32;
 
@@ -76,8 +76,8 @@ impl Recent {
         Some(second).filter(|&(other, count)| other != value && count != 0)
     }
 
-    pub(super) fn entries(&self) -> impl Iterator<Item = Tallied> {
-        tallied(&self.pairs)
+    pub(super) fn entries(&self) -> impl Iterator<Item = (i64, i64)> {
+        counted(&self.pairs)
     }
 }
 
@@ -125,9 +125,9 @@ impl Tally {
     }
 
     /// With those of its `crowd`, so a value may come twice.
-    pub(super) fn entries<'a>(&'a self, crowd: Option<&'a Crowd>) -> impl Iterator<Item = Tallied> {
+    pub(super) fn entries<'a>(&'a self, crowd: Option<&'a Crowd>) -> impl Iterator<Item = (i64, i64)> {
         let seats = crowd.into_iter().flat_map(|crowd| &crowd.seats);
-        tallied(self.pairs.iter().chain(seats.map(|seat| &seat.pair)))
+        counted(self.pairs.iter().chain(seats.map(|seat| &seat.pair)))
     }
 }
 
@@ -168,7 +168,7 @@ fn hash(value: i64, places: usize) -> usize {
     ((value as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - places.ilog2())) as usize
 }
 
-fn tallied<'a>(pairs: impl IntoIterator<Item = &'a Pair>) -> impl Iterator<Item = Tallied> {
-    let entries = pairs.into_iter().map(Pair::get).filter(|&(_, count)| count > 0);
-    entries.map(|(value, count)| Tallied { value, count, ..Tallied::default() })
+/// Each value with its count.
+fn counted<'a>(pairs: impl IntoIterator<Item = &'a Pair>) -> impl Iterator<Item = (i64, i64)> {
+    pairs.into_iter().map(Pair::get).filter(|&(_, count)| count > 0)
 }

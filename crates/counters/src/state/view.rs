@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 use super::arena::Arena;
 use super::layout::{Activity, Blob, Events, File, Header, Lane, MAGIC, VERSION};
-use super::plain::{Link, Word};
+use super::plain::Link;
 use crate::trace::{Codec, Event};
 use crate::{Layer, Text};
 
@@ -33,10 +33,10 @@ impl Image {
         let page_size = header.page_size.load(Relaxed) as usize;
         match (header.magic.load(Relaxed), header.version.load(Relaxed)) {
             (0, _) => Err(StateError::Unfinished),
-            (MAGIC, 1..=VERSION) if page_size <= 1 << 20 => {
+            (MAGIC, VERSION) if page_size <= 1 << 20 => {
                 Ok(read(View::new(&Arena::over(&self.words, page_size), header)))
             }
-            (MAGIC, version) if version > VERSION => Err(StateError::Version(version)),
+            (MAGIC, version) if version != VERSION => Err(StateError::Version(version)),
             _ => Err(StateError::Foreign),
         }
     }
@@ -138,7 +138,7 @@ impl<'a> View<'a> {
             number: lane.number.load(Relaxed),
             tid: lane.tid.load(Relaxed),
             threads: lane.threads.get() as u32,
-            untracked: lane.untracked.each_ref().map(|counts| counts.each_ref().map(Word::get)),
+            untracked: lane.untracked.get(),
             dropped_events: lane.dropped_events.get(),
         })
     }

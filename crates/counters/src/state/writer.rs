@@ -4,25 +4,28 @@ use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::heat::Cursor;
-use super::layout::{Activity, File, Lane, Untracked};
+use super::layout::{Activity, File, Lane};
 use super::line::{LINES, Line};
 use super::plain::{Link, LinkCell, Plain};
 use super::recorder::Recorder;
+use super::untracked::UntrackedCounts;
 use super::{Need, Span, State};
-use crate::{Direction, Kind, LATENCY_EDGES, Layer};
+use crate::{Direction, Kind, Layer};
 
 /// A writer takes memory in portions that grow from the first size to the second, in words.
 const PORTIONS: (usize, usize) = (128, 1024);
 
 /// Only one call at a time may use a writer: a signal handler that interrupts it needs another. A handler may also
 /// jump out of it at any instruction, so each cell is one word, or is guarded by one.
-#[repr(C)] // What every call uses comes first, where instructions reach it with short offsets.
+#[repr(C)] // What every call uses comes first, in one cache line.
 pub struct Writer {
     pub(super) lane: &'static Lane,
-    // This and the edges are copies of the state's, to spare the hot path a pointer.
+    // This and the first two edges of latency are copies of the state's, to spare the hot path a pointer.
     traces: bool,
+    /// It has noted that the process is worth a log.
+    pub(super) knows_active: Cell<bool>,
+    pub(super) short_edges: [i64; 2],
     pub(super) heat: [Cursor; Layer::ALL.len()],
-    pub(super) latency_edges: [i64; LATENCY_EDGES.len()],
     pub(super) state: &'static State,
     /// `None` if this is the spare lane, which has no sheets.
     pub(super) lane_link: Option<Link<Lane>>,
@@ -47,8 +50,9 @@ impl Writer {
             files_made: Cell::new(state.header.lanes.get().wrapping_mul(13) as u8),
             heat: Default::default(),
             lines: Default::default(),
-            latency_edges: state.latency_edges,
+            short_edges: [state.latency_edges[0], state.latency_edges[1]],
             traces: state.options.trace,
+            knows_active: Cell::new(false),
             recorder: Recorder::default(),
         };
         writer.lane.number.store(state.header.lanes.add_shared(1) as u32, Relaxed);
@@ -120,17 +124,15 @@ impl Writer {
         self.lane.current[usize::from(!layer.is_lowest())].start.set(0);
     }
 
+    pub fn untracked(&self) -> &'static UntrackedCounts {
+        &self.lane.untracked
+    }
+
+    pub(super) fn latency_bin(&self, ticks: i64) -> usize {
+        self.state.latency_edges.iter().take_while(|&&edge| ticks >= edge).count()
+    }
+
     #[inline(always)]
-    pub fn untracked_data(&self, kind: Untracked, direction: Direction, bytes: i64) {
-        let [_, reads, writes, read, written] = &self.lane.untracked[kind as usize];
-        direction.pick(reads, writes).add(1);
-        direction.pick(read, written).add(bytes);
-    }
-
-    pub fn untracked_open(&self, kind: Untracked) {
-        self.lane.untracked[kind as usize][0].add(1);
-    }
-
     pub(super) fn heat(&self, layer: Layer, direction: Direction, bytes: i64, span: Span) {
         let cursor = &self.heat[layer as usize];
         if cursor.holds(span) {

@@ -41,6 +41,21 @@ pub(crate) fn has_steady_cycles() -> bool {
     true
 }
 
+/// There is only the usual one.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct WayBack(());
+
+impl WayBack {
+    pub(crate) fn best() -> Self {
+        Self(())
+    }
+}
+
+#[inline(always)]
+pub(crate) fn leave<R: super::Integer>(result: R, _: WayBack) -> R {
+    result
+}
+
 macro_rules! save_and_call {
     () => {
         "stp x29, x30, [sp, #-160]!; stp x19, x20, [sp, #16]; stp x21, x22, [sp, #32]; stp x23, x24, [sp, #48]

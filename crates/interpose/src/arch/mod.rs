@@ -6,12 +6,17 @@
 mod native;
 
 use std::arch::naked_asm;
-use std::ffi::c_void;
+use std::ffi::{c_int, c_void};
 
 pub(crate) use native::{
-    VaList, call_then_jump, call_with_va_list, cycles, has_steady_cycles, jump_with_caller, stack_pointer,
-    thread_block,
+    VaList, WayBack, call_then_jump, call_with_va_list, cycles, has_steady_cycles, jump_with_caller, leave,
+    stack_pointer, thread_block,
 };
+
+/// What [`leave`] can return.
+pub(crate) trait Integer {}
+impl Integer for c_int {}
+impl Integer for isize {}
 
 /// Calls `function(argument)` on the stack that ends at `top`, and stores the way back in `exit`.
 ///

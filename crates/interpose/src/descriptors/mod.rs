@@ -81,13 +81,17 @@ pub(crate) fn encode(named: Named) -> usize {
 /// Takes only what [`encode`] gave, or 0.
 #[inline(always)]
 pub(crate) fn decode(word: usize) -> Option<Named> {
-    match word {
+    if word > 2 {
         // SAFETY: a file lives for ever.
-        3.. => Some(Named::File(unsafe { &*ptr::with_exposed_provenance::<File>(word) })),
-        2 => Some(Named::Untracked(Untracked::Unnamed)),
-        1 => Some(Named::Untracked(Untracked::Excluded)),
-        0 => None,
+        return Some(Named::File(unsafe { &*ptr::with_exposed_provenance::<File>(word) }));
     }
+    untracked_kind(word).map(Named::Untracked)
+}
+
+#[inline(always)]
+fn untracked_kind(word: usize) -> Option<Untracked> {
+    let number = word.wrapping_sub(1);
+    (number < 2).then_some(if number == 0 { Untracked::Excluded } else { Untracked::Unnamed })
 }
 
 /// For our own queries about one of the program's descriptors.
@@ -153,15 +157,22 @@ pub(crate) fn at_hand(fd: c_int) -> Option<(&'static Descriptor, Named)> {
     in_table(fd).and_then(|descriptor| Some((descriptor, descriptor.named()?)))
 }
 
+/// As [`at_hand`], for untracked descriptors only.
+#[inline(always)]
+pub(crate) fn untracked_at_hand(fd: c_int) -> Option<Untracked> {
+    untracked_kind(in_table(fd)?.named.load(Relaxed))
+}
+
 /// `None` if `fd` is not open, or nothing is traced.
 #[inline(always)]
 pub(crate) fn lookup(fd: c_int) -> Option<(&'static Descriptor, Named)> {
+    // Two words fit in registers. An answer on the stack would cost a wrapper its tail call.
     #[cold]
     #[inline(never)]
-    fn unknown(fd: c_int) -> Option<(&'static Descriptor, Named)> {
-        thread::counting(|slot| lookup_with(slot, fd))?
+    fn unknown(fd: c_int) -> Option<(&'static Descriptor, usize)> {
+        thread::counting(|slot| lookup_with(slot, fd))?.map(|(descriptor, named)| (descriptor, encode(named)))
     }
-    known(fd).or_else(|| unknown(fd))
+    known(fd).or_else(|| unknown(fd).and_then(|(descriptor, word)| Some((descriptor, decode(word)?))))
 }
 
 /// As [`lookup`], for a caller that is counting already.

@@ -162,6 +162,7 @@ impl Position {
 
     /// Where a write started that has just appended `bytes`, whatever offset it named.
     #[cold]
+    #[inline(never)]
     pub(crate) fn appended(fd: c_int, bytes: i64) -> i64 {
         fstat(borrow(fd)).map_or(0, |stat| (stat.st_size - bytes).max(0))
     }

@@ -3,7 +3,7 @@
 use crate::settings::{base_name, glob};
 use crate::thread;
 
-/// The session folders of Open MPI and of PMIx. Their first and last bytes are checked first, for speed.
+/// The session folders of Open MPI and of PMIx. For speed, their dot and their first and last bytes are checked first.
 const FOLDERS: [&[u8]; 3] = [b"ompi.*[0-9]", b"prte*.*[0-9]", b"pmix.*[0-9]"];
 /// What MPI-IO puts beside the program's file: Open MPI's test of locking, and its and ROMIO's shared file pointers.
 const COMPANIONS: [&[u8]; 3] = [b"*.locktest.[0-9]*", b"*-[0-9]*-[0-9]*.lock", b".*.shfp.[0-9]*"];
@@ -12,10 +12,13 @@ const AT_LOAD: [&[u8]; 4] = [b"/ucx.conf", b"/etc/ucx", b"/lib/ucx", b"/etc/libn
 
 /// Asked once for every new file, on the thread that first uses it.
 pub(crate) fn is_runtime_file(path: &[u8]) -> bool {
-    let is_one_of = |patterns: [&[u8]; 3], name| patterns.iter().any(|pattern| glob::matches(pattern, name));
-    path.rsplit(|&byte| byte == b'/')
-        .skip(1)
-        .any(|folder| matches!(folder, [b'o' | b'p', .., b'0'..=b'9']) && is_one_of(FOLDERS, folder))
+    let (folder, base) = path.split_at(path.len() - base_name(path).len());
+    let is_session = |part: &[u8]| matches!(part, [b'o' | b'p', .., b'0'..=b'9']) && is_one_of(FOLDERS, part);
+    folder.contains(&b'.') && folder.split(|&byte| byte == b'/').any(is_session)
         || AT_LOAD.iter().any(|end| path.ends_with(end))
-        || thread::local().nesting.in_mpi_io() && is_one_of(COMPANIONS, base_name(path))
+        || thread::local().nesting.in_mpi_io() && is_one_of(COMPANIONS, base)
+}
+
+fn is_one_of(patterns: [&[u8]; 3], name: &[u8]) -> bool {
+    patterns.iter().any(|pattern| glob::matches(pattern, name))
 }

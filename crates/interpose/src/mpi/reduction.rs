@@ -25,9 +25,9 @@ pub(super) fn finalize(mpi: &'static Mpi) -> Option<()> {
         let mut loose = Vec::new();
         let run = snapshot.read(|run, record| {
             if loose.len() < LOOSE_RECORDS {
-                return loose.push(record);
+                return loose.push(record.clone());
             }
-            run.push_record(&record);
+            run.push_record(record);
             run.compact();
         });
         let cause = match Ranks::meet(mpi, rank, size, limit)

@@ -1,9 +1,8 @@
 //! The file that a thread looked up last. Programs often name one in several calls in a row.
 
 use std::cell::Cell;
-use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
 
-use iotrace_counters::state::File;
+use iotrace_counters::state::{File, while_unset};
 
 use super::path::Origin;
 
@@ -30,12 +29,10 @@ impl Latest {
 
     #[inline]
     pub(super) fn set(&self, file: Option<&'static File>, origin: Option<Origin>, path: &[u8]) {
-        self.file.set(None);
-        // The fences keep the three steps in order, as a signal handler on this thread sees them.
-        compiler_fence(SeqCst);
-        let is_end_of_name = file.is_some_and(|file| file.name().ends_with(path));
-        self.relative.set(origin.filter(|_| is_end_of_name).map(|origin| (origin, path.len())));
-        compiler_fence(SeqCst);
-        self.file.set(file);
+        while_unset(&self.file, || {
+            let is_end_of_name = file.is_some_and(|file| file.name().ends_with(path));
+            self.relative.set(origin.filter(|_| is_end_of_name).map(|origin| (origin, path.len())));
+            file
+        });
     }
 }

@@ -52,9 +52,9 @@ pub(super) fn is_plain_absolute(path: &[u8]) -> bool {
     let (Some(last), [b'/', .., end]) = (path.last_chunk::<9>(), path) else { return false };
     // Eight pairs of bytes at a time. A slash and a dot differ only in the lowest bit.
     let odd_pairs = |bytes: &[u8; 9]| {
-        let ([firsts @ .., _], [_, seconds @ ..]) = (*bytes, *bytes);
-        let differences =
-            (u64::from_ne_bytes(firsts) ^ SLASHES) | ((u64::from_ne_bytes(seconds) | ONES) ^ SLASHES);
+        let [firsts, seconds] = [bytes.first_chunk(), bytes.last_chunk()]
+            .map(|word| word.map_or(0, |&word| u64::from_ne_bytes(word)));
+        let differences = (firsts ^ SLASHES) | ((seconds | ONES) ^ SLASHES);
         differences.wrapping_sub(ONES) & !differences & ONES << 7
     };
     let (mut odd, mut rest) = (odd_pairs(last), path);
@@ -66,6 +66,7 @@ pub(super) fn is_plain_absolute(path: &[u8]) -> bool {
 }
 
 /// `None` if there is no memory.
+#[inline(always)]
 pub(super) fn append(name: &mut Vec<u8>, parts: &[&[u8]]) -> Option<()> {
     name.try_reserve(parts.iter().map(|part| part.len()).sum()).ok()?;
     parts.iter().for_each(|part| name.extend_from_slice(part));
@@ -78,6 +79,12 @@ pub(super) fn join(slot: &Slot, folder: c_int, path: &[u8], name: &mut Vec<u8>) 
     if name == b"/" {
         name.clear();
     }
+    let folder_len = name.len();
+    append(name, &[b"/", path])?;
+    if is_plain_absolute(name) {
+        return Some(());
+    }
+    name.truncate(folder_len);
     for part in path.split(|&byte| byte == b'/') {
         match part {
             b"" | b"." => {}

@@ -61,26 +61,37 @@ impl Effect {
     }
 
     /// `error` is 0 if the call succeeded.
-    pub(crate) fn count(self, slot: &Slot, file: &'static File, layer: Layer, span: Span, error: c_int) {
-        let entry = slot.entry(file, layer);
+    #[inline(always)]
+    pub(crate) fn count(self, entry: Entry, span: Span, error: c_int) {
         let (Self::Look(counter) | Self::Change(counter) | Self::Sync(counter) | Self::Handle(counter)) =
             self;
-        match (self, error) {
-            (Self::Sync(_), 0) => entry.sync(span),
-            (_, 0) => entry.meta(span),
-            (Self::Look(_), _) => failed(entry, Counter::FAILED_STATS, span, error),
-            (Self::Sync(_), _) => failed(entry, Counter::FAILED_SYNCS, span, error),
-            _ => failed(entry, Counter::FAILED_OTHERS, span, error),
+        if error == 0 {
+            if matches!(self, Self::Sync(_)) {
+                entry.sync(span)
+            } else {
+                entry.meta(span)
+            }
+            entry.count(counter, 1);
+        } else {
+            failed(entry, self.failure(), span, error);
         }
-        entry.count(counter, (error == 0).into());
         match self {
-            Self::Look(_) if file.kind().is_programs() => slot.writer.state().mark_lookup(),
+            Self::Look(_) => entry.mark_lookup(),
             Self::Change(_) | Self::Sync(_) => entry.mark_active(),
-            _ => {}
+            Self::Handle(_) => {}
+        }
+    }
+
+    fn failure(self) -> Counter {
+        match self {
+            Self::Look(_) => Counter::FAILED_STATS,
+            Self::Sync(_) => Counter::FAILED_SYNCS,
+            Self::Change(_) | Self::Handle(_) => Counter::FAILED_OTHERS,
         }
     }
 }
 
+#[cold]
 pub(crate) fn failed(entry: Entry, kind: Counter, span: Span, error: c_int) {
     entry.failed(kind, span);
     entry.count(Counter::FAILED_NOT_FOUND, matches!(error, libc::ENOENT | libc::ENOTDIR).into());
@@ -113,9 +124,10 @@ pub(crate) fn on_descriptor_with<R: Copy>(
     if let Some(span) = span {
         let error = error(result);
         thread::counting(|slot| {
-            effect.count(slot, file, Layer::Posix, span, error);
+            let entry = slot.entry(file, Layer::Posix);
+            effect.count(entry, span, error);
             if error == 0 {
-                more(result, descriptor, slot.entry(file, Layer::Posix));
+                more(result, descriptor, entry);
             }
         });
     }
@@ -186,9 +198,9 @@ pub(crate) unsafe fn on_path_with<R: Outcome>(
         let error = error_of(result);
         thread::counting(|slot| {
             // SAFETY: as the caller promises.
-            let file = unsafe { at.file(slot, error) }?;
-            effect.count(slot, file, Layer::Posix, span, error);
-            (error == 0).then(|| more(slot.entry(file, Layer::Posix)))
+            let entry = slot.entry(unsafe { at.file(slot, error) }?, Layer::Posix);
+            effect.count(entry, span, error);
+            (error == 0).then(|| more(entry))
         });
     }
     result

@@ -18,30 +18,36 @@ type Buffer = *const c_void;
 
 wrap! {
     fn read | __read(fd: c_int, buffer: Buffer, len: size_t) -> ssize_t
-        => |real| transfer(fd, Read, Offset::Current, move || buffer.addr(), real);
+        => |real| transfer(fd, Read, Offset::Current, move || buffer.addr(), real), unless untracked(fd, Read, real);
     fn __read_chk(fd: c_int, buffer: Buffer, len: size_t, room: size_t) -> ssize_t
-        => |real| transfer(fd, Read, Offset::Current, move || buffer.addr(), real);
+        => |real| transfer(fd, Read, Offset::Current, move || buffer.addr(), real), unless untracked(fd, Read, real);
     fn write | __write(fd: c_int, buffer: Buffer, len: size_t) -> ssize_t
-        => |real| transfer(fd, Write, Offset::Current, move || buffer.addr(), real);
+        => |real| transfer(fd, Write, Offset::Current, move || buffer.addr(), real), unless untracked(fd, Write, real);
     fn pread | pread64 | __pread64(fd: c_int, buffer: Buffer, len: size_t, at: off_t) -> ssize_t
-        => |real| transfer(fd, Read, Offset::At(at), move || buffer.addr(), real);
+        => |real| transfer(fd, Read, Offset::At(at), move || buffer.addr(), real), unless untracked(fd, Read, real);
     fn __pread_chk | __pread64_chk(fd: c_int, buffer: Buffer, len: size_t, at: off_t, room: size_t) -> ssize_t
-        => |real| transfer(fd, Read, Offset::At(at), move || buffer.addr(), real);
+        => |real| transfer(fd, Read, Offset::At(at), move || buffer.addr(), real), unless untracked(fd, Read, real);
     fn pwrite | pwrite64 | __pwrite64(fd: c_int, buffer: Buffer, len: size_t, at: off_t) -> ssize_t
-        => |real| transfer(fd, Write, Offset::At(at), move || buffer.addr(), real);
+        => |real| transfer(fd, Write, Offset::At(at), move || buffer.addr(), real), unless untracked(fd, Write, real);
 
     fn readv(fd: c_int, list: *const iovec, count: c_int) -> ssize_t
-        => |real| transfer(fd, Read, Offset::Current, move || buffers(list, count), real);
+        => |real| transfer(fd, Read, Offset::Current, move || buffers(list, count), real),
+           unless untracked(fd, Read, real);
     fn writev(fd: c_int, list: *const iovec, count: c_int) -> ssize_t
-        => |real| transfer(fd, Write, Offset::Current, move || buffers(list, count), real);
+        => |real| transfer(fd, Write, Offset::Current, move || buffers(list, count), real),
+           unless untracked(fd, Write, real);
     fn preadv | preadv64(fd: c_int, list: *const iovec, count: c_int, at: off_t) -> ssize_t
-        => |real| transfer(fd, Read, Offset::At(at), move || buffers(list, count), real);
+        => |real| transfer(fd, Read, Offset::At(at), move || buffers(list, count), real),
+           unless untracked(fd, Read, real);
     fn pwritev | pwritev64(fd: c_int, list: *const iovec, count: c_int, at: off_t) -> ssize_t
-        => |real| transfer(fd, Write, Offset::At(at), move || buffers(list, count), real);
+        => |real| transfer(fd, Write, Offset::At(at), move || buffers(list, count), real),
+           unless untracked(fd, Write, real);
     #[Optional] fn preadv2 | preadv64v2(fd: c_int, list: *const iovec, count: c_int, at: off_t, flags: c_int) -> ssize_t
-        => |real| transfer(fd, Read, Offset::with_flags(at, 0), move || buffers(list, count), real);
+        => |real| transfer(fd, Read, Offset::with_flags(at, 0), move || buffers(list, count), real),
+           unless untracked(fd, Read, real);
     #[Optional] fn pwritev2 | pwritev64v2(fd: c_int, list: *const iovec, count: c_int, at: off_t, flags: c_int) -> ssize_t
-        => |real| transfer(fd, Write, Offset::with_flags(at, flags), move || buffers(list, count), real);
+        => |real| transfer(fd, Write, Offset::with_flags(at, flags), move || buffers(list, count), real),
+           unless untracked(fd, Write, real);
 
     fn lseek | lseek64(fd: c_int, offset: off_t, whence: c_int) -> off_t => |real| seek(fd, real);
 }
@@ -98,6 +104,20 @@ pub(super) unsafe fn buffers(list: *const iovec, count: c_int) -> usize {
         .fold(0, |all, at| all | unsafe { list.add(at).read_unaligned() }.iov_base.addr())
 }
 
+/// Makes and counts the call if `fd` is known to be untracked. Such calls are not timed.
+#[inline(always)]
+fn untracked(fd: c_int, direction: Direction, real: impl FnOnce() -> ssize_t) -> Option<ssize_t> {
+    let (kind, slot) = (descriptors::untracked_at_hand(fd)?, thread::quick_slot()?);
+    let result = real();
+    let count = |slot: &Slot| (slot.untracked.add_data(kind, direction, result as i64), true).1;
+    if result < 0 || !slot.counting_quickly(count) {
+        rarely();
+        count_untracked(kind, direction, result as i64);
+        return Some(result);
+    }
+    Some(slot.leave(result))
+}
+
 /// `real` returns the bytes that it moved. `buffer` gives their address, and is asked only if it succeeded.
 #[inline(always)]
 fn transfer(
@@ -107,21 +127,11 @@ fn transfer(
     buffer: impl Fn() -> usize,
     real: impl Fn() -> ssize_t,
 ) -> ssize_t {
-    let (slot, descriptor, file) = match thread::quick_slot()
-        .and_then(|slot| Some((slot, descriptors::at_hand(fd)?)))
-    {
-        Some((slot, (descriptor, Named::File(file)))) if slot.is_current() => (slot, descriptor, file),
-        Some((slot, (_, Named::Untracked(kind)))) => {
-            let result = real();
-            let count = |slot: &Slot| (slot.writer.untracked_data(kind, direction, result as i64), true).1;
-            if result < 0 || !slot.counting_quickly(count) {
-                rarely();
-                count_untracked(kind, direction, result as i64);
-            }
-            return result;
-        }
-        _ => return apart(move || transfer_any(fd, direction, offset, &buffer, &real)),
-    };
+    let (slot, descriptor, file) =
+        match thread::quick_slot().and_then(|slot| Some((slot, descriptors::at_hand(fd)?))) {
+            Some((slot, (descriptor, Named::File(file)))) if slot.is_current() => (slot, descriptor, file),
+            _ => return apart(move || transfer_any(fd, direction, offset, &buffer, &real)),
+        };
     let (result, span) = timed_by(arch::cycles, slot, Layer::Posix, direction.into(), file.id(), real);
     if result < 0 {
         count_failure(file, direction, span, guard::errno());
@@ -133,8 +143,9 @@ fn transfer(
     if !slot.counting_quickly(|slot| slot.count_data_quickly(file, Layer::Posix, access)) {
         rarely();
         count(file, direction, bytes, span, place);
+        return result;
     }
-    result
+    slot.leave(result)
 }
 
 /// As [`transfer`], whatever is known of the descriptor, the thread and the clock.
@@ -147,10 +158,15 @@ pub(crate) fn transfer_any(
     real: &dyn Fn() -> ssize_t,
 ) -> ssize_t {
     let Some(opened) = descriptors::lookup(fd) else { return real() };
-    let (result, span) = match opened.1 {
-        Named::File(file) => timed(Layer::Posix, direction.into(), file.id(), real),
-        Named::Untracked(_) => (real(), Some(Span { start: 0, end: 0 })),
+    let file = match opened.1 {
+        Named::File(file) => file,
+        Named::Untracked(kind) => {
+            let result = real();
+            count_untracked(kind, direction, result as i64);
+            return result;
+        }
     };
+    let (result, span) = timed(Layer::Posix, direction.into(), file.id(), real);
     if let Some(span) = span {
         let (outcome, buffer) =
             if result < 0 { (Err(guard::errno()), 0) } else { (Ok(result as i64), buffer()) };
@@ -169,7 +185,7 @@ fn count(file: &'static File, direction: Direction, bytes: i64, span: Span, plac
 #[inline(never)]
 pub(crate) fn count_untracked(kind: Untracked, direction: Direction, bytes: i64) {
     if bytes >= 0 {
-        thread::counting(|slot| slot.writer.untracked_data(kind, direction, bytes));
+        thread::counting(|slot| slot.untracked.add_data(kind, direction, bytes));
     }
 }
 

@@ -54,7 +54,7 @@ unsafe fn entering(path: Path, real: impl FnOnce() -> c_int) -> c_int {
         thread::counting(|slot| {
             // SAFETY: as the caller promises. After success, a relative path no longer leads to the folder.
             let file = unsafe { At::cwd(if error == 0 { c".".as_ptr() } else { path }).file(slot, error) };
-            file.map(|file| Look(Counter::LOOKUPS).count(slot, file, Layer::Posix, span, error))
+            file.map(|file| Look(Counter::LOOKUPS).count(slot.entry(file, Layer::Posix), span, error))
         })
     });
     result

@@ -10,6 +10,7 @@ use super::call::Effect::{Change, Look};
 use super::call::{At, Effect, error_of, on_descriptor, on_path, on_path_with, timed};
 use super::stand_ins::{stat_at, stat_descriptor};
 use super::{Opaque, Path};
+use crate::thread::leave;
 use crate::wrap::wrap;
 use crate::{names, thread};
 
@@ -21,21 +22,21 @@ const SETATTR: Effect = Change(Counter::SETATTRS);
 wrap! {
     // Before glibc 2.33 these were compiled into calls of the `__xstat` family.
     #[Optional(stat_at(AT_FDCWD, path, answer, 0))]
-    fn stat | stat64(path: Path, answer: *mut libc::stat) -> c_int => |real| stat_path(At::cwd(path), || (*answer).st_mode, real);
+    fn stat | stat64(path: Path, answer: *mut libc::stat) -> c_int => |real| leave(stat_path(At::cwd(path), || (*answer).st_mode, real));
     #[Optional(stat_at(AT_FDCWD, path, answer, AT_SYMLINK_NOFOLLOW))]
-    fn lstat | lstat64(path: Path, answer: *mut libc::stat) -> c_int => |real| stat_path(At::cwd(path), || (*answer).st_mode, real);
+    fn lstat | lstat64(path: Path, answer: *mut libc::stat) -> c_int => |real| leave(stat_path(At::cwd(path), || (*answer).st_mode, real));
     #[Optional(stat_at(folder, path, answer, flags))]
     fn fstatat | fstatat64(folder: c_int, path: Path, answer: *mut libc::stat, flags: c_int) -> c_int
-        => |real| stat_path(At(folder, path), || (*answer).st_mode, real);
+        => |real| leave(stat_path(At(folder, path), || (*answer).st_mode, real));
     #[Optional(stat_descriptor(fd, answer))]
-    fn fstat | fstat64(fd: c_int, answer: *mut libc::stat) -> c_int => |real| on_descriptor(fd, STAT, real);
+    fn fstat | fstat64(fd: c_int, answer: *mut libc::stat) -> c_int => |real| leave(on_descriptor(fd, STAT, real));
     #[Optional] fn statx(folder: c_int, path: Path, flags: c_int, mask: c_uint, answer: *mut libc::statx) -> c_int
-        => |real| stat_path(At(folder, path), || (*answer).stx_mode.into(), real);
+        => |real| leave(stat_path(At(folder, path), || (*answer).stx_mode.into(), real));
     #[Optional] fn __xstat | __xstat64 | __lxstat | __lxstat64(version: c_int, path: Path, answer: *mut libc::stat) -> c_int
-        => |real| stat_path(At::cwd(path), || (*answer).st_mode, real);
+        => |real| leave(stat_path(At::cwd(path), || (*answer).st_mode, real));
     #[Optional] fn __fxstatat | __fxstatat64(version: c_int, folder: c_int, path: Path, answer: *mut libc::stat, flags: c_int) -> c_int
-        => |real| stat_path(At(folder, path), || (*answer).st_mode, real);
-    #[Optional] fn __fxstat | __fxstat64(version: c_int, fd: c_int, answer: Opaque) -> c_int => |real| on_descriptor(fd, STAT, real);
+        => |real| leave(stat_path(At(folder, path), || (*answer).st_mode, real));
+    #[Optional] fn __fxstat | __fxstat64(version: c_int, fd: c_int, answer: Opaque) -> c_int => |real| leave(on_descriptor(fd, STAT, real));
 
     fn access | eaccess | euidaccess(path: Path, mode: c_int) -> c_int => |real| on_path(At::cwd(path), LOOKUP, real);
     fn faccessat(folder: c_int, path: Path, mode: c_int, flags: c_int) -> c_int => |real| on_path(At(folder, path), LOOKUP, real);
@@ -93,8 +94,9 @@ unsafe fn renaming(old: At, new: At, real: impl FnOnce() -> c_int) -> c_int {
             // SAFETY: as the caller promises; the new path is read only after success.
             let (source, target) =
                 unsafe { (old.file(slot, error), (error == 0).then(|| new.file(slot, 0)).flatten()) };
-            source
-                .inspect(|file| Change(Counter::RENAME_SOURCES).count(slot, file, Layer::Posix, span, error));
+            source.inspect(|file| {
+                Change(Counter::RENAME_SOURCES).count(slot.entry(file, Layer::Posix), span, error)
+            });
             let target = target?;
             let entry = slot.entry(target, Layer::Posix);
             entry.count(Counter::RENAME_TARGETS, 1);
@@ -117,7 +119,7 @@ unsafe fn linking(new: At, real: impl FnOnce() -> c_int) -> c_int {
         thread::counting(|slot| {
             // SAFETY: an error that tells nothing of the path makes the kernel check it first.
             let file = unsafe { new.file(slot, if error == 0 { 0 } else { libc::EINVAL }) };
-            file.map(|file| Change(Counter::LINKS).count(slot, file, Layer::Posix, span, error))
+            file.map(|file| Change(Counter::LINKS).count(slot.entry(file, Layer::Posix), span, error))
         })
     });
     result

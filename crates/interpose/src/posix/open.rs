@@ -10,20 +10,20 @@ use super::Path;
 use super::call::{self, At, Effect, error_of, timed};
 use crate::descriptors::{self, Start};
 use crate::names::{self, Named};
-use crate::thread;
+use crate::thread::{self, leave};
 use crate::wrap::{Outcome, wrap};
 
 // A variadic mode or argument arrives where a fixed one would, and is garbage where there was none.
 wrap! {
     fn open | open64 | __open | __open64(path: Path, flags: c_int, mode: mode_t) -> c_int
-        => |real| open_path(At::cwd(path), flags, mode, real);
-    fn __open_2 | __open64_2(path: Path, flags: c_int) -> c_int => |real| open_path(At::cwd(path), flags, 0, real);
+        => |real| leave(open_path(At::cwd(path), flags, mode, real));
+    fn __open_2 | __open64_2(path: Path, flags: c_int) -> c_int => |real| leave(open_path(At::cwd(path), flags, 0, real));
     fn openat | openat64(folder: c_int, path: Path, flags: c_int, mode: mode_t) -> c_int
-        => |real| open_path(At(folder, path), flags, mode, real);
+        => |real| leave(open_path(At(folder, path), flags, mode, real));
     fn __openat_2 | __openat64_2(folder: c_int, path: Path, flags: c_int) -> c_int
-        => |real| open_path(At(folder, path), flags, 0, real);
+        => |real| leave(open_path(At(folder, path), flags, 0, real));
     fn creat | creat64(path: Path, mode: mode_t) -> c_int
-        => |real| open_path(At::cwd(path), O_CREAT | O_WRONLY | O_TRUNC, mode, real);
+        => |real| leave(open_path(At::cwd(path), O_CREAT | O_WRONLY | O_TRUNC, mode, real));
 
     fn mkstemp | mkstemp64(template: *mut c_char) -> c_int => |real| open_temporary(template, 0, 0, real);
     fn mkostemp | mkostemp64(template: *mut c_char, flags: c_int) -> c_int => |real| open_temporary(template, 0, flags, real);
@@ -31,7 +31,7 @@ wrap! {
     fn mkostemps | mkostemps64(template: *mut c_char, suffix: c_int, flags: c_int) -> c_int
         => |real| open_temporary(template, suffix, flags, real);
 
-    fn close | __close(fd: c_int) -> c_int => |real| closing(fd, Layer::Posix, real);
+    fn close | __close(fd: c_int) -> c_int => |real| leave(closing(fd, Layer::Posix, real));
     #[Optional] fn close_range(first: c_uint, last: c_uint, flags: c_int) -> c_int => |real| {
         closing_range(first, last, flags);
         real()
@@ -104,7 +104,7 @@ impl Opening {
                     entry.count(Counter::MODE, self.mode.into());
                     entry.mark_active();
                 }
-                Named::Untracked(kind) if error == 0 => slot.writer.untracked_open(kind),
+                Named::Untracked(kind) if error == 0 => slot.untracked.add_open(kind),
                 Named::Untracked(_) => {}
             }
             (error == 0).then(|| descriptors::opened(fd, named, self.start))

@@ -75,7 +75,7 @@ fn sync_mapping(address: usize, real: impl FnOnce() -> c_int) -> c_int {
     let (result, span) = timed(Layer::Posix, Activity::Sync, file.id(), real);
     if let Some(span) = span {
         let error = error_of(result);
-        thread::counting(|slot| Sync(Counter::SYNCS).count(slot, file, Layer::Posix, span, error));
+        thread::counting(|slot| Sync(Counter::SYNCS).count(slot.entry(file, Layer::Posix), span, error));
     }
     result
 }

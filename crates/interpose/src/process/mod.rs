@@ -33,6 +33,7 @@ pub(crate) use wrappers::{before_child, exec_path, exiting, forking, replacing};
 
 use self::start::Setup;
 use self::storage::Storage;
+use crate::arch::WayBack;
 use crate::thread::{self, Slots};
 use crate::{clock, descriptors, own_stack};
 
@@ -72,6 +73,7 @@ impl Anchor {
 pub(crate) struct Process {
     pub(crate) state: State,
     pub(crate) slots: Slots,
+    pub(crate) way_back: WayBack,
     storage: &'static Storage,
     first_identity: Identity,
     as_rank: OnceBox<Identity>,
@@ -117,6 +119,7 @@ impl Process {
         Some(Box::leak(Box::new(Self {
             state,
             slots,
+            way_back: setup.way_back,
             storage,
             first_identity: identity,
             as_rank,

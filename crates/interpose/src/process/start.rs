@@ -10,6 +10,7 @@ use once_cell::race::OnceRef;
 use rustix::mm::{Advice, madvise};
 
 use super::{Anchor, facts, finish, warning};
+use crate::arch::WayBack;
 use crate::settings::{Environment, Settings};
 use crate::{binding, clock, guard, heap, late, launch, own_stack};
 
@@ -17,6 +18,7 @@ pub(super) struct Setup {
     pub(super) settings: Settings,
     pub(super) anchor: &'static Anchor,
     pub(super) first_pid: u32,
+    pub(super) way_back: WayBack,
     pub(super) launch: Option<u64>,
     /// False in launchers and in programs that are skipped.
     traced: bool,
@@ -89,6 +91,7 @@ unsafe fn start(arguments: *const *const c_char) {
             traced: !settings.skipped
                 && settings.program() != b"iotrace"
                 && !launch::is_launcher(&settings, &environment),
+            way_back: WayBack::best(),
             asleep: AtomicBool::new(settings.only_mpi),
             settings,
         };
@@ -100,11 +103,13 @@ unsafe fn start(arguments: *const *const c_char) {
 }
 
 fn new_anchor() -> &'static Anchor {
-    let Some(page) = heap::map(size_of::<Anchor>()) else { return Box::leak(Box::default()) };
+    // Every call reads it, and the start of a page is the most contended part of a cache.
+    const OFFSET: usize = 0x6c0;
+    let Some(page) = heap::map(OFFSET + size_of::<Anchor>()) else { return Box::leak(Box::default()) };
     // SAFETY: the page is ours and lives for ever, and zeroes are a valid anchor.
     unsafe {
         let _ = madvise(page.cast(), size_of::<Anchor>(), Advice::LinuxWipeOnFork);
-        &*page.cast()
+        &*page.add(OFFSET).cast()
     }
 }
 

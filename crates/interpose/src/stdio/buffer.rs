@@ -91,14 +91,16 @@ impl Buffer {
         direction.pick(&self.read_next, &self.write_next).load(Relaxed)
     }
 
+    /// The address at which the bytes to be read end, or the room for writing.
+    #[inline(always)]
+    pub(super) fn end(&self, direction: Direction) -> usize {
+        direction.pick(&self.read_end, &self.write_end).load(Relaxed)
+    }
+
     /// Whether that many bytes can be moved without a system call. A line-buffered stream has no room for any.
     #[inline(always)]
     pub(super) fn serves(&self, direction: Direction, bytes: usize) -> bool {
-        bytes
-            <= direction
-                .pick(&self.read_end, &self.write_end)
-                .load(Relaxed)
-                .saturating_sub(self.next(direction))
+        bytes <= self.end(direction).saturating_sub(self.next(direction))
     }
 
     /// Bytes that can be read without a system call.

@@ -164,7 +164,7 @@ fn affecting<R: Outcome>(visit: &Visit, effect: Effect, real: impl FnOnce() -> R
     span.and_then(|span| {
         thread::counting(|slot| {
             slot.entry(file, Layer::Stdio).flushed(span);
-            effect.count(slot, file, Layer::Stdio, span, error);
+            effect.count(slot.entry(file, Layer::Stdio), span, error);
         })
     });
     result

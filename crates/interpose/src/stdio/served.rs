@@ -48,14 +48,17 @@ impl Measured {
 
     #[inline(always)]
     fn served(self, buffer: &Buffer) -> Option<&'static Stream> {
-        let stream = descriptors::stream_of(buffer.number())?;
-        let served = stream.file.load(Relaxed) == self.file.addr()
+        let (stream, next) = (descriptors::stream_of(buffer.number())?, buffer.next(self.direction));
+        let is_served = stream.file.load(Relaxed) == self.file.addr()
             && stream.user.load(Relaxed) == this_thread()
-            && stream.mark_of(self.direction).load(Relaxed) == buffer.next(self.direction)
-            && buffer.serves(self.direction, self.bytes)
+            && stream.mark_of(self.direction).load(Relaxed) == next
+            && buffer.end(self.direction).checked_sub(next).is_some_and(|room| self.bytes <= room);
+        if is_served && self.direction == Direction::Write && buffer.appends() {
+            rarely();
             // The first bytes after a flush go wherever the file ends by now.
-            && !(self.direction == Direction::Write && buffer.appends() && buffer.unwritten() == 0);
-        served.then_some(stream)
+            return (buffer.unwritten() != 0).then_some(stream);
+        }
+        is_served.then_some(stream)
     }
 
     /// For the first call in its direction, and for every call of a trace.
@@ -94,11 +97,11 @@ impl Measured {
             let place = Place { offset, buffer: self.address };
             let access = Access { direction, bytes, span, place: Some(place) };
             let count = |slot: &Slot| {
-                stream.tracked().is_some_and(|file| slot.count_data_quickly(file, Layer::Stdio, access))
+                let Some(file) = stream.tracked() else { return (rarely(), false).1 };
+                slot.count_data_quickly(file, Layer::Stdio, access)
             };
             if !thread::latest_slot().is_some_and(|slot| slot.counting_quickly(count)) {
-                rarely();
-                stream.count(direction, bytes, place, span);
+                apart(move || stream.count(direction, bytes, place, span));
             }
         }
         result

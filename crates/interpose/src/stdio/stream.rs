@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32, AtomicUsize, fence};
 
 use iotrace_counters::Direction::{self, Read, Write};
 use iotrace_counters::Layer;
-use iotrace_counters::state::{Access, File, Place, Span};
+use iotrace_counters::state::{Access, File, Place, Span, rarely};
 
 use super::buffer::Buffer;
 use crate::descriptors::{self, Descriptor, borrow};
@@ -74,11 +74,14 @@ impl Stream {
         &self.marks[direction as usize]
     }
 
-    /// The only user's call is over, and has left its marks.
+    /// The only user's call is over, and has left its marks. They count if [`marked`](Self::marked) says so already.
     #[inline(always)]
     pub(super) fn end_lone_call(&self) {
         // If a second thread has come meanwhile, the buffer may have moved again since our call.
-        self.marked.store(self.user.load(Relaxed) != SEVERAL, Relaxed);
+        if self.user.load(Relaxed) == SEVERAL {
+            rarely();
+            self.marked.store(false, Relaxed);
+        }
         self.in_call.store(false, Release);
     }
 
@@ -90,8 +93,9 @@ impl Stream {
     /// Moves the position past a call's bytes. Returns where they were, and how many are new.
     #[inline(always)]
     pub(super) fn advance(&self, direction: Direction, mut bytes: usize) -> (i64, i64) {
-        let returned = self.returned.load(Relaxed) as usize;
-        if direction == Read && returned != 0 {
+        let returned = if direction == Read { self.returned.load(Relaxed) as usize } else { 0 };
+        if returned != 0 {
+            rarely();
             self.returned.store(returned.saturating_sub(bytes) as u32, Relaxed);
             bytes = bytes.saturating_sub(returned);
         }
@@ -141,7 +145,7 @@ pub(super) fn count_inlined(stream: &Stream, buffer: &Buffer, alone: bool) {
                 Some(Named::File(file)) => {
                     slot.entry(file, Layer::Stdio).inlined(direction, offset, bytes, clock::now())
                 }
-                Some(Named::Untracked(kind)) => slot.writer.untracked_data(kind, direction, bytes),
+                Some(Named::Untracked(kind)) => slot.untracked.add_data(kind, direction, bytes),
                 None => {}
             });
         }

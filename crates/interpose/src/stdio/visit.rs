@@ -129,10 +129,9 @@ impl Drop for Visit<'_> {
         for direction in Direction::BOTH {
             stream.mark_of(direction).store(self.buffer.next(direction), Relaxed);
         }
+        stream.marked.store(true, Relaxed);
         if self.alone {
             stream.end_lone_call();
-        } else {
-            stream.marked.store(true, Relaxed);
         }
         if self.locked {
             // SAFETY: `begin` locked this stream.

@@ -14,10 +14,11 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicI32, AtomicPtr, compiler_fence};
 
 use iotrace_counters::Layer;
-use iotrace_counters::state::{Access, Entry, File, Writer, rarely};
+use iotrace_counters::state::{Access, Entry, File, UntrackedCounts, Writer, rarely};
 
 pub(crate) use slots::Slots;
 
+use crate::arch::{Integer, WayBack};
 use crate::descriptors::Descriptor;
 use crate::names::Buffers;
 use crate::process::{self, Process};
@@ -26,17 +27,18 @@ use crate::upper::Nesting;
 use crate::{arch, clock, guard, own_stack};
 
 /// All zeroes in a new thread.
+#[repr(C)] // What every call uses comes first, in one cache line.
 pub(crate) struct Local {
-    slot: Cell<Option<&'static Slot>>,
-    /// The same, unless the hot path can't be used: after a `vfork`, or where the clock is the kernel's.
+    /// `slot`, unless the hot path can't be used: after a `vfork`, or where the clock is the kernel's.
     quick_slot: Cell<Option<&'static Slot>>,
+    pub(crate) nesting: Nesting,
+    slot: Cell<Option<&'static Slot>>,
     /// Set from `vfork` until the parent is seen to be running again. The child shares this block.
     vforked: Cell<bool>,
-    pub(crate) errno: Cell<Option<&'static Cell<c_int>>>,
     pub(crate) in_libaio: Cell<bool>,
+    pub(crate) errno: Cell<Option<&'static Cell<c_int>>>,
     /// The way back from a stack of our own; 0 on the program's.
     pub(crate) stack_exit: Cell<usize>,
-    pub(crate) nesting: Nesting,
     pub(crate) unwinders: Unwinders,
 }
 
@@ -70,6 +72,8 @@ pub(crate) struct Slot {
     holder: Cell<usize>,
     process: &'static Process,
     current: &'static AtomicPtr<Process>,
+    way_back: WayBack,
+    pub(crate) untracked: &'static UntrackedCounts,
     pub(crate) writer: Writer,
     for_handlers: Cell<Option<&'static Slot>>,
     pub(crate) buffers: Buffers,
@@ -82,11 +86,14 @@ pub(crate) struct Slot {
 
 impl Slot {
     fn new(process: &'static Process, tid: i32) -> &'static Slot {
+        let writer = Writer::new(&process.state, tid as u32);
         Box::leak(Box::new(Slot {
             holder: Cell::new(0),
             process,
             current: process::current_cell(),
-            writer: Writer::new(&process.state, tid as u32),
+            way_back: process.way_back,
+            untracked: writer.untracked(),
+            writer,
             for_handlers: Cell::new(None),
             buffers: Buffers::default(),
             spare_descriptor: Box::leak(Box::new(Descriptor::new())),
@@ -98,6 +105,13 @@ impl Slot {
     #[inline(always)]
     pub(crate) fn is_current(&self) -> bool {
         ptr::eq(self.current.load(Relaxed), self.process)
+    }
+
+    /// Gives `result` back. It is for the last step of a wrapper that has made a system call, and saves time only if
+    /// nothing in that wrapper has passed on the address of a local variable.
+    #[inline(always)]
+    pub(crate) fn leave<R: Integer>(&self, result: R) -> R {
+        arch::leave(result, self.way_back)
     }
 
     #[inline(always)]
@@ -191,6 +205,12 @@ fn is_on_signal_stack() -> bool {
 #[inline(always)]
 pub(crate) fn quick_slot() -> Option<&'static Slot> {
     local().quick_slot.get()
+}
+
+/// As [`Slot::leave`], for a wrapper that has no slot at hand.
+#[inline(always)]
+pub(crate) fn leave<R: Integer>(result: R) -> R {
+    arch::leave(result, latest_slot().map(|slot| slot.way_back).unwrap_or_default())
 }
 
 /// This thread's slot, if it has one. Its state may have ended.

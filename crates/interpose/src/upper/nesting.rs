@@ -7,6 +7,7 @@ use iotrace_counters::{Direction, Layer};
 use crate::{process, thread};
 
 /// The libraries that this thread is inside of.
+#[repr(C)] // Every call reads the first field.
 pub(crate) struct Nesting {
     /// A bit for each library.
     inside: Cell<u8>,

@@ -97,13 +97,13 @@ impl Snapshot {
     /// The process has [`Ending::Died`] unless it got as far as writing its log.
     pub fn to_run(&self) -> Run {
         self.read(|run, record| {
-            run.push_record(&record);
+            run.push_record(record);
             run.compact();
         })
     }
 
     /// As [`to_run`](Self::to_run), but each record goes to `keep`, which may or may not put it in the run.
-    pub fn read(&self, keep: impl FnMut(&mut Run, Record)) -> Run {
+    pub fn read(&self, keep: impl FnMut(&mut Run, &Record)) -> Run {
         let mut run = Run::new(self.identity.run.clone(), Schema::default());
         if rustix::system::uname().nodename().to_bytes() == &self.identity.machine.host[..] {
             run.info.mounts = system::mounts();
@@ -159,7 +159,7 @@ impl Snapshot {
     }
 }
 
-fn read_records(view: View, run: &mut Run, process: &mut Process, mut keep: impl FnMut(&mut Run, Record)) {
+fn read_records(view: View, run: &mut Run, process: &mut Process, mut keep: impl FnMut(&mut Run, &Record)) {
     const ENDS: [Counter; 4] = [
         Counter::F_OPEN_END_TIMESTAMP,
         Counter::F_CLOSE_END_TIMESTAMP,
@@ -174,7 +174,7 @@ fn read_records(view: View, run: &mut Run, process: &mut Process, mut keep: impl
         }
     };
     view.records(Rank::One(process.rank), part, |record| {
-        let totals = Totals::of(&record);
+        let totals = Totals::of(record);
         if record.kind != Kind::Runtime {
             totals.add_to(&mut process.totals);
         }

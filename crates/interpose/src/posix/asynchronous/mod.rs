@@ -50,7 +50,9 @@ impl Request {
         };
         let sync = |counter| {
             if let (_, Named::File(file)) = found {
-                thread::counting(|slot| Effect::Sync(counter).count(slot, file, Layer::Posix, span, error));
+                thread::counting(|slot| {
+                    Effect::Sync(counter).count(slot.entry(file, Layer::Posix), span, error)
+                });
             }
         };
         match self.operation {

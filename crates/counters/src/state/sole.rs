@@ -1,0 +1,77 @@
+//! A sheet's first read or write, kept as it came. Many files never see a second, and so do without a [`Flow`].
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use super::Span;
+use super::flow::{Flow, MEMORY_ALIGNMENT, Place};
+use super::layout::Sheet;
+use super::plain::{Word, plain};
+use crate::Direction;
+
+/// In [`Sheet::sole_flags`]. The first two are by direction, and one of them is set once the access is whole.
+const KEPT: [u8; 2] = [0x1, 0x2];
+const MEMORY_UNALIGNED: u8 = 0x4;
+const REOPENED: u8 = 0x8;
+
+plain! {
+    21 => pub(super) struct Sole {
+        offset: Word,
+        bytes: Word,
+        start: Word,
+        end: Word,
+    }
+}
+
+impl Sheet {
+    /// False if the sheet has such an access already, or a flow in that direction.
+    #[inline(always)]
+    pub(super) fn keep_sole(&self, direction: Direction, bytes: i64, span: Span, place: Place) -> bool {
+        let is_free = self.sole_flags.load(Relaxed) == 0 && self.flows[direction as usize].get().is_none();
+        if is_free {
+            self.sole.offset.set(place.offset);
+            self.sole.bytes.set(bytes);
+            self.sole.start.set(span.start);
+            self.sole.end.set(span.end);
+            let unaligned = if place.buffer % MEMORY_ALIGNMENT == 0 { 0 } else { MEMORY_UNALIGNED };
+            self.sole_flags.store(KEPT[direction as usize] | unaligned, Release);
+        }
+        is_free
+    }
+
+    /// The next access does not follow the sole one.
+    #[inline(always)]
+    pub(super) fn part_from_sole(&self) {
+        let flags = self.sole_flags.load(Relaxed);
+        self.sole_flags.store(if flags == 0 { 0 } else { flags | REOPENED }, Relaxed);
+    }
+
+    /// Counts the sole access into an empty `flow`; false if there is none in that direction. `unaligned` has the bits
+    /// that are clear in an aligned offset.
+    ///
+    /// The access stays where it is, and no longer counts once the sheet links to a flow in its direction.
+    #[inline(always)]
+    pub(super) fn replay_sole(
+        &self,
+        direction: Direction,
+        flow: &Flow,
+        unaligned: i64,
+        latency_bin: impl FnOnce(i64) -> usize,
+    ) -> bool {
+        let flags = self.sole_flags.load(Acquire);
+        if flags & KEPT[direction as usize] == 0 {
+            return false;
+        }
+        let (bytes, span) =
+            (self.sole.bytes.get(), Span { start: self.sole.start.get(), end: self.sole.end.get() });
+        let place = Place { offset: self.sole.offset.get(), buffer: (flags & MEMORY_UNALIGNED).into() };
+        // An empty flow has a bin for any latency, and room for any size.
+        let _ = flow.count_span(span, latency_bin(span.ticks()), bytes);
+        if flow.count(bytes, Some(place), unaligned).is_some() {
+            flow.sizes.count(bytes);
+        }
+        if flags & REOPENED != 0 {
+            flow.expected.set(0);
+        }
+        true
+    }
+}
