@@ -243,6 +243,19 @@ fn totals_stay_exact_past_the_memory_cap() {
 }
 
 #[test]
+fn a_file_that_got_a_record_keeps_its_later_calls_past_the_memory_cap() {
+    let state = state(4 << 20);
+    let writer = Writer::new(state, 1);
+    for _epoch in 0..3 {
+        (0..20_000).for_each(|number| write(&writer, file(&writer, &format!("/{number}")), 10));
+    }
+    let (condensed, own): (Vec<_>, Vec<_>) =
+        records(state).into_iter().partition(|record| record.kind == Kind::Condensed);
+    assert!(own.len() > 5000 && own.iter().all(|record| record.get(Counter::WRITES) == 3));
+    assert_eq!(condensed[0].get(Counter::WRITES), 3 * (20_000 - own.len() as i64));
+}
+
+#[test]
 fn overlapping_calls_of_two_threads_are_not_timed_twice() {
     let state = state(1 << 20);
     for (thread, span) in [(1, Span { start: 100, end: 300 }), (2, Span { start: 200, end: 400 })] {

@@ -8,6 +8,7 @@ pub(crate) const FREE_MEMORY: usize = 256 << 20;
 pub(crate) const MEMORY_PER_BYTE: usize = 64;
 const FREE_RECORDS: usize = 1 << 20;
 const RECORDS_PER_BYTE: usize = 2;
+const COUNTERS_PER_RECORD: usize = 32;
 /// The most memory that decoding one byte can take: an empty text, in a list that has just doubled.
 const WORST_EXPANSION: usize = 2 * size_of::<Text>();
 
@@ -28,6 +29,11 @@ impl Budget {
 
     pub(crate) fn hold(&mut self, item: &impl Footprint) {
         self.memory += size_of_val(item) + item.heap();
+    }
+
+    /// How many records one with so many counters counts as. A repeated counter takes only a bit of the log.
+    pub(crate) fn records_for(counters: usize) -> usize {
+        counters.div_ceil(COUNTERS_PER_RECORD).max(1)
     }
 
     pub(crate) fn count_records(&mut self, records: usize) -> Result<(), ReadError> {

@@ -173,11 +173,8 @@ fn extend<T: DeserializeOwned + Footprint>(list: &mut Vec<T>, raw: &[u8], budget
 fn count_records(kind: u16, raw: &[u8]) -> Option<usize> {
     match kind {
         kind::RECORDS => {
-            let (mut records, mut count) = (RecordDecoder::new(raw), 0);
-            records.next_where(|_| {
-                count += 1;
-                false
-            });
+            let mut records = RecordDecoder::new(raw);
+            let count = std::iter::from_fn(|| records.skip_one()).map(Budget::records_for).sum();
             records.reached_end().then_some(count)
         }
         kind::EVENTS => {

@@ -7,6 +7,9 @@ const MAX_NAME_LEN: usize = 64 << 10;
 /// The most of a name that is taken from the previous one. It bounds how far a payload can expand.
 const MAX_SHARED_LEN: usize = 255;
 
+/// The most counters of a record, as of a schema.
+const MAX_COUNTERS: usize = 4096;
+
 const KIND: u8 = 0x03;
 const OWN_ID: u8 = 0x04;
 const MEMBER: u8 = 0x08;
@@ -150,27 +153,38 @@ impl<B: AsRef<[u8]>> RecordDecoder<B> {
         self.at == self.bytes.as_ref().len()
     }
 
+    /// Passes over the next record, and returns how many counters it has.
+    pub(crate) fn skip_one(&mut self) -> Option<usize> {
+        self.advance().map(|_| self.previous.places.len())
+    }
+
     /// The next record that is `wanted`, which is asked before a record has any counters. Passing one over costs
     /// much less than decoding it.
     pub(crate) fn next_where(&mut self, mut wanted: impl FnMut(&Record) -> bool) -> Option<Record> {
-        let bytes = self.bytes.as_ref();
         loop {
-            let mut input = &bytes[self.at..];
-            let &[layer, flags] = input.split_off(..2)? else { return None };
-            let layer = Layer::from_number(layer);
-            let mut record = self.previous.take_head(layer.unwrap_or(Layer::Posix), flags, &mut input)?;
-            if flags & SAME_KEYS == 0 {
-                self.previous.take_keys(&mut input)?;
-            }
-            self.previous.take_values(flags, &mut input)?;
-            self.at = bytes.len() - input.len();
-            if layer.is_some() && wanted(&record) {
+            if let Some(mut record) = self.advance()?.filter(&mut wanted) {
                 record.reserve(self.previous.places.len());
                 let known = self.previous.places.iter().filter(|place| place.counter.definition().is_some());
                 known.for_each(|place| record.set(place.counter, place.value));
                 return Some(record);
             }
         }
+    }
+
+    /// Makes the next record the previous one. Returns it without its counters, if its layer is known.
+    #[inline]
+    fn advance(&mut self) -> Option<Option<Record>> {
+        let bytes = self.bytes.as_ref();
+        let mut input = &bytes[self.at..];
+        let &[layer, flags] = input.split_off(..2)? else { return None };
+        let layer = Layer::from_number(layer);
+        let record = self.previous.take_head(layer.unwrap_or(Layer::Posix), flags, &mut input)?;
+        if flags & SAME_KEYS == 0 {
+            self.previous.take_keys(&mut input)?;
+        }
+        self.previous.take_values(flags, &mut input)?;
+        self.at = bytes.len() - input.len();
+        Some(layer.map(|_| record))
     }
 }
 
@@ -208,8 +222,8 @@ impl Previous {
     }
 
     fn take_keys(&mut self, input: &mut &[u8]) -> Option<()> {
-        let len = usize::from(u16::try_from(varint::take(input)?).ok()?);
-        self.places.resize(Some(len).filter(|&len| len <= input.len())?, Place::EMPTY);
+        let len = usize::try_from(varint::take(input)?).ok().filter(|&len| len <= MAX_COUNTERS)?;
+        self.places.resize(len, Place::EMPTY);
         let mut counter = Counter(0);
         for place in &mut self.places {
             let key = varint::take(input)?;

@@ -72,6 +72,14 @@ fn many_valid_empty_records_are_a_bomb() {
 }
 
 #[test]
+fn many_valid_full_records_are_a_bomb() {
+    let (mut run, mut record) = (launch("1", 1, 1, &[]), Record::new(Layer::Posix, Rank::All, ""));
+    Definition::ALL.iter().flat_map(|row| row.members.iter()).for_each(|counter| record.set(counter, 1));
+    (0..10_000).for_each(|_| run.push_record(&record));
+    assert_refused(&repeated(&run, 50), "more records than the limit");
+}
+
+#[test]
 fn a_command_of_millions_of_empty_words_is_a_bomb() {
     let mut run = launch("1", 1, 1, &[]);
     run.info.command = vec![Text::default(); 7 << 20];

@@ -109,6 +109,11 @@ impl<'a> Arena<'a> {
         self.segment_offset(index) + word * 8
     }
 
+    /// What a `T` takes if it is reserved by itself.
+    pub(super) const fn reserved_bytes<T: Plain>() -> usize {
+        T::WORDS.next_multiple_of(LINE_WORDS) * 8
+    }
+
     /// Reserves words for one writer, unless the arena would then hold more than `limit` bytes.
     pub(super) fn reserve(&self, words: usize, limit: usize, memory: &dyn Memory) -> Option<u32> {
         let words = words.next_multiple_of(LINE_WORDS);
@@ -144,9 +149,9 @@ impl<'a> Arena<'a> {
         Some(())
     }
 
-    /// The most allocations of type `T` that there can be.
-    pub(super) fn room_for<T: Plain>(&self) -> usize {
-        (0..SEGMENTS).map(|index| self.segment(index).len() / T::WORDS).sum()
+    /// In all segments, used or not.
+    pub(super) fn words(&self) -> usize {
+        (0..SEGMENTS).map(|index| self.segment(index).len()).sum()
     }
 
     /// Tags reserved room as a `T` of `words` words in all.

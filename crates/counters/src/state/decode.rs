@@ -7,7 +7,7 @@ use super::flow::{Flow, MEMORY_ALIGNMENT};
 use super::gathering::{Gathering, Seen};
 use super::heat::{BINS, FINEST_BIN_NANOS};
 use super::layout::{File, Sheet, VITAL};
-use super::plain::{Word, zeroed};
+use super::plain::{Plain, Word, zeroed};
 use super::shape::Shape;
 use super::tally::Tally;
 use super::{CONDENSED, View};
@@ -22,15 +22,19 @@ impl<'a> View<'a> {
     /// Gives `whole` each record, and before that `part` each thread's share of it, with the thread's number.
     pub fn records(self, rank: Rank, mut part: impl FnMut(u32, &Record), mut whole: impl FnMut(&Record)) {
         let mut gathering = Gathering::default();
-        // In a corrupt state, lists could be circular or shared among files.
-        let mut budget = self.arena.room_for::<Sheet>();
+        // In a corrupt state, lists could be circular and parts shared. In a sound one, each value takes a word.
+        let mut words_left = self.arena.words();
         for (file, name) in self.files() {
             let sheets = successors(self.arena.follow(&file.sheets), |sheet| self.arena.follow(&sheet.next));
-            for sheet in sheets.take_while(|_| budget.checked_sub(1).map(|left| budget = left).is_some()) {
+            for sheet in sheets {
+                let Some(left) = words_left.checked_sub(Sheet::WORDS) else { break };
+                words_left = left;
                 let Some(layer) = Layer::from_number(sheet.layer.load(Relaxed)) else { continue };
                 gathering.add(layer, |record, seen| {
                     begin_record(record, file, name, layer, rank);
+                    let paid_for = seen.len() + Sheet::WORDS;
                     self.add_sheet(record, file, sheet, seen);
+                    words_left = words_left.saturating_sub(seen.len().saturating_sub(paid_for));
                     part(self.lane_number(sheet.lane.load(Relaxed)), record);
                 });
             }
@@ -53,10 +57,10 @@ impl<'a> View<'a> {
 
     fn add_sheet(self, record: &mut Record, file: &File, sheet: &Sheet, seen: &mut Seen) {
         let layer = record.layer;
-        let (replayed, unaligned) = (zeroed::<Flow>(), file.unaligned_bits());
+        let replayed = zeroed::<Flow>();
         let flow_of = |direction: Direction| {
             let bin = |ticks| latency_bin(self.nanos(ticks));
-            let sole = || sheet.replay_sole(direction, &replayed, unaligned, bin).then_some(&replayed);
+            let sole = || sheet.replay_sole(direction, &replayed, bin).then_some(&replayed);
             self.arena.follow(&sheet.flows[direction as usize]).or_else(sole)
         };
         let flows = Direction::BOTH.map(flow_of);
@@ -248,4 +252,49 @@ fn begin_record(record: &mut Record, file: &File, name: &[u8], layer: Layer, ran
         None => record.reuse(layer, rank, name),
     }
     record.kind = file.kind();
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::AtomicU64;
+
+    use super::super::{Access, Memory, Options, Place, Span, State, Writer};
+    use super::*;
+    use crate::Kind;
+
+    impl Memory for () {
+        fn segment(&self, _offset: u64, bytes: usize) -> Option<&'static [AtomicU64]> {
+            self.scratch(bytes / 8)
+        }
+
+        fn scratch(&self, words: usize) -> Option<&'static [AtomicU64]> {
+            Some(Vec::leak(std::iter::repeat_with(AtomicU64::default).take(words).collect()))
+        }
+    }
+
+    #[test]
+    fn a_circular_list_yields_no_more_values_than_the_state_has_words() {
+        const SIZES: i64 = 500;
+        let (memory, nanos_per_tick) = (1 << 20, || 1.0);
+        let options =
+            Options { id: 1, memory, page_size: 4096, trace: false, origin: (0, 0), nanos_per_tick };
+        let state = Box::leak(Box::new(State::new(&(), options).unwrap()));
+        let writer = Writer::new(state, 1);
+        let file = writer.file(b"/data", 0, || Some(Kind::File)).unwrap();
+        let (span, place) = (Some(Span { start: 1, end: 2 }), Some(Place { offset: 0, buffer: 0 }));
+        for bytes in (0..2 * SIZES).map(|call| 1 + call % SIZES) {
+            writer.entry(file, Layer::Posix, false).data(Access {
+                direction: Direction::Read,
+                bytes,
+                span,
+                place,
+            });
+        }
+        let first = file.sheets.get().unwrap();
+        state.arena.get(first).unwrap().next.set(first);
+
+        let mut visits = 0;
+        state.view().records(Rank::One(0), |_, _| visits += 1, |_| {});
+        assert!((2..=state.arena.words() / SIZES as usize + 1).contains(&visits), "{visits}");
+    }
 }

@@ -109,9 +109,10 @@ impl Entry<'_> {
         else {
             return false;
         };
-        if !sheet.keep_sole(direction, bytes, span, place) {
+        if !sheet.keep_sole(direction, bytes, span, place, self.line.file.get().unaligned_bits()) {
             return false;
         }
+        self.writer.hold_back_flows(1);
         sheet.turn(direction);
         self.writer.heat(Layer::Posix, direction, bytes, span);
         self.mark_active();
@@ -226,7 +227,7 @@ impl Entry<'_> {
 
     #[inline(always)]
     fn may_activate(self) -> bool {
-        !self.writer.knows_active.get() && self.line.is_programs.get()
+        !self.writer.knows_active.get() && self.line.activates.get()
     }
 
     /// Whether calls go into a per-call trace.
@@ -295,8 +296,10 @@ impl Entry<'_> {
     fn flow_in_sheet(self, direction: Direction) -> Option<&'static Flow> {
         let (writer, sheet) = (self.writer, self.line.sheet.get()?);
         self.used_flow(direction).or_else(|| {
-            let ((link, flow), file) = (writer.allocate(self.need())?, self.line.file.get());
-            sheet.replay_sole(direction, flow, file.unaligned_bits(), |ticks| writer.latency_bin(ticks));
+            let (link, flow) = writer.allocate(self.need())?;
+            if sheet.replay_sole(direction, flow, |ticks| writer.latency_bin(ticks)) {
+                writer.hold_back_flows(-1);
+            }
             sheet.flows[direction as usize].set(link);
             Some(flow)
         })

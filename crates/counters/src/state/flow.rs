@@ -162,7 +162,7 @@ impl Flow {
         let (sizes, strides) =
             (|| self.part(writer, &self.size_tally), || self.part(writer, &self.stride_tally));
         if let Some(backlog) = self.backlog(writer) {
-            // A size that has become the usual one should be the latest again, which needs no tallying.
+            // A size that has become the usual one should be the latest again, and so stop filling the backlog.
             let is_usual = gap == 0 && backlog.latest_waiting_size() == Some(bytes);
             sizes().zip(strides()).inspect(|(sizes, strides)| backlog.empty_into(sizes, strides, writer));
             if !is_usual && backlog.push(bytes, gap) {

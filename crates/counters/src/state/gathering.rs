@@ -9,6 +9,12 @@ pub(super) struct Seen {
     pub(super) strides: Vec<Tallied>,
 }
 
+impl Seen {
+    pub(super) fn len(&self) -> usize {
+        self.accesses.len() + self.strides.len()
+    }
+}
+
 struct Gathered {
     record: Record,
     seen: Seen,

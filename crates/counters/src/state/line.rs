@@ -34,15 +34,15 @@ pub(super) struct Line {
     pub(super) nested: Cell<bool>,
     pub(super) condensed: Cell<bool>,
     /// Using the file makes the process worth a log.
-    pub(super) is_programs: Cell<bool>,
+    pub(super) activates: Cell<bool>,
 }
 
 impl Default for Line {
     fn default() -> Self {
-        let (key, id, sheet, flows, sums, shape, shortcuts, nested, condensed, is_programs) =
+        let (key, id, sheet, flows, sums, shape, shortcuts, nested, condensed, activates) =
             Default::default();
         let (file, layer) = (placeholder(), Cell::new(Layer::Posix));
-        Self { key, file, id, sheet, flows, sums, shape, shortcuts, layer, nested, condensed, is_programs }
+        Self { key, file, id, sheet, flows, sums, shape, shortcuts, layer, nested, condensed, activates }
     }
 }
 
@@ -112,7 +112,7 @@ impl Writer {
         line.shape.set(None);
         line.id.set(file.id());
         line.condensed.set(condensed);
-        line.is_programs.set(file.kind().is_programs());
+        line.activates.set(file.kind().is_programs());
         line.sheet.set(self.sheet(file, line.layer.get(), need));
     }
 

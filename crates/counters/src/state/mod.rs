@@ -26,7 +26,7 @@ mod untracked;
 mod view;
 mod writer;
 
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicIsize, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 pub use arena::Memory;
 pub use entry::Entry;
@@ -38,6 +38,7 @@ pub use view::{Image, InProgress, LaneView, StateError, View};
 pub use writer::Writer;
 
 use self::arena::Arena;
+use self::flow::Flow;
 use self::index::Index;
 use self::layout::{Blob, Header};
 use self::plain::Link;
@@ -100,6 +101,8 @@ pub struct State {
     heat_bin_ticks: i64,
     trace_bytes: AtomicU64,
     index_bytes: AtomicUsize,
+    /// How many sheets have a sole access and no flow for it.
+    flows_held_back: AtomicIsize,
 }
 
 impl State {
@@ -124,6 +127,7 @@ impl State {
             heat_bin_ticks: ((heat::FINEST_BIN_NANOS as f64 / rate) as i64).max(1),
             trace_bytes: AtomicU64::new(0),
             index_bytes: AtomicUsize::new(0),
+            flows_held_back: AtomicIsize::new(0),
         })
     }
 
@@ -166,8 +170,9 @@ impl State {
     fn limit(&self, need: Need) -> usize {
         let cap = self.options.memory;
         let detail = cap - (cap / 8).min(4 << 20);
+        let held_back = self.flows_held_back.load(Relaxed).max(0) as usize * Arena::reserved_bytes::<Flow>();
         let limit = match need {
-            Need::Trace | Need::NewFile => detail - cap / 16,
+            Need::Trace | Need::NewFile => (detail - cap / 16).saturating_sub(held_back),
             Need::Detail => detail,
             Need::Essential => cap,
         };

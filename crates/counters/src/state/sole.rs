@@ -11,7 +11,8 @@ use crate::Direction;
 /// In [`Sheet::sole_flags`]. The first two are by direction, and one of them is set once the access is whole.
 const KEPT: [u8; 2] = [0x1, 0x2];
 const MEMORY_UNALIGNED: u8 = 0x4;
-const REOPENED: u8 = 0x8;
+const FILE_UNALIGNED: u8 = 0x8;
+const REOPENED: u8 = 0x10;
 
 plain! {
     21 => pub(super) struct Sole {
@@ -23,17 +24,26 @@ plain! {
 }
 
 impl Sheet {
-    /// False if the sheet has such an access already, or a flow in that direction.
+    /// False if the sheet has such an access already, or a flow in that direction. `unaligned` has the bits that are
+    /// clear in an aligned offset.
     #[inline(always)]
-    pub(super) fn keep_sole(&self, direction: Direction, bytes: i64, span: Span, place: Place) -> bool {
+    pub(super) fn keep_sole(
+        &self,
+        direction: Direction,
+        bytes: i64,
+        span: Span,
+        place: Place,
+        unaligned: i64,
+    ) -> bool {
         let is_free = self.sole_flags.load(Relaxed) == 0 && self.flows[direction as usize].get().is_none();
         if is_free {
             self.sole.offset.set(place.offset);
             self.sole.bytes.set(bytes);
             self.sole.start.set(span.start);
             self.sole.end.set(span.end);
-            let unaligned = if place.buffer % MEMORY_ALIGNMENT == 0 { 0 } else { MEMORY_UNALIGNED };
-            self.sole_flags.store(KEPT[direction as usize] | unaligned, Release);
+            let in_memory = if place.buffer % MEMORY_ALIGNMENT == 0 { 0 } else { MEMORY_UNALIGNED };
+            let in_file = if place.offset & unaligned == 0 { 0 } else { FILE_UNALIGNED };
+            self.sole_flags.store(KEPT[direction as usize] | in_memory | in_file, Release);
         }
         is_free
     }
@@ -45,8 +55,7 @@ impl Sheet {
         self.sole_flags.store(if flags == 0 { 0 } else { flags | REOPENED }, Relaxed);
     }
 
-    /// Counts the sole access into an empty `flow`; false if there is none in that direction. `unaligned` has the bits
-    /// that are clear in an aligned offset.
+    /// Counts the sole access into an empty `flow`; false if there is none in that direction.
     ///
     /// The access stays where it is, and no longer counts once the sheet links to a flow in its direction.
     #[inline(always)]
@@ -54,7 +63,6 @@ impl Sheet {
         &self,
         direction: Direction,
         flow: &Flow,
-        unaligned: i64,
         latency_bin: impl FnOnce(i64) -> usize,
     ) -> bool {
         let flags = self.sole_flags.load(Acquire);
@@ -64,6 +72,7 @@ impl Sheet {
         let (bytes, span) =
             (self.sole.bytes.get(), Span { start: self.sole.start.get(), end: self.sole.end.get() });
         let place = Place { offset: self.sole.offset.get(), buffer: (flags & MEMORY_UNALIGNED).into() };
+        let unaligned = if flags & FILE_UNALIGNED == 0 { 0 } else { !0 };
         // An empty flow has a bin for any latency, and room for any size.
         let _ = flow.count_span(span, latency_bin(span.ticks()), bytes);
         if flow.count(bytes, Some(place), unaligned).is_some() {

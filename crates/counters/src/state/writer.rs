@@ -33,6 +33,8 @@ pub struct Writer {
     portion: Cell<u64>,
     next_portion: Cell<usize>,
     files_made: Cell<u8>,
+    /// What [`hold_back_flows`](Self::hold_back_flows) has not told the state yet.
+    flows_held_back: Cell<i8>,
     pub(super) recorder: Recorder,
     pub(super) lines: [Line; LINES],
 }
@@ -48,6 +50,7 @@ impl Writer {
             portion: Cell::default(),
             next_portion: Cell::new(PORTIONS.0),
             files_made: Cell::new(state.header.lanes.get().wrapping_mul(13) as u8),
+            flows_held_back: Cell::new(0),
             heat: Default::default(),
             lines: Default::default(),
             short_edges: [state.latency_edges[0], state.latency_edges[1]],
@@ -152,6 +155,19 @@ impl Writer {
         if let Some(heat) = heat {
             let grid = (state.options.origin.0, state.heat_bin_ticks);
             heat.add(direction, bytes, span, grid, &self.heat[layer as usize]);
+        }
+    }
+
+    /// Keeps memory from new files for so many more flows, or fewer, which the files that have a record may yet need.
+    #[inline]
+    pub(super) fn hold_back_flows(&self, flows: i8) {
+        // In batches, since all threads share the sum.
+        const BATCH: i8 = 16;
+        let flows = self.flows_held_back.take() + flows;
+        if flows.abs() < BATCH {
+            self.flows_held_back.set(flows);
+        } else {
+            self.state.flows_held_back.fetch_add(flows.into(), Relaxed);
         }
     }
 

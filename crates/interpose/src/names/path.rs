@@ -79,6 +79,7 @@ pub(super) fn join(slot: &Slot, folder: c_int, path: &[u8], name: &mut Vec<u8>) 
     if name == b"/" {
         name.clear();
     }
+    // Most paths need only be appended.
     let folder_len = name.len();
     append(name, &[b"/", path])?;
     if is_plain_absolute(name) {

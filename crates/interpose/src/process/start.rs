@@ -83,15 +83,16 @@ unsafe fn start(arguments: *const *const c_char) {
         // SAFETY: as the caller promises.
         let settings = Settings::read(unsafe { Environment::command(arguments) }, &environment)?;
         clock::start(settings.allow_cycles);
+        // Under a site-wide preload, the log of one `iotrace summary` would be the next one's newest job.
+        let traced = !settings.skipped
+            && settings.program() != b"iotrace"
+            && !launch::is_launcher(&settings, &environment);
         let setup = Setup {
             anchor: new_anchor(),
             first_pid: rustix::process::getpid().as_raw_nonzero().get() as u32,
             launch: launch::run_id(&environment),
-            // Under a site-wide preload, the log of one `iotrace summary` would be the next one's newest job.
-            traced: !settings.skipped
-                && settings.program() != b"iotrace"
-                && !launch::is_launcher(&settings, &environment),
-            way_back: WayBack::best(),
+            traced,
+            way_back: if traced { WayBack::best() } else { WayBack::default() },
             asleep: AtomicBool::new(settings.only_mpi),
             settings,
         };
@@ -105,10 +106,11 @@ unsafe fn start(arguments: *const *const c_char) {
 fn new_anchor() -> &'static Anchor {
     // Every call reads it, and the start of a page is the most contended part of a cache.
     const OFFSET: usize = 0x6c0;
-    let Some(page) = heap::map(OFFSET + size_of::<Anchor>()) else { return Box::leak(Box::default()) };
+    const LEN: usize = OFFSET + size_of::<Anchor>();
+    let Some(page) = heap::map(LEN) else { return Box::leak(Box::default()) };
     // SAFETY: the page is ours and lives for ever, and zeroes are a valid anchor.
     unsafe {
-        let _ = madvise(page.cast(), size_of::<Anchor>(), Advice::LinuxWipeOnFork);
+        let _ = madvise(page.cast(), LEN, Advice::LinuxWipeOnFork);
         &*page.add(OFFSET).cast()
     }
 }

@@ -193,6 +193,7 @@ pub(super) fn describe(
         stream.position.store(position, Relaxed);
         stream.returned.store(0, Relaxed);
         stream.user.store(NOBODY, Relaxed);
+        stream.marks.iter().for_each(|mark| mark.store(0, Relaxed));
         [&stream.in_call, &stream.marked]
             .into_iter()
             .chain(&stream.dated)
