@@ -47,7 +47,36 @@ pub fn put_signed(value: i64, out: &mut impl FnMut(u8)) {
     put(zigzag(value), out);
 }
 
+/// As [`put_signed`], and for most values without a loop.
+#[inline(always)]
+pub fn append_signed(value: i64, out: &mut Vec<u8>) {
+    let small = zigzag(value);
+    if small >= 1 << 21 {
+        return put(small, &mut |byte| out.push(byte));
+    }
+    let (has_second, has_third) = (u64::from(small >= 1 << 7), u64::from(small >= 1 << 14));
+    let groups = small & 0x7f | small << 1 & 0x7f00 | small << 2 & 0x7f_0000;
+    let len = out.len() + 1 + (has_second + has_third) as usize;
+    out.extend_from_slice(&(groups | has_second << 7 | has_third << 15).to_le_bytes());
+    out.truncate(len);
+}
+
 #[inline]
 pub fn take_signed(input: &mut &[u8]) -> Option<i64> {
     take(input).map(|zigzag| (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_ways_to_write_agree_at_every_length() {
+        for value in (0..63).map(|bits| 1_i64 << bits).flat_map(|edge| [edge - 1, edge, -edge, -edge - 1]) {
+            let (mut appended, mut put) = (vec![7], vec![7]);
+            append_signed(value, &mut appended);
+            put_signed(value, &mut |byte| put.push(byte));
+            assert_eq!((&appended, take_signed(&mut &put[1..])), (&put, Some(value)));
+        }
+    }
 }

@@ -93,25 +93,26 @@ impl Run {
 
     /// Faster than filtering [`records`](Self::records): `wanted` sees each before its counters are decoded.
     pub fn records_where(&self, wanted: impl Fn(&Record) -> bool + Copy) -> impl Iterator<Item = Record> {
-        let decoders = self.payloads(kind::RECORDS, self.open_records.bytes()).map(RecordDecoder::new);
+        let decoders =
+            self.payloads(kind::RECORDS, self.open_records.to_payload().into()).map(RecordDecoder::new);
         decoders.flat_map(move |mut decoder| std::iter::from_fn(move || decoder.next_where(wanted)))
     }
 
     /// Decodes the per-call trace, thread by thread.
     pub fn events(&self) -> impl Iterator<Item = Traced> {
-        self.payloads(kind::EVENTS, &self.open_events.bytes).filter_map(EventDecoder::new).flatten()
+        self.payloads(kind::EVENTS, self.open_events.bytes[..].into()).filter_map(EventDecoder::new).flatten()
     }
 
-    fn payloads<'a>(&'a self, kind: u16, open: &'a [u8]) -> impl Iterator<Item = Cow<'a, [u8]>> {
+    fn payloads<'a>(&'a self, kind: u16, open: Cow<'a, [u8]>) -> impl Iterator<Item = Cow<'a, [u8]>> {
         // The reader keeps only sections that inflate and decode, so nothing is dropped here.
         let closed =
             self.sections.iter().filter(move |section| section.kind == kind).filter_map(Section::raw);
-        closed.chain([Cow::Borrowed(open)])
+        closed.chain([open])
     }
 
     pub fn push_record(&mut self, record: &Record) {
         self.open_records.push(record);
-        if self.open_records.bytes().len() >= FULL_LEN {
+        if self.open_records.len() >= FULL_LEN {
             self.close_records();
         }
     }
@@ -132,8 +133,7 @@ impl Run {
     }
 
     fn close_records(&mut self) {
-        let bytes = take(&mut self.open_records).into_bytes();
-        self.sections.extend((!bytes.is_empty()).then(|| Section::new(kind::RECORDS, bytes)));
+        self.sections.extend(take(&mut self.open_records).to_section());
     }
 
     fn close_events(&mut self) {
@@ -174,10 +174,10 @@ impl Run {
         write_list(kind::FACTS, id, &self.facts, out)?;
         write_list(kind::PROCESSES, id, &self.processes, out)?;
         write_list(kind::STRIPING, id, &self.striping, out)?;
-        self.sections.iter().try_for_each(|section| section.write(id, out))?;
-        let open = [(kind::RECORDS, self.open_records.bytes()), (kind::EVENTS, &self.open_events.bytes)];
-        let mut open = open.into_iter().filter(|(_, bytes)| !bytes.is_empty());
-        open.try_for_each(|(kind, bytes)| Section::new(kind, bytes.to_vec()).write(id, out))
+        let events = &self.open_events.bytes;
+        let events = (!events.is_empty()).then(|| Section::new(kind::EVENTS, events.clone()));
+        let open = [self.open_records.to_section(), events];
+        self.sections.iter().chain(open.iter().flatten()).try_for_each(|section| section.write(id, out))
     }
 }
 

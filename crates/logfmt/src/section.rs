@@ -50,12 +50,19 @@ pub(crate) struct Section {
     pub(crate) kind: u16,
     deflated: bool,
     raw_len: usize,
+    /// So many bytes at the start are not worth deflating.
+    noise_len: usize,
     stored: Vec<u8>,
 }
 
 impl Section {
     pub(crate) fn new(kind: u16, raw: Vec<u8>) -> Self {
-        Self { kind, deflated: false, raw_len: raw.len(), stored: raw }
+        Self { kind, deflated: false, raw_len: raw.len(), noise_len: 0, stored: raw }
+    }
+
+    /// Only the last `len` bytes are worth deflating.
+    pub(crate) fn with_noise_before_last(self, len: usize) -> Self {
+        Self { noise_len: self.raw_len - len, ..self }
     }
 
     pub(crate) fn deflate(&mut self) {
@@ -69,12 +76,16 @@ impl Section {
         if self.deflated || self.raw_len < WORTH_DEFLATING {
             return None;
         }
-        let mut stored = Vec::with_capacity(self.raw_len);
-        let status = Compress::new(Compression::fast(), false).compress_vec(
-            &self.stored,
-            &mut stored,
-            FlushCompress::Finish,
-        );
+        let (mut stored, (noise, rest)) =
+            (Vec::with_capacity(self.raw_len), self.stored.split_at(self.noise_len));
+        // As "stored" blocks of the deflate stream, none of them the last.
+        for block in noise.chunks(u16::MAX.into()) {
+            let len = block.len() as u16;
+            stored.extend([&[0][..], &len.to_le_bytes(), &(!len).to_le_bytes()].concat());
+            stored.extend_from_slice(block);
+        }
+        let status =
+            Compress::new(Compression::fast(), false).compress_vec(rest, &mut stored, FlushCompress::Finish);
         // Padding keeps even very regular data within the ratio that readers accept.
         stored.resize(stored.len().max(self.raw_len.div_ceil(MAX_RATIO)), 0);
         stored.shrink_to_fit();
@@ -164,6 +175,6 @@ impl<'a> Header<'a> {
         }
         let deflated = encoding == 1;
         let raw_len = if deflated { raw_len } else { stored_len };
-        Ok(Section { kind: self.kind(), deflated, raw_len, stored: stored.to_vec() })
+        Ok(Section { kind: self.kind(), deflated, raw_len, noise_len: 0, stored: stored.to_vec() })
     }
 }

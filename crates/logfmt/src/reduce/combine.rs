@@ -115,12 +115,12 @@ impl Shared {
             let mut piece = RecordEncoder::default();
             piece.push(&records.next()?);
             // The other half is room for the largest record there can be.
-            while piece.bytes().len() < MAX_PIECE_LEN / 2
+            while piece.len() < MAX_PIECE_LEN / 2
                 && let Some(record) = records.next()
             {
                 piece.push(&record);
             }
-            Some(piece.into_bytes())
+            Some(piece.to_payload())
         })
     }
 }

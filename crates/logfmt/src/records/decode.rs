@@ -1,0 +1,157 @@
+//! Iterates over packed records, skipping those of layers that this version doesn't know.
+
+use std::ops::Range;
+
+use iotrace_counters::{Counter, Kind, Layer, Rank, Record, Text, varint};
+
+use super::{KEY_BITS, KIND, MARK, MAX_NAME_LEN, MEMBER, MOMENT, OWN_ID, Place, Previous, SAME_KEYS};
+
+/// The most counters of a record, as of a schema.
+const MAX_COUNTERS: usize = 4096;
+
+#[derive(Debug)]
+pub(crate) struct RecordDecoder<B> {
+    bytes: B,
+    at: usize,
+    /// Where those are that have not been taken. `None` in version 1, which has them among the other values.
+    times: Option<Range<usize>>,
+    previous: Previous,
+}
+
+impl<B: AsRef<[u8]>> RecordDecoder<B> {
+    pub(crate) fn new(bytes: B) -> Self {
+        let all = bytes.as_ref();
+        let times = all.strip_prefix(&[MARK]).map(|mut rest| {
+            let len = varint::take(&mut rest).unwrap_or(u64::MAX) as usize;
+            let start = all.len() - rest.len();
+            // A length that is wrong leads past the end, where nothing decodes.
+            start..start.saturating_add(len)
+        });
+        Self { at: times.as_ref().map_or(0, |times| times.end), bytes, times, previous: Previous::default() }
+    }
+
+    /// After the last record: whether all bytes made sense.
+    pub(crate) fn reached_end(&self) -> bool {
+        self.at == self.bytes.as_ref().len() && self.times.as_ref().is_none_or(Range::is_empty)
+    }
+
+    /// Passes over the next record, and returns how many counters it has.
+    pub(crate) fn skip_one(&mut self) -> Option<usize> {
+        self.advance().map(|_| self.previous.places.len())
+    }
+
+    /// The next record that is `wanted`, which is asked before a record has any counters. Passing one over costs
+    /// much less than decoding it.
+    pub(crate) fn next_where(&mut self, mut wanted: impl FnMut(&Record) -> bool) -> Option<Record> {
+        loop {
+            if let Some(mut record) = self.advance()?.filter(&mut wanted) {
+                record.reserve(self.previous.places.len());
+                let known = self.previous.places.iter().filter(|place| place.counter.definition().is_some());
+                known.for_each(|place| record.set(place.counter, place.value));
+                return Some(record);
+            }
+        }
+    }
+
+    /// Makes the next record the previous one. Returns it without its counters, if its layer is known.
+    #[inline]
+    fn advance(&mut self) -> Option<Option<Record>> {
+        let bytes = self.bytes.as_ref();
+        let mut input = bytes.get(self.at..)?;
+        let &[layer, flags] = input.split_off(..2)? else { return None };
+        let layer = Layer::from_number(layer);
+        let record = self.previous.take_head(layer.unwrap_or(Layer::Posix), flags, &mut input)?;
+        if let Some(untaken) = &mut self.times {
+            if flags & SAME_KEYS == 0 {
+                self.previous.take_keys(KEY_BITS, &mut input)?;
+            }
+            let mut times = &bytes[untaken.clone()];
+            self.previous.take_changes(&mut input, &mut times)?;
+            untaken.start = untaken.end - times.len();
+        } else {
+            self.previous.take_keys(1, &mut input)?;
+            self.previous.take_all_values(&mut input)?;
+        }
+        self.at = bytes.len() - input.len();
+        Some(layer.map(|_| record))
+    }
+}
+
+impl<B: AsRef<[u8]>> Iterator for RecordDecoder<B> {
+    type Item = Record;
+
+    fn next(&mut self) -> Option<Record> {
+        self.next_where(|_| true)
+    }
+}
+
+impl Previous {
+    /// Takes all up to the keys.
+    fn take_head(&mut self, layer: Layer, flags: u8, input: &mut &[u8]) -> Option<Record> {
+        let shared = *input.split_off_first()?;
+        let fresh = usize::try_from(varint::take(input)?).ok()?;
+        if usize::from(shared) > self.name.len() || fresh > MAX_NAME_LEN {
+            return None;
+        }
+        self.name.truncate(shared.into());
+        self.name.extend_from_slice(input.split_off(..fresh)?);
+
+        let mut record = Record::new(layer, Rank::All, Text(self.name.clone()));
+        record.kind = Kind::from_number(flags & KIND)?;
+        if flags & OWN_ID != 0 {
+            record.id = u64::from_le_bytes(input.split_off(..8)?.try_into().ok()?);
+        }
+        if flags & MEMBER != 0 {
+            record.member_len = varint::take(input).filter(|&len| len <= self.name.len() as u64)? as u32;
+        }
+        if let Some(rank) = varint::take(input)?.checked_sub(1) {
+            record.rank = Rank::One(rank.try_into().ok()?);
+        }
+        Some(record)
+    }
+
+    /// The lowest `bits` of a key tell whether its value is a time.
+    fn take_keys(&mut self, bits: u32, input: &mut &[u8]) -> Option<()> {
+        let len = usize::try_from(varint::take(input)?).ok().filter(|&len| len <= MAX_COUNTERS)?;
+        self.places.resize(len, Place::EMPTY);
+        let mut counter = Counter(0);
+        for place in &mut self.places {
+            let key = varint::take(input)?;
+            counter.0 = counter.0.checked_add((key >> bits).try_into().ok()?)?;
+            (place.counter, place.time) = (counter, (key % (1 << bits)) as u8);
+        }
+        Some(())
+    }
+
+    fn take_changes(&mut self, input: &mut &[u8], times: &mut &[u8]) -> Option<()> {
+        for places in self.places.chunks_mut(8) {
+            let mut bitmap = *input.split_off_first()?;
+            while bitmap != 0 {
+                let place = places.get_mut(bitmap.trailing_zeros() as usize)?;
+                let stored =
+                    if place.time == 0 { varint::take_signed(input) } else { varint::take_signed(times) };
+                place.set(stored?, &mut self.moment);
+                bitmap &= bitmap - 1;
+            }
+        }
+        Some(())
+    }
+
+    fn take_all_values(&mut self, input: &mut &[u8]) -> Option<()> {
+        for place in &mut self.places {
+            place.set(varint::take_signed(input)?, &mut self.moment);
+        }
+        Some(())
+    }
+}
+
+impl Place {
+    #[inline]
+    fn set(&mut self, stored: i64, previous_moment: &mut i64) {
+        self.value = stored;
+        if self.time == MOMENT {
+            self.value = stored.wrapping_add(*previous_moment);
+            *previous_moment = self.value;
+        }
+    }
+}
