@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice, permutations
 from pathlib import Path
 
 PROGRAMS = Path(__file__).resolve().parent.parent / "programs"
@@ -105,11 +106,13 @@ class Lab:
     def compare(self, run: Callable[[Tracer], Run], repeat: int = 1) -> Sides:
         """Take turns between iotrace, the peer and a bare run, so that drift hits them alike."""
         sides = Sides([], [], [])
-        for _ in range(self.rounds * repeat):
-            sides.ours.append(run(self.library))
-            if self.peer:
-                sides.peer.append(run(self.peer))
-            sides.base.append(run(None))
+        turns: list[tuple[Tracer, list[Run]]] = [(self.library, sides.ours), (None, sides.base)]
+        if self.peer:
+            turns.append((self.peer, sides.peer))
+        # In every order, since a run may have to wait for what the one before it left to the disk.
+        for order in islice(cycle(permutations(turns)), self.rounds * repeat):
+            for tracer, runs in order:
+                runs.append(run(tracer))
         return sides
 
     def cli(self, *args: str | Path) -> Run:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from .figure import Figure
-from .lab import Lab, Run, Sides, median
+from .lab import Lab, Run, Sides, Tracer, median
 
 
 def wall_time(name: str, sides: Sides, target: float) -> Figure:
@@ -36,11 +36,20 @@ def fio(lab: Lab) -> Iterator[Figure]:
 
 
 def tar(lab: Lab) -> Iterator[Figure]:
-    """tar of 50,000 files of 1,000 bytes"""
+    """tar of 50,000 files of 1,000 bytes, over an old archive and to a new one"""
     for index in range(50_000):
         folder = lab.scratch / "tree" / str(index // 500)
         folder.mkdir(parents=True, exist_ok=True)
         (folder / f"file-{index}.dat").write_bytes(bytes(1000))
-    sides = lab.compare(partial(lab.run, ["tar", "-cf", "tree.tar", "tree"]), repeat=2)
-    lab.require_total(sides.ours[0], "POSIX_BYTES_READ", 50_000 * 1000)
-    yield wall_time("tar of 50,000 files", sides, 1.15)
+    command = ["tar", "-cf", "tree.tar", "tree"]
+
+    def to_new_archive(tracer: Tracer) -> Run:
+        (lab.scratch / "tree.tar").unlink()
+        return lab.run(command, tracer)
+
+    lab.run(command)
+    # Replacing a file is more work for the file system, so the same added time is a smaller share.
+    for name, run in (("old", partial(lab.run, command)), ("new", to_new_archive)):
+        sides = lab.compare(run, repeat=6)
+        lab.require_total(sides.ours[0], "POSIX_BYTES_READ", 50_000 * 1000)
+        yield wall_time(f"tar of 50,000 files, {name} archive", sides, 1.15)

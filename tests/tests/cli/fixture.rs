@@ -3,10 +3,19 @@
 use iotrace_logfmt::{Log, topic};
 use iotrace_tests::{Records, Sandbox, repository};
 
-/// `examples/mpitest` on four ranks, with the per-call trace.
 #[test]
 fn version_1_opens_whole() {
-    let path = repository().join("tests/fixtures/log-v1.iotrace");
+    opens_whole("log-v1.iotrace");
+}
+
+#[test]
+fn version_2_opens_whole() {
+    opens_whole("log-v2.iotrace");
+}
+
+/// Each fixture is `examples/mpitest` on four ranks, with the per-call trace.
+fn opens_whole(fixture: &str) {
+    let path = repository().join("tests/fixtures").join(fixture);
     let log = Log::open(&path).unwrap();
     let [run] = &log.runs[..] else { panic!("{} runs", log.runs.len()) };
     assert_eq!(log.damage, []);

@@ -41,7 +41,7 @@ impl Sheet {
             self.sole.bytes.set(bytes);
             self.sole.start.set(span.start);
             self.sole.end.set(span.end);
-            let in_memory = if place.buffer % MEMORY_ALIGNMENT == 0 { 0 } else { MEMORY_UNALIGNED };
+            let in_memory = if place.buffer.is_multiple_of(MEMORY_ALIGNMENT) { 0 } else { MEMORY_UNALIGNED };
             let in_file = if place.offset & unaligned == 0 { 0 } else { FILE_UNALIGNED };
             self.sole_flags.store(KEPT[direction as usize] | in_memory | in_file, Release);
         }
