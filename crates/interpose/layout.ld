@@ -24,8 +24,8 @@ SECTIONS {
         *(.text.*7iotrace6thread* .text.*7iotrace5names* .text.*7iotrace11descriptors* .text.*7iotrace5guard*)
         *(.text.*7iotrace5posix4call* .text.*7iotrace5posix4data* .text.*7iotrace5posix4open* .text.*13runtime_files*)
         *(.text.*5state5arena* .text.*5state5entry* .text.*5state4flow* .text.*5state4heat* .text.*5state5index*)
-        *(.text.*5state4sole* .text.*5state4line* .text.*5state6layout* .text.*5state8shortcut* .text.*5state5State* .text.*5state6writer*)
-        *(.text.open* .text.close .text.lseek*)
+        *(.text.*5state4line* .text.*5state6layout* .text.*5state8shortcut* .text.*5state5State* .text.*5state6writer*)
+        *(.text.*5state4sole* .text.*5state8transfer* .text.open* .text.close .text.lseek*)
         /* What those take from Rust's own library and from others. */
         *(.text.*__rust_* .text.*7raw_vec* .text.*alloc..vec..* .text.*5alloc3ffi* .text.*5alloc3fmt* .text.*Concat*)
         *(.text.*core..iter..* .text.*4core4iter* .text.*4core3ops* .text.*4core3str* .text.*4core3ffi* .text.*6memchr*)

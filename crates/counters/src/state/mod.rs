@@ -22,6 +22,7 @@ mod shortcut;
 mod sole;
 mod sums;
 mod tally;
+mod transfer;
 mod untracked;
 mod view;
 mod writer;
