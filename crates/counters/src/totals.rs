@@ -70,10 +70,10 @@ impl Totals {
 
     /// Adds this to the entry for its layer in `list`, which is kept in the order of layers.
     pub fn add_to(self, list: &mut Vec<Totals>) {
-        let at = list.iter().take_while(|totals| totals.layer < self.layer).count();
-        if list.get(at).is_none_or(|totals| totals.layer != self.layer) {
-            return list.insert(at, self);
-        }
+        let at = match list.binary_search_by_key(&self.layer, |totals| totals.layer) {
+            Ok(at) => at,
+            Err(at) => return list.insert(at, self),
+        };
         let mut added = self;
         for (sum, part) in list[at].fields().into_iter().zip(added.fields()) {
             *sum = sum.saturating_add(*part);

@@ -7,7 +7,7 @@ use crate::payload;
 
 /// Limits on a stored schema, both far above what this version writes.
 const MAX_LEN: usize = 256 << 10;
-const MAX_COUNTERS: usize = 4096;
+pub(crate) const MAX_COUNTERS: usize = 4096;
 
 /// A counter that is not in the schema was not measured: it must not be shown as 0.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

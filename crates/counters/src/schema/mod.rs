@@ -34,11 +34,6 @@ impl Family {
     }
 
     #[inline]
-    pub(crate) fn get(self, index: usize) -> Option<Counter> {
-        (index < self.len.into()).then(|| self.at(index))
-    }
-
-    #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = Counter> + ExactSizeIterator {
         (self.first..self.first + self.len).map(Counter)
     }

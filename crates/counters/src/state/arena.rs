@@ -25,7 +25,7 @@ const WORD_BITS: u32 = 24;
 const SMALLEST_SEGMENT: usize = 16 << 10;
 /// Reservations are whole cache lines, so that two writers never share one.
 const LINE_WORDS: usize = 8;
-/// About what a file takes that is used once.
+/// About what two files take that are used once.
 const FETCH_AHEAD_WORDS: usize = 64;
 
 #[inline]
@@ -162,7 +162,7 @@ impl<'a> Arena<'a> {
         }
         let tag = self.segment(index).get(word)?;
         tag.store((words as u64) << 8 | u64::from(T::TAG), Relaxed);
-        // Fresh memory is in no cache. The next file's is fetched during the program's next system call.
+        // Fresh memory is in no cache. That of the next files is fetched during the program's next system call.
         for line in 0..T::WORDS.div_ceil(LINE_WORDS).min(4) + 1 {
             prefetch(std::ptr::from_ref(tag).wrapping_add(FETCH_AHEAD_WORDS + line * LINE_WORDS));
         }

@@ -146,7 +146,7 @@ impl<'a> View<'a> {
         let (bins, mut unplaced) = (direction.latencies(), flow.timed_calls.get());
         let mut place = |bin, calls: &Word| {
             let calls = calls.get();
-            if let Some(bin) = bins.get(bin) {
+            if let Some(bin) = bins.iter().nth(bin) {
                 record.add(bin, calls);
                 unplaced = unplaced.saturating_sub(calls);
             }

@@ -45,23 +45,17 @@ impl Recorder {
 }
 
 #[inline(always)]
-fn event(
-    layer: Layer,
-    direction: Direction,
-    record: u64,
-    offset: Option<i64>,
-    length: i64,
-    span: Span,
-) -> Event {
-    Event { layer, direction, record, offset, length, start: span.start, end: span.end.max(span.start) }
+fn event(layer: Layer, record: u64, access: Access, span: Span) -> Event {
+    let Access { direction, bytes: length, place, .. } = access;
+    let (offset, start, end) = (place.map(|place| place.offset), span.start, span.end.max(span.start));
+    Event { layer, direction, record, offset, length, start, end }
 }
 
 impl Writer {
     /// Records a call on the file whose id is `record`.
     #[inline(always)]
     pub(super) fn trace(&self, layer: Layer, record: u64, access: Access, span: Span) {
-        let Access { direction, bytes, place, .. } = access;
-        let event = event(layer, direction, record, place.map(|place| place.offset), bytes, span);
+        let event = event(layer, record, access, span);
         let is_recorded = self.recorder.append(
             #[inline(always)]
             |codec, room| {
@@ -81,14 +75,8 @@ impl Writer {
     /// As [`trace`](Self::trace), in less code and more time.
     #[inline(always)]
     pub(super) fn trace_any(&self, layer: Layer, record: u64, access: Access, span: Span) {
-        self.record_any(
-            layer,
-            access.direction,
-            record,
-            access.place.map(|place| place.offset),
-            access.bytes,
-            span,
-        );
+        let Event { direction, offset, length, start, end, .. } = event(layer, record, access, span);
+        self.record_any(layer, direction, record, offset, length, Span { start, end });
     }
 
     /// Takes the event in parts. Its address would keep it out of registers, and cost a wrapper its tail call.
@@ -100,9 +88,9 @@ impl Writer {
         record: u64,
         offset: Option<i64>,
         length: i64,
-        span: Span,
+        Span { start, end }: Span,
     ) {
-        let event = &event(layer, direction, record, offset, length, span);
+        let event = &Event { layer, direction, record, offset, length, start, end };
         let encode = |codec: &mut Codec, room: &[AtomicU8; _]| {
             let mut len = 0;
             codec.put(event, &mut |byte| {

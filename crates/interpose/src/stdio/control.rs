@@ -163,8 +163,9 @@ fn affecting<R: Outcome>(visit: &Visit, effect: Effect, real: impl FnOnce() -> R
     let error = error_of(result);
     span.and_then(|span| {
         thread::counting(|slot| {
-            slot.entry(file, Layer::Stdio).flushed(span);
-            effect.count(slot.entry(file, Layer::Stdio), span, error);
+            let entry = slot.entry(file, Layer::Stdio);
+            entry.flushed(span);
+            effect.count(entry, span, error);
         })
     });
     result

@@ -5,9 +5,7 @@ use std::ops::Range;
 use iotrace_counters::{Counter, Kind, Layer, Rank, Record, Text, varint};
 
 use super::{KEY_BITS, KIND, MARK, MAX_NAME_LEN, MEMBER, MOMENT, OWN_ID, Place, Previous, SAME_KEYS};
-
-/// The most counters of a record, as of a schema.
-const MAX_COUNTERS: usize = 4096;
+use crate::schema::MAX_COUNTERS;
 
 #[derive(Debug)]
 pub(crate) struct RecordDecoder<B> {
