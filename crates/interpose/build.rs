@@ -5,8 +5,8 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 
 const SONAME: &str = concat!("libiotrace.so.", env!("CARGO_PKG_VERSION_MAJOR"));
-const FORWARDED: &str =
-    "GetIPInfo GetLanguageSpecificData GetRegionStart GetTextRelBase GetDataRelBase SetGR SetIP Resume";
+const FORWARDED: &str = "Backtrace GetCFA GetIPInfo GetLanguageSpecificData GetRegionStart GetTextRelBase \
+                         GetDataRelBase SetGR SetIP Resume";
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");

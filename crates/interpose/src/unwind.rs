@@ -3,6 +3,8 @@
 //! Out of a real call it passes anyway. But an asynchronous cancellation, or a signal handler that ends its thread
 //! or throws, may start at any instruction. Rust aborts if that is no call, or lies where we catch our panics.
 //! So `build.rs` has the linker put this in front of the routine that an unwinder consults for each Rust frame.
+//! It lets a frame drop things only on the way out of a real call. Our own work may have been stopped halfway through
+//! changing a value, such as a `Vec` whose old block is already freed.
 //!
 //! We don't link `libgcc_s`: loaded first, the system's copy would displace a newer one that a plug-in brings. Our
 //! own panics use a hidden, static copy, and whatever Rust asks about another unwinder's frame goes to that one.
@@ -14,10 +16,13 @@ use std::ffi::{CStr, c_int, c_void};
 use crate::{arch, late, thread};
 
 const SEARCH_PHASE: c_int = 1;
+const NEXT_FRAME: c_int = 0;
+const STOP: c_int = 4;
 const CONTINUE_UNWIND: c_int = 8;
 
 type Frame = *mut c_void;
 type Exception = *mut c_void;
+type Visitor = unsafe extern "C" fn(Frame, *mut c_void) -> c_int;
 
 /// What this thread knows of unwinders other than ours. Each is given by an address in its code, or 0.
 pub(crate) struct Unwinders {
@@ -67,6 +72,8 @@ macro_rules! forward {
 
 // `build.rs` lists these too.
 forward! {
+    fn _Unwind_Backtrace(visitor: Visitor, argument: *mut c_void) -> c_int => unwinders().asking.get();
+    fn _Unwind_GetCFA(frame: Frame) -> usize => unwinders().asking.get();
     fn _Unwind_GetIPInfo(frame: Frame, interrupted: *mut c_int) -> usize => unwinders().asking.get();
     fn _Unwind_GetLanguageSpecificData(frame: Frame) -> usize => unwinders().asking.get();
     fn _Unwind_GetRegionStart(frame: Frame) -> usize => unwinders().asking.get();
@@ -104,28 +111,60 @@ unsafe extern "C" fn personality(
     caller: usize,
 ) -> c_int {
     // SAFETY: these are the unwinder's own arguments, and a search changes nothing.
-    let ask_rust = |actions| unsafe { __real_rust_eh_personality(version, actions, class, exception, frame) };
-    let is_at_call = || {
-        let mut interrupted = 0;
-        // SAFETY: as above.
-        unsafe { _Unwind_GetIPInfo(frame, &raw mut interrupted) };
-        interrupted == 0
-    };
+    let ask_rust =
+        |actions, frame| unsafe { __real_rust_eh_personality(version, actions, class, exception, frame) };
+    let only_drops =
+        |frame| !place_of(frame).is_interrupted && ask_rust(SEARCH_PHASE, frame) == CONTINUE_UNWIND;
     // An unwinder that is linked statically hides its functions.
     let can_be_asked = || FORWARDED.iter().all(|name| late::defined_beside(caller, name).is_some());
     let unwinder = if late::is_ours(caller) { 0 } else { caller };
     let interrupted = unwinders().asking.replace(unwinder);
     let answer = if unwinder == 0 {
         unwinders().own_panic.set(exception);
-        ask_rust(actions)
-    } else if can_be_asked() && is_at_call() && ask_rust(SEARCH_PHASE) == CONTINUE_UNWIND {
-        // The frame only drops things.
+        ask_rust(actions, frame)
+    } else if actions & SEARCH_PHASE == 0 && can_be_asked() && holds_up_to_wrapper(frame, only_drops) {
+        // Our own work always lies below a frame that catches panics, and a real call never does.
         unwinders().waiting.set(unwinder);
-        ask_rust(actions)
+        ask_rust(actions, frame)
     } else {
         // The frame is left as a `longjmp` would leave it, which all our code must bear anyway.
         CONTINUE_UNWIND
     };
     unwinders().asking.set(interrupted);
     answer
+}
+
+struct Place {
+    code: usize,
+    stack: usize,
+    /// A signal stopped it there, so it need not be at a call.
+    is_interrupted: bool,
+}
+
+fn place_of(frame: Frame) -> Place {
+    let mut interrupted = 0;
+    // SAFETY: frames come only from the unwinder that is asking.
+    let (code, stack) = unsafe { (_Unwind_GetIPInfo(frame, &raw mut interrupted), _Unwind_GetCFA(frame)) };
+    Place { code, stack, is_interrupted: interrupted != 0 }
+}
+
+/// Whether `test` holds for `first` and each of its callers, as long as they are ours.
+fn holds_up_to_wrapper(first: Frame, test: impl Fn(Frame) -> bool) -> bool {
+    unsafe extern "C" fn visit(frame: Frame, step: *mut c_void) -> c_int {
+        // SAFETY: this is the pointer to the closure below, which outlives the walk.
+        unsafe { (*step.cast::<&mut dyn FnMut(Frame) -> c_int>())(frame) }
+    }
+    let (first, mut is_reached, mut holds) = (place_of(first), false, false);
+    let mut step: &mut dyn FnMut(Frame) -> c_int = &mut |frame| {
+        let place = place_of(frame);
+        is_reached |= (place.code, place.stack) == (first.code, first.stack);
+        if !is_reached {
+            return NEXT_FRAME;
+        }
+        holds = !late::is_ours(place.code);
+        if holds || !test(frame) { STOP } else { NEXT_FRAME }
+    };
+    // SAFETY: `visit` takes the pointer for what it is.
+    unsafe { _Unwind_Backtrace(visit, (&raw mut step).cast()) };
+    holds
 }

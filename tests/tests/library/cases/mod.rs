@@ -7,9 +7,10 @@ use std::fs;
 use case::{Case, folder};
 
 macro_rules! cases {
-    ($($group:ident { $($name:ident)* })*) => {
+    ($($group:ident { $($(#[$only:meta])? $name:ident)* })*) => {
         $(mod $group {
             $(#[test]
+            $(#[$only])?
             fn $name() {
                 super::Case::named(stringify!($name)).check();
             })*
@@ -56,6 +57,8 @@ cases! {
         invalid_arguments
         io_uring
         kernel_copy
+        #[cfg_attr(not(target_arch = "x86_64"), ignore = "only x86_64 lets a program step itself")]
+        leave_at_each_instruction
         longjmp_out_of_handler
         many_files
         metadata_calls
