@@ -104,14 +104,11 @@ unsafe fn start(arguments: *const *const c_char) {
 }
 
 fn new_anchor() -> &'static Anchor {
-    // Every call reads it, and the start of a page is the most contended part of a cache.
-    const OFFSET: usize = 0x6c0;
-    const LEN: usize = OFFSET + size_of::<Anchor>();
-    let Some(page) = heap::map(LEN) else { return Box::leak(Box::default()) };
+    let Some(page) = heap::map(size_of::<Anchor>()) else { return Box::leak(Box::default()) };
     // SAFETY: the page is ours and lives for ever, and zeroes are a valid anchor.
     unsafe {
-        let _ = madvise(page.cast(), LEN, Advice::LinuxWipeOnFork);
-        &*page.add(OFFSET).cast()
+        let _ = madvise(page.cast(), size_of::<Anchor>(), Advice::LinuxWipeOnFork);
+        &*page.cast()
     }
 }
 

@@ -60,6 +60,7 @@ cases! {
         #[cfg_attr(not(target_arch = "x86_64"), ignore = "only x86_64 lets a program step itself")]
         leave_at_each_instruction
         longjmp_out_of_handler
+        longjmp_out_of_stream
         many_files
         metadata_calls
         odd_names
