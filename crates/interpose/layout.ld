@@ -29,7 +29,7 @@ SECTIONS {
         /* What those take from Rust's own library and from others. */
         *(.text.*__rust_* .text.*7raw_vec* .text.*alloc..vec..* .text.*5alloc3ffi* .text.*5alloc3fmt* .text.*Concat*)
         *(.text.*core..iter..* .text.*4core4iter* .text.*4core3ops* .text.*4core3str* .text.*4core3ffi* .text.*6memchr*)
-        *(.text.*4core3fmt* .text.*core..fmt..Display* .text.*8set_hook* .text.*ARGV_INIT* .text.*6rustix* .text.*9once_cell*)
+        *(.text.*4core4cell* .text.*4core3fmt* .text.*core..fmt..Display* .text.*8set_hook* .text.*ARGV_INIT* .text.*6rustix* .text.*9once_cell*)
         *(.text.*text..Text* .text.*fact..Fact* .text.__divti3 .text.*u128_div_rem* .text.*11xxhash_rust*)
         *libc_nonshared.a:*(.text*)
         *crtbegin*(.text)

@@ -1,5 +1,6 @@
 //! What iotrace counts: the schema, records and their one merge.
 
+mod brief;
 mod heatmap;
 mod merge;
 mod record;
@@ -10,6 +11,7 @@ mod totals;
 pub mod trace;
 pub mod varint;
 
+pub use brief::{Brief, OnlyAccess};
 pub use heatmap::Heatmap;
 pub use record::{Kind, NOT_MEASURED, Rank, Record, Tallied};
 pub use schema::{

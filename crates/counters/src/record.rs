@@ -103,7 +103,7 @@ impl Record {
     }
 
     /// Becomes what [`new`](Self::new) would give, in the memory that it has.
-    pub(crate) fn reuse(&mut self, layer: Layer, rank: Rank, name: &[u8]) {
+    pub fn reuse(&mut self, layer: Layer, rank: Rank, name: &[u8]) {
         (self.layer, self.rank, self.kind) = (layer, rank, Kind::File);
         (self.id, self.member_len) = (Self::id_of(name), 0);
         name.clone_into(&mut self.name.0);

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicU64;
 
-use iotrace_counters::state::{Access, File, Memory, Options, Place, Span, State, Writer};
-use iotrace_counters::{Counter, Direction, Kind, Layer, Rank, Record, latency_bin, size_bin};
+use iotrace_counters::state::{Access, File, Finding, Memory, Options, Place, Span, State, Writer};
+use iotrace_counters::{Counter, Direction, Kind, Layer, Rank, Record, Totals, latency_bin, size_bin};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -117,6 +117,57 @@ proptest! {
         assert_eq!(state.view().heatmaps().iter().flat_map(|map| &map.read).sum::<i64>(), sizes().sum());
         let events = state.view().events().map(|(_, event)| (event.offset, event.length, event.end - event.start));
         assert!(events.eq(made.iter().map(|call| (Some(call.1), call.2, call.3))));
+    }
+}
+
+/// Around the edges of the bins of size and latency, and of blocks.
+fn amount() -> impl Strategy<Value = i64> {
+    let edges = prop::sample::select(&[1, 100, 1000, 1024, BLOCK, 10_000, 1 << 20, 1 << 40][..]);
+    (edges, -1..=1_i64).prop_map(|(edge, step)| edge + step)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    /// Two files get the same calls, and one of them a counter that no brief holds.
+    #[test]
+    fn a_brief_says_what_the_whole_record_would(
+        calls in prop::collection::vec((0..3, amount()), 0..5),
+        only in prop::option::of((any::<bool>(), amount(), amount(), amount(), 0..3_usize)),
+        knows_blocks: bool,
+    ) {
+        let state = state(1 << 18);
+        let writer = Writer::new(state, 1);
+        for name in ["/brief", "/whole"] {
+            let file = if knows_blocks { file(&writer, name) } else { writer.file(name.as_bytes(), 0, || Some(Kind::File)).unwrap() };
+            let entry = writer.entry(file, Layer::Posix, false);
+            entry.count(Counter::SEEKS, (name == "/whole").into());
+            if let Some((writes, offset, bytes, ticks, buffer)) = only {
+                let access = access(Direction::BOTH[usize::from(writes)], offset, bytes, Span { start: 7, end: 7 + ticks });
+                entry.data(Access { place: Some(Place { offset, buffer }), ..access });
+            }
+            for &(call, ticks) in &calls {
+                let span = Span { start: 1 + ticks, end: 1 + 2 * ticks };
+                match call {
+                    0 => (entry.open(span), entry.count(Counter::MODE, 0o640)).0,
+                    1 => entry.close(span),
+                    _ => (entry.meta(span), entry.count(Counter::STATS, 1)).0,
+                }
+            }
+        }
+        let [filled, mut whole] = records(state).try_into().unwrap();
+        whole.set(Counter::SEEKS, 0);
+        assert_eq!(filled.values(), whole.values());
+
+        let mut briefs = Vec::new();
+        state.view().findings(Rank::One(0), |finding| {
+            if let Finding::Brief { name, brief, .. } = finding {
+                briefs.push((name.to_vec(), brief.totals(), brief.end()));
+            }
+        });
+        let ends = [Counter::F_OPEN_END_TIMESTAMP, Counter::F_CLOSE_END_TIMESTAMP, Direction::Read.end(), Direction::Write.end()];
+        let end = ends.map(|end| whole.get(end)).into_iter().max().unwrap();
+        assert_eq!(briefs, [(b"/brief".to_vec(), Totals::of(&whole), end)]);
     }
 }
 
@@ -240,6 +291,21 @@ fn totals_stay_exact_past_the_memory_cap() {
     let total = |counter| records.iter().map(|record| record.get(counter)).sum::<i64>();
     assert_eq!((total(Counter::WRITES), total(Counter::BYTES_WRITTEN)), (40_000, 400_000));
     assert!(state.view().is_full() && records.iter().any(|record| record.kind == Kind::Condensed));
+}
+
+#[test]
+fn an_access_that_is_condensed_is_held_against_its_own_files_blocks() {
+    let state = state(*State::MEMORY.start());
+    let writer = Writer::new(state, 1);
+    let (late, span) = (file(&writer, "/late"), Span { start: 1, end: 2 });
+    // Names leave room for details, which another layer then uses up.
+    let others: Vec<_> = (0..5000).map(|number| file(&writer, &format!("/{number}"))).collect();
+    others.iter().for_each(|other| writer.entry(other, Layer::Stdio, false).open(span));
+    others[others.len() - 1].set_alignment(1);
+
+    writer.entry(late, Layer::Posix, false).data(access(Direction::Write, BLOCK / 2, 1, span));
+    let record = records(state).into_iter().find(|record| record.layer == Layer::Posix).unwrap();
+    assert_eq!((record.kind, record.get(Counter::FILE_NOT_ALIGNED)), (Kind::Condensed, 1));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::mem::take;
 
-use iotrace_counters::{Counter, Record, Text};
+use iotrace_counters::{Brief, Counter, Rank, Record, Text};
 use serde::{Deserialize, Serialize};
 
 use crate::events::{EventDecoder, EventEncoder};
@@ -112,6 +112,16 @@ impl Run {
 
     pub fn push_record(&mut self, record: &Record) {
         self.open_records.push(record);
+        self.close_full_records();
+    }
+
+    pub(crate) fn push_brief(&mut self, name: &[u8], rank: Rank, brief: &Brief) {
+        self.open_records.push_brief(name, rank, brief);
+        self.close_full_records();
+    }
+
+    #[inline]
+    fn close_full_records(&mut self) {
         if self.open_records.len() >= FULL_LEN {
             self.close_records();
         }

@@ -13,7 +13,26 @@ fn version_2_opens_whole() {
     opens_whole("log-v2.iotrace");
 }
 
-/// Each fixture is `examples/mpitest` on four ranks, with the per-call trace.
+/// The fixture is a `tar -cf both.tar empty small` of files with 0 and 300 bytes.
+#[test]
+fn the_briefs_of_version_2_open_whole() {
+    let log = Log::open(&repository().join("tests/fixtures/log-v2-briefs.iotrace")).unwrap();
+    assert_eq!(log.damage, []);
+    for (file, counter, value) in [
+        ("empty", "POSIX_STATS", 2),
+        ("empty", "POSIX_READS", 0),
+        ("small", "POSIX_OPENS", 1),
+        ("small", "POSIX_BYTES_READ", 300),
+        ("small", "POSIX_MAX_BYTE_READ", 299),
+        ("small", "POSIX_SIZE_READ_100_1K", 1),
+        ("both.tar", "POSIX_MODE", 0o666),
+        ("both.tar", "POSIX_ACCESS1_ACCESS", 10_240),
+    ] {
+        assert_eq!(Records::matching(&log, file).get(counter), value, "{file} {counter}");
+    }
+}
+
+/// Each of these fixtures is `examples/mpitest` on four ranks, with the per-call trace.
 fn opens_whole(fixture: &str) {
     let path = repository().join("tests/fixtures").join(fixture);
     let log = Log::open(&path).unwrap();

@@ -27,6 +27,7 @@ const SMALLEST_SEGMENT: usize = 16 << 10;
 const LINE_WORDS: usize = 8;
 /// About what two files take that are used once.
 const FETCH_AHEAD_WORDS: usize = 64;
+const WALK_AHEAD_WORDS: usize = 256;
 
 #[inline]
 fn split(offset: u32) -> (usize, usize) {
@@ -34,7 +35,7 @@ fn split(offset: u32) -> (usize, usize) {
 }
 
 #[inline(always)]
-fn prefetch(address: *const AtomicU64) {
+pub(super) fn prefetch(address: *const AtomicU64) {
     // SAFETY: these are hints, which never fault, whatever the address.
     unsafe {
         #[cfg(target_arch = "x86_64")]
@@ -228,6 +229,10 @@ impl<'a> Arena<'a> {
                 if self.tags[*index].load(Relaxed) & 1 << wanted == 0 { &[] } else { self.segment(*index) };
             let mut at = *word;
             while let Some(tag) = segment.get(at).map(|tag| tag.load(Acquire)) {
+                // Each step depends on the last, and the processor does not look past the end of a page by itself.
+                [0, 1].into_iter().for_each(|line| {
+                    prefetch(segment.as_ptr().wrapping_add(at + WALK_AHEAD_WORDS + line * LINE_WORDS))
+                });
                 let words = (tag >> 8) as usize;
                 if tag as u8 == wanted && words >= least {
                     *word = at + words;

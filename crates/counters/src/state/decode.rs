@@ -3,7 +3,7 @@
 use std::iter::successors;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::flow::{Flow, MEMORY_ALIGNMENT};
+use super::flow::Flow;
 use super::gathering::{Gathering, Seen};
 use super::heat::{BINS, FINEST_BIN_NANOS};
 use super::layout::{File, Sheet, VITAL};
@@ -11,22 +11,58 @@ use super::plain::{Plain, Word, zeroed};
 use super::shape::Shape;
 use super::tally::Tally;
 use super::{CONDENSED, View};
+use crate::brief::MEMORY_ALIGNMENT;
 use crate::{
-    Counter, Direction, Heatmap, Layer, NOT_MEASURED, Rank, Record, Tallied, Unit, latency_bin, size_bin,
+    Brief, Counter, Direction, Heatmap, Layer, NOT_MEASURED, Rank, Record, Tallied, Unit, latency_bin,
+    size_bin,
 };
 
 /// Each counter of the schema needs at most one cell.
 const MAX_CELL_BLOCKS: usize = 128;
 
+/// One of the things that a state holds. Threads are given by their numbers.
+pub enum Finding<'a> {
+    /// One thread's share of a record that is still to come.
+    Part(u32, &'a Record),
+    Whole(&'a Record),
+    /// Both the record of a file of the program and its only part.
+    Brief {
+        thread: u32,
+        name: &'a [u8],
+        brief: &'a Brief,
+    },
+}
+
 impl<'a> View<'a> {
     /// Gives `whole` each record, and before that `part` each thread's share of it, with the thread's number.
     pub fn records(self, rank: Rank, mut part: impl FnMut(u32, &Record), mut whole: impl FnMut(&Record)) {
+        let mut filled = Record::new(Layer::Posix, rank, "");
+        self.findings(rank, |finding| match finding {
+            Finding::Part(thread, record) => part(thread, record),
+            Finding::Whole(record) => whole(record),
+            Finding::Brief { thread, name, brief } => {
+                filled.reuse(Layer::Posix, rank, name);
+                brief.fill(&mut filled);
+                part(thread, &filled);
+                whole(&filled);
+            }
+        });
+    }
+
+    /// As [`records`](Self::records), with briefs where they say all.
+    pub fn findings(self, rank: Rank, mut give: impl FnMut(Finding)) {
         let mut gathering = Gathering::default();
         // In a corrupt state, lists could be circular and parts shared. In a sound one, each value takes a word.
         let mut words_left = self.arena.words();
         for (file, name) in self.files() {
-            let sheets = successors(self.arena.follow(&file.sheets), |sheet| self.arena.follow(&sheet.next));
-            for sheet in sheets {
+            let first = self.arena.follow(&file.sheets);
+            if let Some(sheet) = first
+                && let Some(brief) = &self.brief(file, sheet)
+            {
+                give(Finding::Brief { thread: self.lane_number(sheet.lane.load(Relaxed)), name, brief });
+                continue;
+            }
+            for sheet in successors(first, |sheet| self.arena.follow(&sheet.next)) {
                 let Some(left) = words_left.checked_sub(Sheet::WORDS) else { break };
                 words_left = left;
                 let Some(layer) = Layer::from_number(sheet.layer.load(Relaxed)) else { continue };
@@ -35,7 +71,7 @@ impl<'a> View<'a> {
                     let paid_for = seen.len() + Sheet::WORDS;
                     self.add_sheet(record, file, sheet, seen);
                     words_left = words_left.saturating_sub(seen.len().saturating_sub(paid_for));
-                    part(self.lane_number(sheet.lane.load(Relaxed)), record);
+                    give(Finding::Part(self.lane_number(sheet.lane.load(Relaxed)), record));
                 });
             }
             if name == CONDENSED {
@@ -46,7 +82,7 @@ impl<'a> View<'a> {
                     });
                 }
             }
-            gathering.finish(&mut whole);
+            gathering.finish(|record| give(Finding::Whole(record)));
         }
     }
 

@@ -7,10 +7,8 @@ use super::plain::{LinkCell, Plain, Word, plain};
 use super::sums::Sums;
 use super::tally::{Recent, Tally};
 use super::{Need, Span, Writer, rarely};
+use crate::brief::MEMORY_ALIGNMENT;
 use crate::{Counter, Direction, LATENCY_EDGES, Layer};
-
-/// Buffers are expected at multiples of this.
-pub(super) const MEMORY_ALIGNMENT: usize = 8;
 
 const WORTH_A_BACKLOG: i64 = 256;
 

@@ -11,6 +11,8 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use once_cell::race::OnceRef;
 
+use super::arena::prefetch;
+
 const TABLES: usize = 10;
 const WINDOW: usize = 64;
 /// No entry has offset 0.
@@ -78,6 +80,14 @@ impl Index {
             self.outgrow(first, allocate);
         }
         found
+    }
+
+    /// Starts to fetch the slot at which a search for `id` begins.
+    #[inline]
+    pub(super) fn prefetch(&self, id: u64) {
+        if let Some(window) = self.windows(self.first.load(Acquire), id, &|_| None).next() {
+            prefetch(window.as_ptr());
+        }
     }
 
     #[cold]

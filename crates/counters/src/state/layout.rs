@@ -10,7 +10,7 @@ use super::plain::{Link, LinkCell, Plain, Word, plain};
 use super::shape::Shape;
 use super::sole::Sole;
 use super::untracked::UntrackedCounts;
-use crate::{Counter, Direction, Kind, Layer, Record};
+use crate::{Counter, Direction, Kind, Layer};
 
 pub(super) const MAGIC: u64 = u64::from_le_bytes(*b"iotstate");
 pub(super) const VERSION: u32 = 3;
@@ -134,7 +134,7 @@ impl File {
         arena: &Arena<'static>,
         room: u32,
         state: u64,
-        name: &[u8],
+        (id, name): (u64, &[u8]),
         member_len: u32,
         kind: Kind,
     ) -> Option<(Link<Self>, &'static Self)> {
@@ -145,7 +145,7 @@ impl File {
         file.member_len.store(member_len, Relaxed);
         file.kind.store(kind as u8, Relaxed);
         // Release: a reader that sees the id sees the name.
-        file.id.store(Record::id_of(name), Release);
+        file.id.store(id, Release);
         Some((link, file))
     }
 

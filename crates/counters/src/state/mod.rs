@@ -30,6 +30,7 @@ mod writer;
 use std::sync::atomic::{AtomicIsize, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 pub use arena::Memory;
+pub use decode::Finding;
 pub use entry::Entry;
 pub use flow::{Access, Place};
 pub use layout::{Activity, File};
@@ -114,7 +115,8 @@ impl State {
         let arena = Arena::empty(options.page_size);
         let header: &Header = arena.get(Link::at(arena.reserve(Header::WORDS, options.memory, memory)?))?;
         let room = arena.reserve(File::words(CONDENSED.len()), options.memory, memory)?;
-        let (_, condensed) = File::create(&arena, room, options.id, CONDENSED, 0, Kind::Condensed)?;
+        let named = (Record::id_of(CONDENSED), CONDENSED);
+        let (_, condensed) = File::create(&arena, room, options.id, named, 0, Kind::Condensed)?;
         let rate = (options.nanos_per_tick)();
         header.start(&arena, options.origin, rate);
         Some(Self {
@@ -190,10 +192,9 @@ impl State {
         self.arena.reserve(words, self.limit(need), self.memory)
     }
 
-    /// The file of that name, which `create` makes if it is new.
+    /// The file of that id, which `create` makes if it is new.
     #[inline]
-    fn intern(&self, name: &[u8], create: impl FnOnce() -> Option<Link<File>>) -> Option<&'static File> {
-        let id = Record::id_of(name);
+    fn intern(&self, id: u64, create: impl FnOnce() -> Option<Link<File>>) -> Option<&'static File> {
         let file = |at| self.arena.get(Link::<File>::at(at));
         let is_it = |at| file(at).is_some_and(|file| file.id() == id);
         file(

@@ -2,11 +2,12 @@
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use super::Span;
-use super::flow::{Flow, MEMORY_ALIGNMENT, Place};
-use super::layout::Sheet;
+use super::flow::{Flow, Place};
+use super::layout::{File, Sheet};
 use super::plain::{Word, plain};
-use crate::Direction;
+use super::{Span, View};
+use crate::brief::MEMORY_ALIGNMENT;
+use crate::{Brief, Direction, Kind, Layer, NOT_MEASURED, OnlyAccess};
 
 /// In [`Sheet::sole_flags`]. The first two are by direction, and one of them is set once the access is whole.
 const KEPT: [u8; 2] = [0x1, 0x2];
@@ -20,6 +21,13 @@ plain! {
         bytes: Word,
         start: Word,
         end: Word,
+    }
+}
+
+impl Sole {
+    #[inline(always)]
+    fn span(&self) -> Span {
+        Span { start: self.start.get(), end: self.end.get() }
     }
 }
 
@@ -69,8 +77,7 @@ impl Sheet {
         if flags & KEPT[direction as usize] == 0 {
             return false;
         }
-        let (bytes, span) =
-            (self.sole.bytes.get(), Span { start: self.sole.start.get(), end: self.sole.end.get() });
+        let (bytes, span) = (self.sole.bytes.get(), self.sole.span());
         let place = Place { offset: self.sole.offset.get(), buffer: (flags & MEMORY_UNALIGNED).into() };
         let unaligned = if flags & FILE_UNALIGNED == 0 { 0 } else { !0 };
         // An empty flow has a bin for any latency, and room for any size.
@@ -82,5 +89,43 @@ impl Sheet {
             flow.expected.set(0);
         }
         true
+    }
+}
+
+impl View<'_> {
+    /// `None` if there is more to say of the file, of which `sheet` is the first.
+    #[inline]
+    pub(super) fn brief(self, file: &File, sheet: &Sheet) -> Option<Brief> {
+        let has_parts = sheet.flows.iter().any(|flow| flow.get().is_some())
+            || sheet.cells.get().is_some()
+            || sheet.shapes.get().is_some();
+        let is_plain_file = file.kind() == Kind::File && file.member_len.load(Relaxed) == 0;
+        let is_only_posix = sheet.layer.load(Relaxed) == Layer::Posix as u8 && sheet.next.get().is_none();
+        if has_parts || !is_plain_file || !is_only_posix {
+            return None;
+        }
+        let period = |start: &Word, end: &Word| [self.timestamp(start.get()), self.timestamp(end.get())];
+        let (flags, sole) = (sheet.sole_flags.load(Acquire), &sheet.sole);
+        let direction = Direction::BOTH.into_iter().find(|&direction| flags & KEPT[direction as usize] != 0);
+        Some(Brief {
+            opens: sheet.opens.get(),
+            closes: sheet.closes.get(),
+            meta_calls: sheet.meta_calls.get(),
+            stats: sheet.stats.get(),
+            mode: sheet.mode.load(Relaxed).into(),
+            file_alignment: file.alignment().unwrap_or(NOT_MEASURED),
+            meta_nanos: self.nanos(sheet.meta_ticks.get()),
+            open_period: period(&sheet.open_start, &sheet.open_end),
+            close_period: period(&sheet.close_start, &sheet.close_end),
+            access: direction.map(|direction| OnlyAccess {
+                direction,
+                offset: sole.offset.get(),
+                bytes: sole.bytes.get(),
+                nanos: self.nanos(sole.span().ticks()),
+                period: period(&sole.start, &sole.end),
+                is_unaligned_in_memory: flags & MEMORY_UNALIGNED != 0,
+                is_unaligned_in_file: flags & FILE_UNALIGNED != 0,
+            }),
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! One thread's way into the state: its lane, its share of memory, and its caches.
 
-use std::cell::Cell;
+use std::cell::{Cell, LazyCell};
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::heat::Cursor;
@@ -10,7 +10,7 @@ use super::plain::{Link, LinkCell, Plain};
 use super::recorder::Recorder;
 use super::untracked::UntrackedCounts;
 use super::{Need, Span, State};
-use crate::{Direction, Kind, Layer};
+use crate::{Direction, Kind, Layer, Record};
 
 /// A writer takes memory in portions that grow from the first size to the second, in words.
 const PORTIONS: (usize, usize) = (128, 1024);
@@ -33,6 +33,8 @@ pub struct Writer {
     portion: Cell<u64>,
     next_portion: Cell<usize>,
     files_made: Cell<u8>,
+    /// The last name that was looked up had no file.
+    met_new_name: Cell<bool>,
     /// What [`hold_back_flows`](Self::hold_back_flows) has not told the state yet.
     flows_held_back: Cell<i8>,
     pub(super) recorder: Recorder,
@@ -50,6 +52,7 @@ impl Writer {
             portion: Cell::default(),
             next_portion: Cell::new(PORTIONS.0),
             files_made: Cell::new(state.header.lanes.get().wrapping_mul(13) as u8),
+            met_new_name: Cell::new(false),
             flows_held_back: Cell::new(0),
             heat: Default::default(),
             lines: Default::default(),
@@ -88,7 +91,7 @@ impl Writer {
     }
 
     /// The file or dataset of that name, or `<condensed>` if there is no room for it. The last `member_len`
-    /// bytes of a dataset's name are not its file's. `kind` is asked only if the name is new, and may decline.
+    /// bytes of a dataset's name are not its file's. `kind` matters only if the name is new, and may decline.
     #[inline]
     pub fn file(
         &self,
@@ -96,16 +99,23 @@ impl Writer {
         member_len: u32,
         kind: impl FnOnce() -> Option<Kind>,
     ) -> Option<&'static File> {
-        let (state, mut declined) = (self.state, false);
+        let (state, id, mut declined) = (self.state, Record::id_of(name), false);
+        let kind = LazyCell::new(kind);
+        // One new name tends to follow another. Its slot of the index is in no cache, so that wait is put to use.
+        if self.met_new_name.take() {
+            state.index.prefetch(id);
+            LazyCell::force(&kind);
+        }
         let create = || {
-            let kind = kind();
+            self.met_new_name.set(true);
             declined = kind.is_none();
-            let (kind, room) = (kind?, self.room(File::words(name.len()), Need::NewFile)?);
-            let (link, file) = File::create(&state.arena, room, state.options.id, name, member_len, kind)?;
+            let (kind, room) = ((*kind)?, self.room(File::words(name.len()), Need::NewFile)?);
+            let (link, file) =
+                File::create(&state.arena, room, state.options.id, (id, name), member_len, kind)?;
             file.serial.store(self.files_made.replace(self.files_made.get().wrapping_add(1)), Relaxed);
             Some(link)
         };
-        state.intern(name, create).or_else(|| (!declined).then(|| self.condensed()))
+        state.intern(id, create).or_else(|| (!declined).then(|| self.condensed()))
     }
 
     pub(super) fn condensed(&self) -> &'static File {

@@ -3,7 +3,7 @@
 //! The file is open only while it grows. Its space is reserved before it is mapped, since a store into a hole
 //! would raise `SIGBUS` on a full file system.
 
-use std::ffi::CString;
+use std::ffi::{CString, c_void};
 use std::ptr::null_mut;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -14,7 +14,7 @@ use iotrace_logfmt::live::{FolderError, STATE_EXTENSION, default_state_folder, p
 use once_cell::race::OnceBox;
 use rustix::fs::{self, FallocateFlags, OFlags};
 use rustix::io::{Errno, retry_on_intr};
-use rustix::mm::{self, MapFlags, ProtFlags};
+use rustix::mm::{self, Advice, MapFlags, ProtFlags};
 
 use crate::settings::Settings;
 use crate::{guard, heap};
@@ -86,16 +86,37 @@ impl Storage {
             Err(Errno::OPNOTSUPP) => append_zeroes(&fd, offset + bytes as u64),
             reserved => reserved,
         }?;
-        // Populating at once is much cheaper than a fault for each page.
-        let flags = MapFlags::SHARED | MapFlags::POPULATE;
-        // SAFETY: the kernel picks an unused address, and the range of the file is fresh, zeroed and reserved.
-        unsafe {
-            let start = mm::mmap(null_mut(), bytes, ProtFlags::READ | ProtFlags::WRITE, flags, &fd, offset)?;
-            Ok(std::slice::from_raw_parts(
+        // SAFETY: the range of the file is fresh, zeroed and reserved.
+        let start = unsafe { map_populated(&fd, offset, bytes) }?;
+        // SAFETY: the mapping has that length and is never removed.
+        Ok(unsafe {
+            std::slice::from_raw_parts(
                 std::ptr::with_exposed_provenance(start.expose_provenance()),
                 bytes / 8,
-            ))
+            )
+        })
+    }
+}
+
+/// Populating at once is much cheaper than a fault for each page.
+///
+/// # Safety
+/// The range of the file is reserved.
+unsafe fn map_populated(fd: &Fd, offset: u64, bytes: usize) -> Result<*mut c_void, Errno> {
+    /// Populating for writes takes a fifth less, but also another system call, and Linux 5.14.
+    const WORTH_ADVICE: usize = 128 << 10;
+    let access = ProtFlags::READ | ProtFlags::WRITE;
+    // SAFETY: the kernel picks an unused address, and nobody else knows of a mapping that is removed again.
+    unsafe {
+        let map = |flags| mm::mmap(null_mut(), bytes, access, MapFlags::SHARED | flags, fd, offset);
+        if bytes >= WORTH_ADVICE {
+            let start = map(MapFlags::empty())?;
+            if mm::madvise(start, bytes, Advice::LinuxPopulateWrite).is_ok() {
+                return Ok(start);
+            }
+            mm::munmap(start, bytes)?;
         }
+        map(MapFlags::POPULATE)
     }
 }
 

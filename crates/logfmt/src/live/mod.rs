@@ -3,6 +3,7 @@
 //! The library runs this inside signal handlers and fork children. So it takes no lock, and makes its system
 //! calls directly, where neither our wrappers nor another tool's see them.
 
+mod account;
 mod destination;
 mod folder;
 mod identity;

@@ -1,13 +1,13 @@
 //! A process's state, read as a run.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
-use iotrace_counters::state::{Image, InProgress, State, StateError, View};
-use iotrace_counters::{Counter, Kind, Layers, Rank, Record, Totals};
+use iotrace_counters::state::{Finding, Image, InProgress, State, StateError, View};
+use iotrace_counters::{Layer, Rank, Record};
 use rustix::fs::{FileType, OFlags};
 
+use super::account::Account;
 use super::system::{self, Fd};
 use super::{Farewell, Identity, Keep, Published};
 use crate::{Ending, Fact, Log, Process, Run, Schema, Thread, Traced, Traffic, topic};
@@ -96,21 +96,50 @@ impl Snapshot {
 
     /// The process has [`Ending::Died`] unless it got as far as writing its log.
     pub fn to_run(&self) -> Run {
-        self.read(|run, record| {
-            run.push_record(record);
+        self.gather(|run, finding| {
+            match finding {
+                Finding::Part(..) => return,
+                Finding::Whole(record) => run.push_record(record),
+                Finding::Brief { name, brief, .. } => run.push_brief(name, self.rank(), brief),
+            }
             run.compact();
         })
     }
 
     /// As [`to_run`](Self::to_run), but each record goes to `keep`, which may or may not put it in the run.
-    pub fn read(&self, keep: impl FnMut(&mut Run, &Record)) -> Run {
+    pub fn read(&self, mut keep: impl FnMut(&mut Run, &Record)) -> Run {
+        let mut filled = Record::new(Layer::Posix, self.rank(), "");
+        self.gather(|run, finding| match finding {
+            Finding::Part(..) => {}
+            Finding::Whole(record) => keep(run, record),
+            Finding::Brief { name, brief, .. } => {
+                filled.reuse(Layer::Posix, self.rank(), name);
+                brief.fill(&mut filled);
+                keep(run, &filled);
+            }
+        })
+    }
+
+    fn rank(&self) -> Rank {
+        Rank::One(self.identity.rank)
+    }
+
+    fn gather(&self, mut keep: impl FnMut(&mut Run, Finding)) -> Run {
         let mut run = Run::new(self.identity.run.clone(), Schema::default());
         if rustix::system::uname().nodename().to_bytes() == &self.identity.machine.host[..] {
             run.info.mounts = system::mounts();
         }
         self.view(|view| {
             let mut process = self.process(view);
-            read_records(view, &mut run, &mut process, keep);
+            let mut account = Account::of(&mut process);
+            view.findings(self.rank(), |finding| {
+                account.add(&finding);
+                keep(&mut run, finding);
+            });
+            let layers = account.close();
+            // Rank 0 describes the layers that only other ranks used, too.
+            run.schema =
+                if run.info.mpi { Schema::current(Layer::ALL) } else { Schema::current(layers.iter()) };
             for (thread, event) in view.events() {
                 run.push_event(&Traced { rank: process.rank, thread, event });
                 run.compact();
@@ -157,52 +186,6 @@ impl Snapshot {
         process.seen += process.unnamed;
         process
     }
-}
-
-fn read_records(view: View, run: &mut Run, process: &mut Process, mut keep: impl FnMut(&mut Run, &Record)) {
-    const ENDS: [Counter; 4] = [
-        Counter::F_OPEN_END_TIMESTAMP,
-        Counter::F_CLOSE_END_TIMESTAMP,
-        Counter::F_READ_END_TIMESTAMP,
-        Counter::F_WRITE_END_TIMESTAMP,
-    ];
-    let (mut by_thread, mut layers) = (BTreeMap::<u32, Vec<Totals>>::new(), Layers::default());
-    let several = process.threads.len() > 1;
-    let part = |thread, record: &Record| {
-        if several && record.kind != Kind::Runtime {
-            Totals::of(record).add_to(by_thread.entry(thread).or_default());
-        }
-    };
-    view.records(Rank::One(process.rank), part, |record| {
-        let totals = Totals::of(record);
-        if record.kind != Kind::Runtime {
-            totals.add_to(&mut process.totals);
-        }
-        if record.layer.is_lowest() {
-            let Totals { reads, writes, bytes_read, bytes_written, .. } = totals;
-            process.seen +=
-                Traffic { opens: record.get(Counter::OPENS), reads, writes, bytes_read, bytes_written };
-        }
-        if process.ending == Ending::Died {
-            process.end = ENDS.into_iter().map(|end| record.get(end)).fold(process.end, i64::max);
-        }
-        layers = layers.with(record.layer);
-        keep(run, record);
-    });
-    for thread in &mut process.threads {
-        thread.totals = if several {
-            by_thread.remove(&thread.number).unwrap_or_default()
-        } else {
-            process.totals.clone()
-        };
-    }
-    process.threads.retain(|thread| !thread.totals.is_empty());
-    // Rank 0 describes the layers that only other ranks used, too.
-    run.schema = if run.info.mpi {
-        Schema::current(iotrace_counters::Layer::ALL)
-    } else {
-        Schema::current(layers.iter())
-    };
 }
 
 fn shortcomings(view: View) -> impl Iterator<Item = Fact> {

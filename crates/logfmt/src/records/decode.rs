@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
-use iotrace_counters::{Counter, Kind, Layer, Rank, Record, Text, varint};
+use iotrace_counters::{Brief, Counter, Kind, Layer, Rank, Record, Text, varint};
 
-use super::{KEY_BITS, KIND, MARK, MAX_NAME_LEN, MEMBER, MOMENT, OWN_ID, Place, Previous, SAME_KEYS};
+use super::{
+    BRIEF, KEY_BITS, KIND, MARK, MAX_NAME_LEN, MEMBER, MOMENT, OWN_ID, Place, Previous, SAME_KEYS, set_bits,
+};
 use crate::schema::MAX_COUNTERS;
 
 #[derive(Debug)]
@@ -14,6 +16,8 @@ pub(crate) struct RecordDecoder<B> {
     /// Where those are that have not been taken. `None` in version 1, which has them among the other values.
     times: Option<Range<usize>>,
     previous: Previous,
+    /// The previous record, if it was one.
+    brief: Option<Brief>,
 }
 
 impl<B: AsRef<[u8]>> RecordDecoder<B> {
@@ -25,7 +29,8 @@ impl<B: AsRef<[u8]>> RecordDecoder<B> {
             // A length that is wrong leads past the end, where nothing decodes.
             start..start.saturating_add(len)
         });
-        Self { at: times.as_ref().map_or(0, |times| times.end), bytes, times, previous: Previous::default() }
+        let at = times.as_ref().map_or(0, |times| times.end);
+        Self { at, bytes, times, previous: Previous::default(), brief: None }
     }
 
     /// After the last record: whether all bytes made sense.
@@ -35,7 +40,8 @@ impl<B: AsRef<[u8]>> RecordDecoder<B> {
 
     /// Passes over the next record, and returns how many counters it has.
     pub(crate) fn skip_one(&mut self) -> Option<usize> {
-        self.advance().map(|_| self.previous.places.len())
+        self.advance()
+            .map(|_| if self.brief.is_some() { Brief::COUNTERS } else { self.previous.places.len() })
     }
 
     /// The next record that is `wanted`, which is asked before a record has any counters. Passing one over costs
@@ -43,9 +49,10 @@ impl<B: AsRef<[u8]>> RecordDecoder<B> {
     pub(crate) fn next_where(&mut self, mut wanted: impl FnMut(&Record) -> bool) -> Option<Record> {
         loop {
             if let Some(mut record) = self.advance()?.filter(&mut wanted) {
-                record.reserve(self.previous.places.len());
-                let known = self.previous.places.iter().filter(|place| place.counter.definition().is_some());
-                known.for_each(|place| record.set(place.counter, place.value));
+                match &self.brief {
+                    Some(brief) => brief.fill(&mut record),
+                    None => self.previous.fill(&mut record),
+                }
                 return Some(record);
             }
         }
@@ -60,11 +67,16 @@ impl<B: AsRef<[u8]>> RecordDecoder<B> {
         let layer = Layer::from_number(layer);
         let record = self.previous.take_head(layer.unwrap_or(Layer::Posix), flags, &mut input)?;
         if let Some(untaken) = &mut self.times {
-            if flags & SAME_KEYS == 0 {
-                self.previous.take_keys(KEY_BITS, &mut input)?;
-            }
             let mut times = &bytes[untaken.clone()];
-            self.previous.take_changes(&mut input, &mut times)?;
+            self.brief = None;
+            if flags & BRIEF != 0 {
+                self.brief = Some(self.previous.take_brief(&mut input, &mut times)?);
+            } else {
+                if flags & SAME_KEYS == 0 {
+                    self.previous.take_keys(KEY_BITS, &mut input)?;
+                }
+                self.previous.take_changes(&mut input, &mut times)?;
+            }
             untaken.start = untaken.end - times.len();
         } else {
             self.previous.take_keys(1, &mut input)?;
@@ -84,6 +96,12 @@ impl<B: AsRef<[u8]>> Iterator for RecordDecoder<B> {
 }
 
 impl Previous {
+    fn fill(&self, record: &mut Record) {
+        record.reserve(self.places.len());
+        let known = self.places.iter().filter(|place| place.counter.definition().is_some());
+        known.for_each(|place| record.set(place.counter, place.value));
+    }
+
     /// Takes all up to the keys.
     fn take_head(&mut self, layer: Layer, flags: u8, input: &mut &[u8]) -> Option<Record> {
         let shared = *input.split_off_first()?;
@@ -123,13 +141,11 @@ impl Previous {
 
     fn take_changes(&mut self, input: &mut &[u8], times: &mut &[u8]) -> Option<()> {
         for places in self.places.chunks_mut(8) {
-            let mut bitmap = *input.split_off_first()?;
-            while bitmap != 0 {
-                let place = places.get_mut(bitmap.trailing_zeros() as usize)?;
+            for at in set_bits(*input.split_off_first()?) {
+                let place = places.get_mut(at)?;
                 let stored =
                     if place.time == 0 { varint::take_signed(input) } else { varint::take_signed(times) };
                 place.set(stored?, &mut self.moment);
-                bitmap &= bitmap - 1;
             }
         }
         Some(())

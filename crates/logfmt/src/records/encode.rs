@@ -2,9 +2,11 @@
 
 use std::mem::replace;
 
-use iotrace_counters::{Counter, Record, Unit, varint};
+use iotrace_counters::{Brief, Counter, Kind, Layer, Rank, Record, Unit, varint};
 
-use super::{DURATION, KEY_BITS, MARK, MAX_NAME_LEN, MEMBER, MOMENT, OWN_ID, Place, Previous, SAME_KEYS};
+use super::{
+    BRIEF, DURATION, KEY_BITS, MARK, MAX_NAME_LEN, MEMBER, MOMENT, OWN_ID, Place, Previous, SAME_KEYS,
+};
 use crate::section::{Section, kind};
 
 /// The most of a name that is taken from the previous one. It bounds how far a payload can expand.
@@ -44,6 +46,19 @@ impl RecordEncoder {
             self.put_keys(values);
         }
         self.put_changes(values);
+    }
+
+    /// As [`push`](Self::push) for the record of a file of the program.
+    pub(crate) fn push_brief(&mut self, name: &[u8], rank: Rank, brief: &Brief) {
+        if name.len() > MAX_NAME_LEN {
+            let mut record = Record::new(Layer::Posix, rank, name);
+            brief.fill(&mut record);
+            return self.push(&record);
+        }
+        self.bytes.extend([Layer::Posix as u8, Kind::File as u8 | BRIEF]);
+        self.put_name(name);
+        self.put((rank.number() + 1) as u64);
+        self.previous.put_brief(brief, &mut self.bytes, &mut self.times);
     }
 
     fn put(&mut self, number: u64) {

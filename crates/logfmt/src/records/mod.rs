@@ -2,6 +2,7 @@
 //!
 //! Times are stored apart from the rest. They are noise, which deflate would take long over and hardly shrink.
 
+mod brief;
 mod decode;
 mod encode;
 
@@ -21,6 +22,7 @@ const KIND: u8 = 0x03;
 const OWN_ID: u8 = 0x04;
 const MEMBER: u8 = 0x08;
 const SAME_KEYS: u8 = 0x10;
+const BRIEF: u8 = 0x20;
 
 // The lowest bits of a key.
 const MOMENT: u8 = 0x1;
@@ -32,7 +34,9 @@ const KEY_BITS: u32 = 2;
 struct Previous {
     name: Vec<u8>,
     moment: i64,
+    /// Of the last record that was not a brief.
     places: Vec<Place>,
+    brief_numbers: [i64; 8],
 }
 
 /// One counter of a record. Its value outlasts a change of the key.
@@ -46,4 +50,12 @@ struct Place {
 
 impl Place {
     const EMPTY: Self = Self { counter: Counter(0), time: 0, value: 0 };
+}
+
+/// Their positions, lowest first.
+#[inline(always)]
+fn set_bits(bitmap: u8) -> impl Iterator<Item = usize> {
+    let without_lowest = |&bits: &u8| Some(bits & bits.wrapping_sub(1));
+    let rests = std::iter::successors(Some(bitmap), without_lowest).take_while(|&bits| bits != 0);
+    rests.map(|bits| bits.trailing_zeros() as usize)
 }

@@ -1,0 +1,81 @@
+//! Adds a state's records up into the totals of its process and threads.
+
+use std::collections::BTreeMap;
+
+use iotrace_counters::state::Finding;
+use iotrace_counters::{Counter, Kind, Layers, Record, Totals};
+
+use crate::{Ending, Process, Traffic};
+
+const ENDS: [Counter; 4] = [
+    Counter::F_OPEN_END_TIMESTAMP,
+    Counter::F_CLOSE_END_TIMESTAMP,
+    Counter::F_READ_END_TIMESTAMP,
+    Counter::F_WRITE_END_TIMESTAMP,
+];
+
+pub(super) struct Account<'a> {
+    process: &'a mut Process,
+    /// `None` if there is only one thread, whose totals are the process's.
+    by_thread: Option<BTreeMap<u32, Vec<Totals>>>,
+    layers: Layers,
+}
+
+impl<'a> Account<'a> {
+    pub(super) fn of(process: &'a mut Process) -> Self {
+        Self {
+            by_thread: (process.threads.len() > 1).then(BTreeMap::new),
+            process,
+            layers: Layers::default(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, finding: &Finding) {
+        match *finding {
+            Finding::Part(_, Record { kind: Kind::Runtime, .. }) => {}
+            Finding::Part(thread, record) => self.add_part(thread, || Totals::of(record)),
+            Finding::Whole(record) => {
+                let end = || ENDS.into_iter().map(|end| record.get(end)).fold(0, i64::max);
+                self.add_whole(Totals::of(record), record.kind, record.get(Counter::OPENS), end);
+            }
+            Finding::Brief { thread, brief, .. } => {
+                self.add_part(thread, || brief.totals());
+                self.add_whole(brief.totals(), Kind::File, brief.opens, || brief.end());
+            }
+        }
+    }
+
+    fn add_part(&mut self, thread: u32, totals: impl FnOnce() -> Totals) {
+        if let Some(by_thread) = &mut self.by_thread {
+            totals().add_to(by_thread.entry(thread).or_default());
+        }
+    }
+
+    fn add_whole(&mut self, totals: Totals, kind: Kind, opens: i64, end: impl FnOnce() -> i64) {
+        let Totals { layer, reads, writes, bytes_read, bytes_written, .. } = totals;
+        if kind != Kind::Runtime {
+            totals.add_to(&mut self.process.totals);
+        }
+        if layer.is_lowest() {
+            self.process.seen += Traffic { opens, reads, writes, bytes_read, bytes_written };
+        }
+        if self.process.ending == Ending::Died {
+            self.process.end = self.process.end.max(end());
+        }
+        self.layers = self.layers.with(layer);
+    }
+
+    /// Returns the layers that have records.
+    pub(super) fn close(self) -> Layers {
+        let Self { process, mut by_thread, layers } = self;
+        for thread in &mut process.threads {
+            thread.totals = match &mut by_thread {
+                Some(by_thread) => by_thread.remove(&thread.number).unwrap_or_default(),
+                None => process.totals.clone(),
+            };
+        }
+        process.threads.retain(|thread| !thread.totals.is_empty());
+        layers
+    }
+}
