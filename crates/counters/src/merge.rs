@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use crate::{Counter, Direction, Merge, NANOS_PER_SECOND, NOT_MEASURED, Rank, Record};
+use crate::{Counter, Direction, Merge, NANOS_PER_SECOND, NOT_MEASURED, Rank, Record, Tallied};
 
 const FASTEST: [Counter; 3] =
     [Counter::F_FASTEST_RANK_TIME, Counter::FASTEST_RANK, Counter::FASTEST_RANK_BYTES];
@@ -26,9 +26,7 @@ impl Record {
                 self.copy(other, &call);
             }
         }
-        if other.get(Counter::ACCESS_COUNT.at(0)) > 0 {
-            self.set_accesses(&mut self.accesses().chain(other.accesses()).collect());
-        }
+        self.merge_accesses(other);
         if other.get(Counter::STRIDE_COUNT.at(0)) > 0 {
             self.set_strides(&mut self.strides().chain(other.strides()).collect());
         }
@@ -66,6 +64,20 @@ impl Record {
 
     fn compares_ranks(&self) -> bool {
         Counter::SLOWEST_RANK.definition().is_some_and(|definition| definition.layers.contains(self.layer))
+    }
+
+    fn merge_accesses(&mut self, other: &Record) {
+        let mut theirs = other.accesses();
+        let Some(first) = theirs.next() else { return };
+        let second = theirs.next();
+        // The files of a series tend to have one size of access, whose place in the list then stays the first.
+        let is_the_same = |ours: Tallied| (ours.value, ours.shape) == (first.value, first.shape);
+        let has_first =
+            self.get(Counter::ACCESS_SIZE.at(0)) != 0 && self.get(Counter::ACCESS_COUNT.at(0)) > 0;
+        if second.is_none() && has_first && self.accesses().next().is_some_and(is_the_same) {
+            return self.add(Counter::ACCESS_COUNT.at(0), first.count);
+        }
+        self.set_accesses(&mut self.accesses().chain([first]).chain(second).chain(theirs).collect());
     }
 
     fn merge_ranks(&mut self, other: &Record) {

@@ -284,15 +284,21 @@ impl Record {
     }
 
     fn top(&self, values: Family, counts: Family) -> impl Iterator<Item = (usize, Tallied)> {
-        let entries = values.iter().zip(counts.iter());
+        let entries = self.members(values).into_iter().zip(self.members(counts)).enumerate();
         entries
-            .map(|(value, count)| Tallied {
-                value: self.get(value),
-                count: self.get(count),
-                ..Tallied::default()
-            })
-            .enumerate()
-            .filter(|(_, entry)| entry.count > 0)
+            .filter(|(_, (_, count))| *count > 0)
+            .map(|(place, (value, count))| (place, Tallied { value, count, ..Tallied::default() }))
+    }
+
+    /// As [`get`](Self::get) for each member of a list of the most frequent, with one search.
+    #[inline]
+    fn members(&self, list: Family) -> [i64; 4] {
+        let (first, mut members) = (list.at(0), [0; 4]);
+        for &(counter, value) in &self.values[self.place(first).unwrap_or_else(|at| at)..] {
+            let Some(member) = members.get_mut(usize::from(counter.0 - first.0)) else { break };
+            *member = if value == NOT_MEASURED { 0 } else { value };
+        }
+        members
     }
 
     fn set_top(&mut self, values: Family, counts: Family, seen: &mut Vec<Tallied>) {

@@ -19,6 +19,16 @@ pub fn take(input: &mut &[u8]) -> Option<u64> {
         *input = rest;
         return Some(u64::from(*byte));
     }
+    // Most times take two or three bytes, and which can't be predicted.
+    if let Some(&word) = input.first_chunk()
+        && let word = u32::from_le_bytes(word)
+        && word & 0x80_8000 != 0x80_8000
+    {
+        let has_third = word >> 15 & 1;
+        *input = &input[2 + has_third as usize..];
+        let third = (word >> 2 & 0x1f_c000) * has_third;
+        return Some((word & 0x7f | word >> 1 & 0x3f80 | third).into());
+    }
     let mut value = 0;
     for (at, &byte) in input.iter().enumerate().take(MAX_LEN) {
         value |= u64::from(byte & 0x7f) << (7 * at);
@@ -71,12 +81,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn both_ways_to_write_agree_at_every_length() {
+    fn all_ways_to_write_and_read_agree_at_every_length() {
         for value in (0..63).map(|bits| 1_i64 << bits).flat_map(|edge| [edge - 1, edge, -edge, -edge - 1]) {
             let (mut appended, mut put) = (vec![7], vec![7]);
             append_signed(value, &mut appended);
             put_signed(value, &mut |byte| put.push(byte));
-            assert_eq!((&appended, take_signed(&mut &put[1..])), (&put, Some(value)));
+            assert_eq!(appended, put);
+            for after in [&[][..], &[0; 3], &[0xff; 3]] {
+                let mut input = &[&put[1..], after].concat()[..];
+                assert_eq!((take_signed(&mut input), input), (Some(value), after));
+            }
         }
     }
 }

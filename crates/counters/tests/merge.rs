@@ -15,15 +15,17 @@ fn record(rank: u32) -> impl Strategy<Value = Record> {
             let mut record = Record::new(Layer::Posix, Rank::One(rank), "/data");
             values.into_iter().for_each(|(counter, value)| record.set(counter, value));
             record.set(Counter::SEEKS, if lacks_seeks { NOT_MEASURED } else { 1 });
-            for (size, count) in (1..).zip(counts) {
-                let mut access = Record::new(Layer::Posix, Rank::One(rank), "/data");
-                access.set(Counter::ACCESS_SIZE.at(0), size);
-                access.set(Counter::ACCESS_COUNT.at(0), count);
-                record.merge(&access);
-            }
+            (1..).zip(counts).for_each(|(size, count)| record.merge(&accesses(size, count)));
             record.into_shared()
         },
     )
+}
+
+fn accesses(size: i64, count: i64) -> Record {
+    let mut record = Record::new(Layer::Posix, Rank::One(0), "/data");
+    record.set(Counter::ACCESS_SIZE.at(0), size);
+    record.set(Counter::ACCESS_COUNT.at(0), count);
+    record
 }
 
 fn merged(left: &Record, right: &Record) -> Record {
@@ -58,6 +60,15 @@ proptest! {
     #[test]
     fn merging_is_associative(a in record(0), b in record(1), c in record(2)) {
         assert_same(merged(&merged(&a, &b), &c), merged(&a, &merged(&b, &c)));
+    }
+
+    #[test]
+    fn sizes_are_listed_as_by_direct_calculation(parts in prop::collection::vec((0..5_i64, 0..9_i64), 0..20)) {
+        let all = parts.iter().fold(accesses(0, 0), |sum, &(size, count)| merged(&sum, &accesses(size, count)));
+        let count_of = |size| parts.iter().filter(|part| part.0 == size).map(|part| part.1).sum::<i64>();
+        let mut expected: Vec<_> = (1..5).map(|size| (count_of(size), size)).filter(|entry| entry.0 > 0).collect();
+        expected.sort_by(|left, right| right.cmp(left));
+        assert_eq!(all.accesses().map(|entry| (entry.count, entry.value)).collect::<Vec<_>>(), expected);
     }
 
     #[test]

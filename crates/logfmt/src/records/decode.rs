@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use iotrace_counters::{Brief, Counter, Kind, Layer, Rank, Record, Text, varint};
+use iotrace_counters::{Brief, Counter, Kind, Layer, Rank, Record, varint};
 
 use super::{
     BRIEF, KEY_BITS, KIND, MARK, MAX_NAME_LEN, MEMBER, MOMENT, OWN_ID, Place, Previous, SAME_KEYS, set_bits,
@@ -18,6 +18,17 @@ pub(crate) struct RecordDecoder<B> {
     previous: Previous,
     /// The previous record, if it was one.
     brief: Option<Brief>,
+}
+
+/// What a record has besides its name and counters.
+struct Head {
+    /// `None` if this version doesn't know it.
+    layer: Option<Layer>,
+    rank: Rank,
+    kind: Kind,
+    /// `None` if it follows from the name.
+    id: Option<u64>,
+    member_len: u32,
 }
 
 impl<B: AsRef<[u8]>> RecordDecoder<B> {
@@ -40,15 +51,19 @@ impl<B: AsRef<[u8]>> RecordDecoder<B> {
 
     /// Passes over the next record, and returns how many counters it has.
     pub(crate) fn skip_one(&mut self) -> Option<usize> {
-        self.advance()
-            .map(|_| if self.brief.is_some() { Brief::COUNTERS } else { self.previous.places.len() })
+        self.advance()?;
+        Some(if self.brief.is_some() { Brief::COUNTERS } else { self.previous.places.len() })
     }
 
     /// The next record that is `wanted`, which is asked before a record has any counters. Passing one over costs
     /// much less than decoding it.
     pub(crate) fn next_where(&mut self, mut wanted: impl FnMut(&Record) -> bool) -> Option<Record> {
+        let mut record = Record::new(Layer::Posix, Rank::All, "");
         loop {
-            if let Some(mut record) = self.advance()?.filter(&mut wanted) {
+            let Head { layer: Some(layer), rank, kind, id, member_len } = self.advance()? else { continue };
+            record.reuse(layer, rank, &self.previous.name);
+            (record.kind, record.id, record.member_len) = (kind, id.unwrap_or(record.id), member_len);
+            if wanted(&record) {
                 match &self.brief {
                     Some(brief) => brief.fill(&mut record),
                     None => self.previous.fill(&mut record),
@@ -58,14 +73,13 @@ impl<B: AsRef<[u8]>> RecordDecoder<B> {
         }
     }
 
-    /// Makes the next record the previous one. Returns it without its counters, if its layer is known.
+    /// Makes the next record the previous one.
     #[inline]
-    fn advance(&mut self) -> Option<Option<Record>> {
+    fn advance(&mut self) -> Option<Head> {
         let bytes = self.bytes.as_ref();
         let mut input = bytes.get(self.at..)?;
         let &[layer, flags] = input.split_off(..2)? else { return None };
-        let layer = Layer::from_number(layer);
-        let record = self.previous.take_head(layer.unwrap_or(Layer::Posix), flags, &mut input)?;
+        let head = self.previous.take_head(layer, flags, &mut input)?;
         if let Some(untaken) = &mut self.times {
             let mut times = &bytes[untaken.clone()];
             self.brief = None;
@@ -83,7 +97,7 @@ impl<B: AsRef<[u8]>> RecordDecoder<B> {
             self.previous.take_all_values(&mut input)?;
         }
         self.at = bytes.len() - input.len();
-        Some(layer.map(|_| record))
+        Some(head)
     }
 }
 
@@ -103,7 +117,7 @@ impl Previous {
     }
 
     /// Takes all up to the keys.
-    fn take_head(&mut self, layer: Layer, flags: u8, input: &mut &[u8]) -> Option<Record> {
+    fn take_head(&mut self, layer: u8, flags: u8, input: &mut &[u8]) -> Option<Head> {
         let shared = *input.split_off_first()?;
         let fresh = usize::try_from(varint::take(input)?).ok()?;
         if usize::from(shared) > self.name.len() || fresh > MAX_NAME_LEN {
@@ -112,18 +126,18 @@ impl Previous {
         self.name.truncate(shared.into());
         self.name.extend_from_slice(input.split_off(..fresh)?);
 
-        let mut record = Record::new(layer, Rank::All, Text(self.name.clone()));
-        record.kind = Kind::from_number(flags & KIND)?;
+        let (layer, kind) = (Layer::from_number(layer), Kind::from_number(flags & KIND)?);
+        let mut head = Head { layer, rank: Rank::All, kind, id: None, member_len: 0 };
         if flags & OWN_ID != 0 {
-            record.id = u64::from_le_bytes(input.split_off(..8)?.try_into().ok()?);
+            head.id = Some(u64::from_le_bytes(input.split_off(..8)?.try_into().ok()?));
         }
         if flags & MEMBER != 0 {
-            record.member_len = varint::take(input).filter(|&len| len <= self.name.len() as u64)? as u32;
+            head.member_len = varint::take(input).filter(|&len| len <= self.name.len() as u64)? as u32;
         }
         if let Some(rank) = varint::take(input)?.checked_sub(1) {
-            record.rank = Rank::One(rank.try_into().ok()?);
+            head.rank = Rank::One(rank.try_into().ok()?);
         }
-        Some(record)
+        Some(head)
     }
 
     /// The lowest `bits` of a key tell whether its value is a time.
