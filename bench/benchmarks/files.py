@@ -44,7 +44,8 @@ class ManyFiles:
 def memory(lab: Lab) -> Iterator[Figure]:
     """resident memory with 5, 100,000 and 1,000,000 files"""
     files = ManyFiles(lab)
-    few = lab.compare(partial(files.run, 5))
+    # Where libc happens to be mapped changes a run's resident memory by up to 0.25 MB.
+    few = lab.compare(partial(files.run, 5), repeat=12)
     ours, peer = few.added(lambda run: run.number() / 1e6)
     yield Figure("5 files, added resident MB", ours, peer, target=1)
 
