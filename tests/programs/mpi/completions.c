@@ -46,7 +46,9 @@ static void complete_in_every_way(MPI_Status *one, MPI_Status *all) {
     COMPLETE("testany", MPI_Testany(REQUESTS, requests, &index, &flag, one))
     COMPLETE("waitsome", MPI_Waitsome(REQUESTS, requests, &count, indices, all))
     COMPLETE("testsome", MPI_Testsome(REQUESTS, requests, &count, indices, all))
-    if (!getenv("NO_TESTALL")) {
+    if (getenv("TESTALL_SINGLY")) {
+        COMPLETE("testall", MPI_Testall(1, &requests[i], &flag, all))
+    } else {
         COMPLETE("testall", MPI_Testall(REQUESTS, requests, &flag, all))
     }
     COMPLETE("waitall", MPI_Waitall(REQUESTS, requests, all))

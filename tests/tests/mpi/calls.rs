@@ -54,17 +54,15 @@ fn every_flavour_of_read_and_write() {
 #[test]
 fn every_way_to_complete_a_request() {
     for stack in stacks() {
-        let mut ways =
-            vec!["wait", "test", "waitany", "testany", "waitsome", "testsome", "waitall", "testall"];
+        let ways = ["wait", "test", "waitany", "testany", "waitsome", "testsome", "waitall", "testall"];
         let mut traced = program("completions.c", &stack, 1);
-        // MPICH 5 now and then aborts there by itself.
-        if stack.family() == Family::Mpich && stack.prefix().is_some() {
-            ways.pop();
-            traced = traced.env("NO_TESTALL", "1");
+        // MPICH aborts by itself if `MPI_Testall` meets one file request that is done and another that is not.
+        if stack.family() != Family::OpenMpi {
+            traced = traced.env("TESTALL_SINGLY", "1");
         }
         for statuses in ["ignore", "keep"] {
             let job = traced.clone().arg(statuses).run();
-            for name in &ways {
+            for name in ways {
                 let expected =
                     [("NB_READS", 2), ("BYTES_READ", 100), ("ACCESS1_ACCESS", 60), ("ACCESS2_ACCESS", 40)];
                 assert_counts(&job.file(name), name, &expected);
