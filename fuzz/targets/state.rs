@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use iotrace_logfmt::live::Snapshot;
+use iotrace_live::Snapshot;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(snapshot) = Snapshot::from_bytes(bytes) {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use iotrace_counters::state::{Activity as Doing, InProgress};
 use iotrace_counters::{Rank, Text, Totals};
-use iotrace_logfmt::live::{Identity, Snapshot};
+use iotrace_live::{Identity, Snapshot};
 use serde::Serialize;
 
 use crate::{Moved, Selection, seconds, units};

@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use anyhow::{Context, anyhow};
 use iotrace_counters::Text;
-use iotrace_logfmt::live::for_file_name;
+use iotrace_live::for_file_name;
 use iotrace_logfmt::{Log, ReadError};
 
 use crate::paths::{has_extension, is_own_file, shown};

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI64};
 
 use iotrace_counters::NANOS_PER_SECOND;
-use iotrace_logfmt::live::system;
+use iotrace_live::system;
 use rustix::time::ClockId;
 
 use crate::arch;

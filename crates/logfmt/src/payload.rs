@@ -12,12 +12,12 @@ fn format() -> impl Config {
     config::standard().with_limit::<{ 8 * MAX_RAW_LEN }>()
 }
 
-pub(crate) fn encode(value: &(impl Serialize + ?Sized)) -> Vec<u8> {
+pub fn encode(value: &(impl Serialize + ?Sized)) -> Vec<u8> {
     bincode::serde::encode_to_vec(value, format()).expect("plain data always encodes into a vector")
 }
 
 /// Bytes after the value are ignored: a later version may have appended fields.
-pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
     bincode::serde::borrow_decode_from_slice(bytes, format()).ok().map(|(value, _)| value)
 }
 

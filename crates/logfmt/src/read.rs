@@ -187,7 +187,7 @@ fn count_records(kind: u16, raw: &[u8]) -> Option<usize> {
 }
 
 /// The job id in the first section of a log that starts with `bytes`.
-pub(crate) fn first_job_id(bytes: &[u8]) -> Option<iotrace_counters::Text> {
+pub fn first_job_id(bytes: &[u8]) -> Option<iotrace_counters::Text> {
     check_start(bytes).ok()?;
     let section =
         Header::at_start_of(&bytes[START_LEN..])?.section().ok().filter(|first| first.kind == kind::RUN)?;

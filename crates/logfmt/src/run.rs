@@ -115,7 +115,7 @@ impl Run {
         self.close_full_records();
     }
 
-    pub(crate) fn push_brief(&mut self, name: &[u8], rank: Rank, brief: &Brief) {
+    pub fn push_brief(&mut self, name: &[u8], rank: Rank, brief: &Brief) {
         self.open_records.push_brief(name, rank, brief);
         self.close_full_records();
     }

@@ -2,7 +2,7 @@
 
 use iotrace_counters::trace::Event;
 use iotrace_counters::{Definition, Direction, Heatmap, Layer, Rank, Record, Text, Totals};
-use iotrace_logfmt::live::Snapshot;
+use iotrace_live::Snapshot;
 use iotrace_logfmt::{Process, Run, Thread, Traced, Traffic};
 use iotrace_tests::{Outcome, Sandbox, cli_path};
 

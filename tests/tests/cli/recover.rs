@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::{fs, thread};
 
-use iotrace_logfmt::live::{Life, Machine, Snapshot};
+use iotrace_live::{Life, Machine, Snapshot};
 use iotrace_tests::{Job, Running, Sandbox, Signal, Stack, Traced, wait_until};
 use rustix::process::{Pid, kill_process};
 

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use iotrace_counters::Rank;
+use iotrace_live::Snapshot;
 use iotrace_logfmt::Log;
-use iotrace_logfmt::live::Snapshot;
 use iotrace_tests::{
     Family, Program, Records, Sandbox, Signal, Stack, Traced, cli_path, library_path, repository,
 };

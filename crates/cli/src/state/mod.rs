@@ -8,7 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Once;
 
-use iotrace_logfmt::live::{Life, Machine, STATE_EXTENSION, Snapshot, default_state_folder};
+use iotrace_live::{Life, Machine, STATE_EXTENSION, Snapshot, default_state_folder};
 
 pub(crate) use recovery::{Recovered, Recovery};
 

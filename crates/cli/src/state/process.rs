@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-use iotrace_logfmt::live::{Identity, Life, Machine};
+use iotrace_live::{Identity, Life, Machine};
 use rustix::process::{Pid, test_kill_process};
 
 /// Among the fields of `/proc/PID/task/TID/stat` that follow the name: the kernel's flags, and the pending signals.

@@ -2,7 +2,7 @@
 
 use std::arch::{asm, naked_asm};
 
-use iotrace_logfmt::live::system::read_start;
+use iotrace_live::system::read_start;
 
 use super::Integer;
 

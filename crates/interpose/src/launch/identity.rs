@@ -1,7 +1,7 @@
 //! Tells launches apart by what launchers leave for their ranks. No message is needed, so the ranks of a job that
 //! is killed at any moment still agree.
 
-use iotrace_logfmt::live::system::Fd;
+use iotrace_live::system::Fd;
 use rustix::fs::OFlags;
 use xxhash_rust::xxh3::xxh3_64;
 

@@ -5,7 +5,7 @@ use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
 use iotrace_counters::Record;
-use iotrace_logfmt::live::{Keep, Snapshot};
+use iotrace_live::{Keep, Snapshot};
 use iotrace_logfmt::reduce::{Lost, Transport, announce, combine, gather};
 use iotrace_logfmt::{Fact, Run, topic};
 

@@ -6,7 +6,7 @@ use std::os::fd::{AsFd, AsRawFd};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use iotrace_counters::Kind;
-use iotrace_logfmt::live::system::Fd;
+use iotrace_live::system::Fd;
 use rustix::fs::{CWD, OFlags, readlinkat_raw};
 use rustix::io::Errno;
 

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use iotrace_counters::Text;
 use iotrace_counters::state::State;
-use iotrace_logfmt::live::Keep;
+use iotrace_live::Keep;
 use iotrace_logfmt::{Fact, topic};
 
 use super::storage::Storage;

@@ -8,9 +8,9 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
 use iotrace_counters::Text;
 use iotrace_counters::state::State;
+use iotrace_live::system::cause;
+use iotrace_live::{Farewell, Keep, Published, Snapshot};
 use iotrace_logfmt::Ending;
-use iotrace_logfmt::live::system::cause;
-use iotrace_logfmt::live::{Farewell, Keep, Published, Snapshot};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustix::thread::{Timespec, nanosleep};
 use rustix::time::ClockId;

@@ -1,7 +1,7 @@
 //! The kernel's own count of a process's I/O, against which a log shows how much went unseen.
 
+use iotrace_live::system::read_start;
 use iotrace_logfmt::Traffic;
-use iotrace_logfmt::live::system::read_start;
 
 /// The kernel adds the I/O of finished children to their parent's count, but not to a thread's. So for a process
 /// that `has_children`, the calling thread's count has to serve, as a lower bound.

@@ -19,7 +19,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicPtr};
 
 use iotrace_counters::state::{Options, State};
-use iotrace_logfmt::live::{Identity, Keep, Machine};
+use iotrace_live::{Identity, Keep, Machine};
 use iotrace_logfmt::{RunInfo, Traffic};
 use once_cell::race::OnceBox;
 use rustix::process::{getpid, getppid, getuid};

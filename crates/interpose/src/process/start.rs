@@ -5,7 +5,7 @@ use std::ptr::null;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use iotrace_logfmt::live::{self, Machine};
+use iotrace_live::{self as live, Machine};
 use once_cell::race::OnceRef;
 use rustix::mm::{Advice, madvise};
 

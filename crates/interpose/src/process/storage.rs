@@ -9,8 +9,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use iotrace_counters::state::Memory;
-use iotrace_logfmt::live::system::{Fd, file_size_limit};
-use iotrace_logfmt::live::{FolderError, STATE_EXTENSION, default_state_folder, prepare_state_folder};
+use iotrace_live::system::{Fd, file_size_limit};
+use iotrace_live::{FolderError, STATE_EXTENSION, default_state_folder, prepare_state_folder};
 use once_cell::race::OnceBox;
 use rustix::fs::{self, FallocateFlags, OFlags};
 use rustix::io::{Errno, retry_on_intr};

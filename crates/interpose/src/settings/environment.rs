@@ -5,7 +5,7 @@
 use std::ffi::{CStr, CString, c_char};
 
 use iotrace_counters::Text;
-use iotrace_logfmt::live::system::Fd;
+use iotrace_live::system::Fd;
 use rustix::fs::OFlags;
 
 use crate::guard;

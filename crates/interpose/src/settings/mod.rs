@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use iotrace_counters::Text;
 use iotrace_counters::state::State;
-use iotrace_logfmt::live::{Destination, SCHEDULERS, default_state_folder, expand_folder};
+use iotrace_live::{Destination, Scheduled, default_state_folder, expand_folder};
 use rustix::time::ClockId;
 
 pub(crate) use environment::Environment;
@@ -187,11 +187,7 @@ fn parse_seconds(text: &str) -> Option<Duration> {
 }
 
 fn scheduled_job_id(environment: &Environment) -> Option<Text> {
-    SCHEDULERS.into_iter().find_map(|(job, step)| {
-        let parts: Vec<_> =
-            [environment.get(job)?].into_iter().chain(step.and_then(|step| environment.get(step))).collect();
-        Some(Text(parts.join(&b'.'))).filter(|id| id.len() <= 255)
-    })
+    Scheduled::of(&|name| environment.get(name)).map(|job| job.id()).filter(|id| id.len() <= 255)
 }
 
 fn shortened(mut command: Vec<Text>) -> Vec<Text> {

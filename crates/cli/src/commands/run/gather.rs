@@ -7,7 +7,7 @@ use std::{env, fs};
 
 use anyhow::Context;
 use iotrace_analysis::{Job, Selection};
-use iotrace_logfmt::live::{Destination, Identity, Machine, Published};
+use iotrace_live::{Destination, Identity, Machine, Published};
 use iotrace_logfmt::{Ending, Fact, Log, Process, Run, RunInfo, Schema, topic};
 
 use super::plan::Plan;

@@ -8,7 +8,7 @@ use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, bail};
-use iotrace_logfmt::live::{SCHEDULERS, expand_folder};
+use iotrace_live::{Scheduled, expand_folder};
 use rustix::fs::{Access, access};
 
 use super::Args;
@@ -72,8 +72,7 @@ impl Plan {
 
 /// Always a new one, since the job's logs are found by it. Under a scheduler it reads like a step's.
 fn job_id(unique: u64) -> String {
-    let scheduler =
-        SCHEDULERS.into_iter().find_map(|(name, _)| env::var(name).ok().filter(|id| !id.is_empty()));
+    let scheduler = Scheduled::of(&settings::variable).map(|scheduled| scheduled.job.to_string());
     let owner = scheduler
         .map_or_else(|| std::process::id().to_string(), |id| id.chars().take(MAX_SCHEDULER_ID).collect());
     format!("{owner}.{:08x}", unique as u32)

@@ -9,7 +9,7 @@ use anyhow::Context;
 use iotrace_analysis::Selection;
 use iotrace_analysis::activity::{Activity, Sample};
 use iotrace_counters::Text;
-use iotrace_logfmt::live::{Life, Machine, Snapshot};
+use iotrace_live::{Life, Machine, Snapshot};
 
 use crate::paths::{path_of, shown, text_of};
 use crate::{settings, state};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io, thread};
 
-use iotrace_logfmt::live::{Identity, Life, Machine, Snapshot, SnapshotError};
+use iotrace_live::{Identity, Life, Machine, Snapshot, SnapshotError};
 
 use super::{Recovery, Report, is_among};
 use crate::paths::shown;

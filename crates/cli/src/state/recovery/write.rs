@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use iotrace_analysis::{Job, Selection};
 use iotrace_counters::Text;
-use iotrace_logfmt::live::{Destination, Identity, Published, Snapshot};
+use iotrace_live::{Destination, Identity, Published, Snapshot};
 use iotrace_logfmt::{Ending, Log};
 
 use super::Recovered;

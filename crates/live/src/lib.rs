@@ -7,19 +7,12 @@ mod account;
 mod destination;
 mod folder;
 mod identity;
+mod scheduler;
 mod snapshot;
 pub mod system;
 
 pub use destination::{Destination, Published, expand_folder, for_file_name};
 pub use folder::{FolderError, STATE_EXTENSION, default_state_folder, prepare_state_folder, sweep};
 pub use identity::{Farewell, Identity, Keep, Life, Machine};
+pub use scheduler::{Scheduled, Variables};
 pub use snapshot::{Snapshot, SnapshotError};
-
-/// A scheduler's variables for the job and its step.
-pub const SCHEDULERS: [(&str, Option<&str>); 5] = [
-    ("SLURM_JOB_ID", Some("SLURM_STEP_ID")),
-    ("PBS_JOBID", None),
-    ("LSB_JOBID", Some("LSB_JOBINDEX")),
-    ("FLUX_JOB_ID", None),
-    ("COBALT_JOBID", None),
-];

@@ -12,7 +12,7 @@ use rustix::path::Arg;
 use rustix::process::{Resource, getrlimit};
 use rustix::time::{ClockId, clock_gettime};
 
-use crate::Mount;
+use iotrace_logfmt::Mount;
 
 /// An open file that is closed by a system call: `OwnedFd` would call libc's `close`.
 #[derive(Debug)]
@@ -56,14 +56,14 @@ impl Drop for Fd {
 }
 
 /// Writes to a file, and fails rather than pass the file size limit, which would raise `SIGXFSZ`.
-pub(super) struct Limited<'a> {
+pub(crate) struct Limited<'a> {
     fd: &'a Fd,
-    pub(super) offset: u64,
+    pub(crate) offset: u64,
     limit: u64,
 }
 
 impl<'a> Limited<'a> {
-    pub(super) fn new(fd: &'a Fd, offset: u64) -> Self {
+    pub(crate) fn new(fd: &'a Fd, offset: u64) -> Self {
         Self { fd, offset, limit: file_size_limit() }
     }
 }
@@ -112,7 +112,7 @@ pub fn nanos(clock: ClockId) -> i64 {
 }
 
 /// Makes a folder and any that are missing above it.
-pub(super) fn make_folders(path: &[u8], mode: Mode) -> Result<(), Errno> {
+pub(crate) fn make_folders(path: &[u8], mode: Mode) -> Result<(), Errno> {
     let make = || {
         rustix::fs::mkdir(path, mode).or_else(|error| if error == Errno::EXIST { Ok(()) } else { Err(error) })
     };
@@ -124,12 +124,12 @@ pub(super) fn make_folders(path: &[u8], mode: Mode) -> Result<(), Errno> {
     }
 }
 
-pub(super) fn parent(path: &[u8]) -> &[u8] {
+pub(crate) fn parent(path: &[u8]) -> &[u8] {
     path.iter().rposition(|&byte| byte == b'/').map_or(b".", |slash| &path[..slash.max(1)])
 }
 
 /// The file systems that can hold a job's data.
-pub(super) fn mounts() -> Vec<Mount> {
+pub(crate) fn mounts() -> Vec<Mount> {
     const MOST: usize = 1024;
     const VIRTUAL: &str = "autofs binfmt_misc bpf cgroup cgroup2 configfs debugfs devpts devtmpfs efivarfs fusectl \
                            mqueue nfsd nsfs proc pstore rpc_pipefs securityfs selinuxfs sysfs tracefs";

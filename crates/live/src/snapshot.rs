@@ -7,10 +7,10 @@ use iotrace_counters::state::{Finding, Image, InProgress, State, StateError, Vie
 use iotrace_counters::{Layer, Rank, Record};
 use rustix::fs::{FileType, OFlags};
 
-use super::account::Account;
-use super::system::{self, Fd};
-use super::{Farewell, Identity, Keep, Published};
-use crate::{Ending, Fact, Log, Process, Run, Schema, Thread, Traced, Traffic, topic};
+use crate::account::Account;
+use crate::system::{self, Fd};
+use crate::{Farewell, Identity, Keep, Published};
+use iotrace_logfmt::{Ending, Fact, Log, Process, Run, Schema, Thread, Traced, Traffic, topic};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SnapshotError {

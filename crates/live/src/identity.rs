@@ -8,9 +8,9 @@ use rustix::process::{Pid, test_kill_process};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Destination;
-use super::system::{self, Fd};
-use crate::{Ending, Fact, RunInfo, Traffic, payload};
+use crate::Destination;
+use crate::system::{self, Fd};
+use iotrace_logfmt::{Ending, Fact, RunInfo, Traffic, payload};
 
 /// Something that the library keeps in the state for whoever writes the log.
 pub trait Keep: Serialize + DeserializeOwned {
@@ -32,7 +32,7 @@ pub trait Keep: Serialize + DeserializeOwned {
 pub struct Identity {
     /// Without mounts, which are read when the log is written.
     pub run: RunInfo,
-    /// Becomes the [id](crate::Process::id) of the process.
+    /// Becomes the [id](iotrace_logfmt::Process::id) of the process.
     pub id: u64,
     pub rank: u32,
     pub pid: u32,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use iotrace_counters::state::Finding;
 use iotrace_counters::{Counter, Kind, Layers, Record, Totals};
 
-use crate::{Ending, Process, Traffic};
+use iotrace_logfmt::{Ending, Process, Traffic};
 
 const ENDS: [Counter; 4] = [
     Counter::F_OPEN_END_TIMESTAMP,
@@ -14,7 +14,7 @@ const ENDS: [Counter; 4] = [
     Counter::F_WRITE_END_TIMESTAMP,
 ];
 
-pub(super) struct Account<'a> {
+pub(crate) struct Account<'a> {
     process: &'a mut Process,
     /// `None` if there is only one thread, whose totals are the process's.
     by_thread: Option<BTreeMap<u32, Vec<Totals>>>,
@@ -22,7 +22,7 @@ pub(super) struct Account<'a> {
 }
 
 impl<'a> Account<'a> {
-    pub(super) fn of(process: &'a mut Process) -> Self {
+    pub(crate) fn of(process: &'a mut Process) -> Self {
         Self {
             by_thread: (process.threads.len() > 1).then(BTreeMap::new),
             process,
@@ -31,7 +31,7 @@ impl<'a> Account<'a> {
     }
 
     #[inline]
-    pub(super) fn add(&mut self, finding: &Finding) {
+    pub(crate) fn add(&mut self, finding: &Finding) {
         match *finding {
             Finding::Part(_, Record { kind: Kind::Runtime, .. }) => {}
             Finding::Part(thread, record) => self.add_part(thread, || Totals::of(record)),
@@ -67,7 +67,7 @@ impl<'a> Account<'a> {
     }
 
     /// Returns the layers that have records.
-    pub(super) fn close(self) -> Layers {
+    pub(crate) fn close(self) -> Layers {
         let Self { process, mut by_thread, layers } = self;
         for thread in &mut process.threads {
             thread.totals = match &mut by_thread {

@@ -10,8 +10,8 @@ use rustix::io::Errno;
 use rustix::process::{Pid, geteuid, test_kill_process};
 use rustix::time::ClockId;
 
-use super::system::{self, Fd, make_folders};
-use super::{Life, Machine, Snapshot, SnapshotError};
+use crate::system::{self, Fd, make_folders};
+use crate::{Life, Machine, Snapshot, SnapshotError};
 
 /// States are named `<pid>-<id in hex>.state`.
 pub const STATE_EXTENSION: &str = "state";

@@ -8,9 +8,9 @@ use rustix::io::Errno;
 use rustix::thread::{Timespec, nanosleep};
 use serde::{Deserialize, Serialize};
 
-use super::Identity;
-use super::system::{Fd, Limited, make_folders, parent};
-use crate::EXTENSION;
+use crate::Identity;
+use crate::system::{Fd, Limited, make_folders, parent};
+use iotrace_logfmt::EXTENSION;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Destination {
@@ -121,7 +121,7 @@ fn join(draft: &Fd, len: u64, file: &[u8], job_id: &Text) -> io::Result<()> {
     let stat = fs::fstat(&log)?;
     let ours =
         FileType::from_raw_mode(stat.st_mode).is_file() && stat.st_uid == rustix::process::geteuid().as_raw();
-    if !ours || crate::read::first_job_id(&log.read_to_end(1 << 20)?).as_ref() != Some(job_id) {
+    if !ours || iotrace_logfmt::first_job_id(&log.read_to_end(1 << 20)?).as_ref() != Some(job_id) {
         return Err(io::ErrorKind::AlreadyExists.into());
     }
     lock(&log)?;
