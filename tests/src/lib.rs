@@ -11,6 +11,7 @@
 mod counts;
 mod emulation;
 mod job;
+mod mock_mount;
 mod paths;
 mod process;
 mod program;
@@ -20,6 +21,7 @@ mod traced;
 
 pub use counts::Records;
 pub use job::{Job, Running};
+pub use mock_mount::MockMount;
 pub use paths::{cli_path, library_path, repository, venv_program};
 pub use process::{Outcome, is_dead, wait_until};
 pub use program::Program;
