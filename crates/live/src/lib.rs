@@ -8,11 +8,13 @@ mod destination;
 mod folder;
 mod identity;
 mod scheduler;
+mod secrets;
 mod snapshot;
 pub mod system;
 
 pub use destination::{Destination, Published, expand_folder, for_file_name};
 pub use folder::{FolderError, STATE_EXTENSION, default_state_folder, prepare_state_folder, sweep};
 pub use identity::{Farewell, Identity, Keep, Life, Machine};
-pub use scheduler::{Scheduled, Variables};
+pub use scheduler::{Scheduled, Tasks, Variables, is_one_of_several_tasks};
+pub use secrets::{mask_secrets, mask_value};
 pub use snapshot::{Snapshot, SnapshotError};

@@ -3,6 +3,7 @@
 use std::ffi::{CStr, c_int};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use iotrace_live::mask_value;
 use iotrace_logfmt::topic;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -57,7 +58,7 @@ impl Mpi {
         given
     }
 
-    /// Gives `visit` each as `key=value`.
+    /// Gives `visit` each as `key=value`, with secrets masked: hints carry the credentials of object stores.
     unsafe fn each_hint(&self, info: Handle, visit: impl Fn(&[u8])) -> Option<()> {
         let (mut count, [mut key, mut value]) = (0, [(); 2].map(|()| vec![0; MAX_TEXT_LEN + 1]));
         // SAFETY: `info` is an info object. MPI ends each text in NUL, and the buffers hold the longest.
@@ -74,7 +75,8 @@ impl Mpi {
                     &raw mut found,
                 ))?;
                 if found != 0 {
-                    visit(&[&key, &value].map(|text| CStr::from_ptr(text.as_ptr()).to_bytes()).join(&b'='));
+                    let [key, value] = [&key, &value].map(|text| CStr::from_ptr(text.as_ptr()).to_bytes());
+                    visit(&[key, &mask_value(key, value)].join(&b'='));
                 }
             }
         }
