@@ -21,6 +21,7 @@ mod hdf5;
 mod heap;
 mod late;
 mod launch;
+mod loading;
 mod mpi;
 mod names;
 mod own_stack;

@@ -116,8 +116,11 @@ unsafe extern "C" fn personality(
     let only_drops =
         |frame| !place_of(frame).is_interrupted && ask_rust(SEARCH_PHASE, frame) == CONTINUE_UNWIND;
     // An unwinder that is linked statically hides its functions.
-    let can_be_asked = || FORWARDED.iter().all(|name| late::defined_beside(caller, name).is_some());
-    let unwinder = if late::is_ours(caller) { 0 } else { caller };
+    // SAFETY: the caller's code is running.
+    let can_be_asked =
+        || FORWARDED.iter().all(|name| unsafe { late::defined_beside(caller, name) }.is_some());
+    // SAFETY: as above.
+    let unwinder = if unsafe { late::is_ours(caller) } { 0 } else { caller };
     let interrupted = unwinders().asking.replace(unwinder);
     let answer = if unwinder == 0 {
         unwinders().own_panic.set(exception);
@@ -161,7 +164,8 @@ fn holds_up_to_wrapper(first: Frame, test: impl Fn(Frame) -> bool) -> bool {
         if !is_reached {
             return NEXT_FRAME;
         }
-        holds = !late::is_ours(place.code);
+        // SAFETY: the code of a frame on this stack is running.
+        holds = !unsafe { late::is_ours(place.code) };
         if holds || !test(frame) { STOP } else { NEXT_FRAME }
     };
     // SAFETY: `visit` takes the pointer for what it is.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use iotrace_logfmt::topic;
 
-use crate::late::{Library, Rivals, Symbol};
+use crate::late::{Library, Newcomers, Rivals, Symbol};
 use crate::{guard, process};
 
 static COPIES: Rivals = Rivals::new(c"H5get_libversion", b"H5");
@@ -18,19 +18,12 @@ pub(super) fn next(name: &CStr) -> Option<(&'static Library, usize)> {
     COPIES.next(name)
 }
 
-/// The start-up code of every shared object calls this hook, which is meant for `gprof`, after the loader has
-/// bound the object's references and before its constructors run. Wrapping `dlopen` would be too late, and
-/// would change whose search path it uses.
-#[unsafe(no_mangle)]
-extern "C" fn __gmon_start__() {
+pub(crate) fn divert_other_copies(newcomers: &Newcomers) {
     static NOTED: AtomicBool = AtomicBool::new(false);
-    guard::contained(|| {
-        if COPIES.divert_newcomers() && !NOTED.swap(true, Relaxed) {
-            let sentence =
-                "A second HDF5 library was loaded. What it did is counted in the layers below only.";
-            process::note(topic::BLIND_SPOT, b"second-hdf5", sentence.as_bytes());
-        }
-    });
+    if COPIES.divert(newcomers) && !NOTED.swap(true, Relaxed) {
+        let sentence = "A second HDF5 library was loaded. What it did is counted in the layers below only.";
+        process::note(topic::BLIND_SPOT, b"second-hdf5", sentence.as_bytes());
+    }
 }
 
 /// Called by a program that was linked with `iotrace config --libs --static-hdf5`.

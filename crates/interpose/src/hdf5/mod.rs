@@ -27,6 +27,7 @@ use crate::handles::Handles;
 use crate::late::{Library, WhileLoaded};
 use crate::{guard, process, upper};
 use api::Api;
+pub(crate) use copies::divert_other_copies;
 use dataset::Dataset;
 use files::File;
 

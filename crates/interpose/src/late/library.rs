@@ -25,7 +25,10 @@ static LIBRARIES: Chain<Library> = Chain::new();
 
 impl Library {
     fn new(object: &Object, built_in: &'static [Symbol]) -> Self {
-        Self { object: *object, built_in, loaded: AtomicBool::new(true), found: Chain::new() }
+        // SAFETY: a library is handed out only while it is loaded, to a wrapper through which the program is calling
+        // it, and `dlclose` below withdraws all that was found in it.
+        let object = unsafe { object.keep() };
+        Self { object, built_in, loaded: AtomicBool::new(true), found: Chain::new() }
     }
 
     pub(super) fn of(object: &Object) -> &'static Self {

@@ -9,8 +9,8 @@ mod cell;
 mod chain;
 mod elf;
 mod library;
+mod newcomers;
 mod order;
-mod references;
 mod rivals;
 mod scope;
 
@@ -20,6 +20,7 @@ pub(crate) use built_in::Symbol;
 pub(crate) use cell::{Found, WhileLoaded};
 pub(crate) use elf::Object;
 pub(crate) use library::Library;
+pub(crate) use newcomers::Newcomers;
 pub(crate) use order::{defined_beside, each_after_us, is_defined_after_us, is_first_defined_by_us, is_ours};
 pub(crate) use rivals::Rivals;
 use scope::Objects;

@@ -5,13 +5,11 @@
 //! references that were meant for it are pointed straight at it.
 
 use std::ffi::CStr;
-use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::elf::{self, Object};
-use super::references::Reference;
+use super::elf::{Object, Reference};
 use super::scope::{self, Objects};
-use super::{Library, next};
+use super::{Library, Newcomers, next};
 
 /// The copies of one library.
 pub(crate) struct Rivals {
@@ -19,15 +17,13 @@ pub(crate) struct Rivals {
     pub(super) marker: &'static CStr,
     /// What the names of all its functions start with.
     prefix: &'static [u8],
-    /// How many objects had ever been loaded when we last looked, and how many of them were copies.
-    /// Relaxed: the loader runs one initialiser at a time.
-    examined: AtomicU64,
+    /// How many copies have ever been loaded. Relaxed: the loader runs one initialiser at a time.
     copies: AtomicU64,
 }
 
 impl Rivals {
     pub(crate) const fn new(marker: &'static CStr, prefix: &'static [u8]) -> Self {
-        Self { marker, prefix, examined: AtomicU64::new(0), copies: AtomicU64::new(0) }
+        Self { marker, prefix, copies: AtomicU64::new(0) }
     }
 
     /// The copy that our wrappers serve.
@@ -46,43 +42,35 @@ impl Rivals {
         }
     }
 
-    /// To be called when objects have been loaded, before any of their code runs. Tells whether any was diverted.
-    pub(crate) fn divert_newcomers(&self) -> bool {
-        let (mut loaded, mut ever_loaded) = (0, 0);
-        let examined = self.examined.load(Relaxed);
-        elf::each_loaded(|info| {
-            (loaded, ever_loaded) = (loaded + 1, info.dlpi_adds);
-            if ever_loaded == examined { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        if self.examined.swap(ever_loaded, Relaxed) == ever_loaded {
-            return false;
-        }
-        // New objects are at the end of the list. Most processes never get further than this count.
-        let known = (loaded as u64).saturating_sub(ever_loaded - examined) as usize;
-        let mut place = 0;
-        elf::each_loaded(|info| {
-            if place >= known && Object::new(info).definition(self.marker, None).is_some() {
+    /// Points the newcomers' references to later copies straight at those. Tells whether there were any.
+    pub(crate) fn divert(&self, newcomers: &Newcomers) -> bool {
+        newcomers.each(|object| {
+            if object.current_definition(self.marker).is_some() {
                 self.copies.fetch_add(1, Relaxed);
             }
-            place += 1;
-            ControlFlow::Continue(())
         });
-        self.copies.load(Relaxed) + u64::from(Library::built_in().is_some()) > 1 && self.divert_from(known)
+        // Most processes never get further than this count.
+        self.copies.load(Relaxed) + u64::from(Library::built_in().is_some()) > 1
+            && self.divert_references(newcomers)
     }
 
     #[cold]
-    fn divert_from(&self, known: usize) -> bool {
-        // The loader is at work in this thread, so no object goes away.
-        let objects = Objects::loaded();
+    fn divert_references(&self, newcomers: &Newcomers) -> bool {
+        // SAFETY: while there are newcomers, no object is unloaded.
+        let objects = unsafe { Objects::loaded() };
         let others: Vec<_> = self.copies(&objects).skip(Library::built_in().is_none().into()).collect();
         let Some(ours) = objects.iter().find(|object| object.is_ours()) else { return false };
+        let is_wrapped = |reference: &Reference| {
+            reference.name().to_bytes().starts_with(self.prefix) && reference.leads_to(ours)
+        };
         let mut diverted = false;
-        for caller in objects.iter().skip(known).filter(|_| !others.is_empty()) {
-            for reference in caller.references(self.prefix).filter(|reference| reference.leads_to(ours)) {
+        for caller in objects.iter().skip(newcomers.known).filter(|_| !others.is_empty()) {
+            for reference in caller.references().filter(is_wrapped) {
                 let meant = meant_by(&objects, caller, &reference);
                 if let Some(meant) = meant.filter(|&address| others.iter().any(|other| other.holds(address)))
                 {
-                    diverted |= reference.point_at(meant);
+                    // SAFETY: the loader would have bound it so, and runs no other initialiser meanwhile.
+                    diverted |= unsafe { reference.point_at(meant) };
                 }
             }
         }
@@ -97,7 +85,7 @@ impl Rivals {
 /// What the loader would have bound `reference` to without us: the global scope first, then that of the
 /// library whose `dlopen` brought `caller` in.
 fn meant_by(objects: &Objects, caller: &Object, reference: &Reference) -> Option<usize> {
-    let (name, version) = (reference.name, reference.version);
+    let (name, version) = (reference.name(), reference.version());
     let before_us = || {
         objects
             .iter()

@@ -12,18 +12,21 @@ impl Objects {
     /// No thread can unload one while `read` runs. It must not call `dlsym`, whose lock ranks above that one.
     pub(super) fn with<T>(read: impl FnOnce(&Self) -> Option<T>) -> Option<T> {
         let (mut read, mut result) = (Some(read), None);
-        elf::each_loaded(|_| {
-            result = read.take().and_then(|read| read(&Self::loaded()));
+        elf::each_description(|_| {
+            // SAFETY: the loader's lock is held during a visit.
+            result = read.take().and_then(|read| read(&unsafe { Self::loaded() }));
             ControlFlow::Break(())
         });
         result
     }
 
-    /// Only for a caller that keeps the loader from unloading any.
-    pub(super) fn loaded() -> Self {
+    /// # Safety
+    /// No object is unloaded while the result lives.
+    pub(super) unsafe fn loaded() -> Self {
         let mut objects = Vec::new();
-        elf::each_loaded(|info| {
-            objects.push(Object::new(info));
+        elf::each_loaded(0, |object| {
+            // SAFETY: as the caller promises.
+            objects.push(unsafe { object.keep() });
             ControlFlow::Continue(())
         });
         Self(objects)

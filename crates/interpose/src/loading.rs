@@ -1,0 +1,17 @@
+//! Hears of newly loaded objects, and corrects those of their references that our wrappers must not serve.
+#![allow(unsafe_code)]
+
+use crate::late::Newcomers;
+use crate::{guard, hdf5};
+
+/// The start-up code of every shared object calls this hook, which is meant for `gprof`, after the loader has
+/// bound the object's references and before its constructors run. Wrapping `dlopen` would be too late, and
+/// would change whose search path it uses.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __gmon_start__() {
+    guard::contained(|| {
+        // SAFETY: only initialisers call this hook.
+        let Some(newcomers) = (unsafe { Newcomers::take() }) else { return };
+        hdf5::divert_other_copies(&newcomers);
+    });
+}
