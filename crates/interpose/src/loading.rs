@@ -1,8 +1,8 @@
-//! Hears of newly loaded objects, and corrects those of their references that our wrappers must not serve.
+//! Hears of newly loaded objects, and corrects those of their references that the loader bound to the wrong function.
 #![allow(unsafe_code)]
 
 use crate::late::Newcomers;
-use crate::{guard, hdf5};
+use crate::{guard, hdf5, sanitizer};
 
 /// The start-up code of every shared object calls this hook, which is meant for `gprof`, after the loader has
 /// bound the object's references and before its constructors run. Wrapping `dlopen` would be too late, and
@@ -12,6 +12,7 @@ unsafe extern "C" fn __gmon_start__() {
     guard::contained(|| {
         // SAFETY: only initialisers call this hook.
         let Some(newcomers) = (unsafe { Newcomers::take() }) else { return };
+        sanitizer::hide_own_calls(&newcomers);
         hdf5::divert_other_copies(&newcomers);
     });
 }

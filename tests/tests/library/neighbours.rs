@@ -107,3 +107,25 @@ fn sanitizers() {
         assert_fully_traced(&writer().flags(flags.split(' ')).run());
     }
 }
+
+/// Its shared run-time comes after our wrappers, and its static one before them.
+const THREAD_SANITIZERS: [&[&str]; 2] = [&["-fsanitize=thread"], &["-fsanitize=thread", "-static-libtsan"]];
+
+#[test]
+fn thread_sanitizer_finds_no_race_in_a_clean_program() {
+    for flags in THREAD_SANITIZERS {
+        let job = Traced::program("library/racing.c").flags(flags.iter().copied()).run();
+        assert_eq!(job.outcome.stderr, "", "with {flags:?}");
+        assert_eq!(job.file("*.dat").get("STDIO_BYTES_WRITTEN"), 2000, "with {flags:?}");
+        assert_eq!(job.file("shared.dat").get("POSIX_BYTES_WRITTEN"), 400, "with {flags:?}");
+    }
+}
+
+#[test]
+fn thread_sanitizer_still_finds_the_programs_own_race() {
+    for flags in THREAD_SANITIZERS {
+        let racing = Traced::program("library/racing.c").flags(flags.iter().copied()).arg("race");
+        let report = racing.run_to_any_end().outcome.stderr;
+        assert!(report.contains("'handed_over'") && report.contains("reported 1 warnings"), "{report}");
+    }
+}

@@ -21,7 +21,9 @@ pub(crate) use cell::{Found, WhileLoaded};
 pub(crate) use elf::Object;
 pub(crate) use library::Library;
 pub(crate) use newcomers::Newcomers;
-pub(crate) use order::{defined_beside, each_after_us, is_defined_after_us, is_first_defined_by_us, is_ours};
+pub(crate) use order::{
+    defined_beside, each_after_us, first_answer, is_defined_after_us, is_first_defined_by_us, is_ours,
+};
 pub(crate) use rivals::Rivals;
 use scope::Objects;
 
