@@ -8,9 +8,10 @@ use iotrace_counters::Text;
 use iotrace_live::for_file_name;
 use iotrace_logfmt::{Log, ReadError};
 
+use crate::output::readers;
 use crate::paths::{has_extension, is_own_file, shown};
 
-/// Prints nothing. The error starts with the path.
+/// Prints nothing. The error starts with the path. What is written from now on is no more readable than this log.
 pub(crate) fn read(path: &Path) -> anyhow::Result<Log> {
     let log: anyhow::Result<Log> = match Log::open(path) {
         Err(ReadError::Foreign) => match iotrace_darshan::open(path) {
@@ -19,7 +20,7 @@ pub(crate) fn read(path: &Path) -> anyhow::Result<Log> {
         },
         log => log.map_err(Into::into),
     };
-    log.with_context(|| shown(path))
+    log.inspect(|_| readers::narrow_to(path)).with_context(|| shown(path))
 }
 
 /// One of ours, if nothing of it is lost.

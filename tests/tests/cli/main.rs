@@ -7,6 +7,7 @@ mod made;
 mod manners;
 mod merge;
 mod parse;
+mod permissions;
 mod progress;
 mod recover;
 mod run;

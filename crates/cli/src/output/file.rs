@@ -1,15 +1,17 @@
-//! Files that appear whole or not at all.
+//! Files that appear whole or not at all, and are no more readable than the logs that they come from.
 
-use std::fs::{self, File, Permissions};
-use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, IntoInnerError, Write};
+use std::os::fd::{AsFd, IntoRawFd};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use iotrace_logfmt::Log;
+use rustix::io::{Errno, retry_on_intr};
 use tempfile::TempPath;
 
-use super::{BUFFER_LEN, progress, unless_closed};
+use super::{BUFFER_LEN, progress, readers, unless_closed};
 use crate::paths::{folder_of, is_same_file, shown};
 use crate::{log_files, settings};
 
@@ -17,10 +19,13 @@ use crate::{log_files, settings};
 pub(crate) const STDOUT: &str = "-";
 /// What the names of unfinished files start with.
 pub(crate) const DRAFT_PREFIX: &str = ".iotrace-";
+const PRIVATE: u32 = 0o600;
 
-/// A file that is being written. A pipe, a device or a link is written to directly.
+/// A file that is being written, and is private until it is done. A pipe, a device or a link is written to directly.
 pub(crate) struct Draft {
-    out: BufWriter<Box<dyn Write + Send>>,
+    out: BufWriter<File>,
+    /// The permission bits that it will get, as far as the logs allow. `None` for a pipe, a device or stdout.
+    mode: Option<u32>,
     /// The unfinished file, and the name that it will get.
     rename: Option<(TempPath, PathBuf)>,
 }
@@ -30,49 +35,56 @@ impl Draft {
     pub(crate) fn of_result(path: &Path) -> io::Result<Self> {
         if path == Path::new(STDOUT) {
             progress::make_way_for_stdout();
-            return Ok(Self::new(io::stdout(), None));
+            return Ok(Self::new(io::stdout().as_fd().try_clone_to_owned()?.into(), None, None));
         }
         if log_files::is_log(path) {
             return Err(io::Error::other("it is a log, and the output would replace it"));
         }
-        Self::create(path, None)
+        Self::create(path, readers::usual_file_mode())
     }
 
     /// With the permissions that the library gives a log.
     fn of_log(path: &Path) -> io::Result<Self> {
         // Writing through a link would not be whole or not at all, and the old file may be an input.
         let real = path.canonicalize().ok().filter(|real| real.is_file());
-        Self::create(real.as_deref().unwrap_or(path), Some(settings::log_mode()))
+        Self::create(real.as_deref().unwrap_or(path), settings::log_mode())
     }
 
-    fn create(path: &Path, mode: Option<u32>) -> io::Result<Self> {
-        if path.is_symlink() || path.metadata().is_ok_and(|found| !found.is_file()) {
-            if is_same_file(path, "/dev/stdout".as_ref()) {
-                progress::make_way_for_stdout();
-            }
-            return Ok(Self::new(File::create(path)?, None));
+    fn create(path: &Path, mode: u32) -> io::Result<Self> {
+        let mut private = File::options();
+        private.write(true).mode(PRIVATE);
+        let found = path.metadata().ok();
+        let is_special = found.as_ref().is_some_and(|found| !found.is_file());
+        if !is_special && !path.is_symlink() {
+            let make = |path: &Path| private.create_new(true).open(path);
+            let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder_of(path), make)?;
+            let (file, unfinished) = draft.into_parts();
+            return Ok(Self::new(file, Some(mode), Some((unfinished, path.to_owned()))));
         }
-        let draft = tempfile::Builder::new()
-            .prefix(DRAFT_PREFIX)
-            .make_in(folder_of(path), |path| File::create_new(path))?;
-        let (file, unfinished) = draft.into_parts();
-        if let Some(mode) = mode {
-            // Some file systems have no permissions to set.
-            let _ = file.set_permissions(Permissions::from_mode(mode));
+        let file = private.create(true).truncate(true).open(path)?;
+        if is_same_file(path, "/dev/stdout".as_ref()) {
+            progress::make_way_for_stdout();
+        } else if !is_special {
+            readers::admit(&file, PRIVATE)?;
+            return Ok(Self::new(file, Some(found.map_or(mode, |found| found.mode())), None));
         }
-        Ok(Self::new(file, Some((unfinished, path.to_owned()))))
+        Ok(Self::new(file, None, None))
     }
 
-    fn new(out: impl Write + Send + 'static, rename: Option<(TempPath, PathBuf)>) -> Self {
-        Self { out: BufWriter::with_capacity(BUFFER_LEN, Box::new(out)), rename }
+    fn new(file: File, mode: Option<u32>, rename: Option<(TempPath, PathBuf)>) -> Self {
+        Self { out: BufWriter::with_capacity(BUFFER_LEN, file), mode, rename }
     }
 
     pub(crate) fn out(&mut self) -> &mut (impl Write + Send) {
         &mut self.out
     }
 
-    pub(crate) fn finish(mut self) -> io::Result<()> {
-        self.out.flush()?;
+    pub(crate) fn finish(self) -> io::Result<()> {
+        let file = self.out.into_inner().map_err(IntoInnerError::into_error)?;
+        if let Some(mode) = self.mode {
+            readers::admit(&file, mode)?;
+            sync_and_close(file)?;
+        }
         self.rename.map_or(Ok(()), |(unfinished, path)| Ok(unfinished.persist(path)?))
     }
 
@@ -80,6 +92,18 @@ impl Draft {
         write(&mut self.out)?;
         self.finish()
     }
+}
+
+/// On NFS and Lustre, a write past the quota fails only here.
+#[allow(unsafe_code)]
+pub(crate) fn sync_and_close(file: File) -> io::Result<()> {
+    match retry_on_intr(|| rustix::fs::fdatasync(&file)) {
+        // The file system has no such call.
+        Err(Errno::INVAL | Errno::NOSYS | Errno::OPNOTSUPP) => {}
+        synced => synced?,
+    }
+    // SAFETY: the descriptor is open, and `file` has given it up.
+    Ok(unsafe { rustix::io::try_close(file.into_raw_fd()) }?)
 }
 
 /// Names `path` in the error of `write`. A closed pipe is none.
@@ -114,6 +138,24 @@ pub(crate) fn refuse_stdout(path: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-pub(crate) fn make_folder(path: &Path) -> anyhow::Result<()> {
-    fs::create_dir_all(path).with_context(|| format!("can't make the folder {}", shown(path)))
+/// The folders that [`make_folder`] made. When this is dropped, they are closed to those who can't read the logs.
+pub(crate) struct NewFolders(Vec<PathBuf>);
+
+pub(crate) fn make_folder(path: &Path) -> anyhow::Result<NewFolders> {
+    let mut made: Vec<_> =
+        path.ancestors().take_while(|folder| !folder.exists()).map(Path::to_owned).collect();
+    made.reverse();
+    made.retain(|folder| fs::create_dir(folder).is_ok());
+    // This finds the cause, if one could not be made.
+    fs::create_dir_all(path).with_context(|| format!("can't make the folder {}", shown(path)))?;
+    Ok(NewFolders(made))
+}
+
+impl Drop for NewFolders {
+    fn drop(&mut self) {
+        for folder in self.0.iter().flat_map(File::open) {
+            // The files within are closed to the same people.
+            let _ = folder.metadata().and_then(|status| readers::admit(&folder, status.mode()));
+        }
+    }
 }

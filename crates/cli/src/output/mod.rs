@@ -3,6 +3,7 @@
 pub(crate) mod darshan;
 mod file;
 pub(crate) mod progress;
+pub(crate) mod readers;
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
@@ -13,7 +14,7 @@ use iotrace_render::style::{BAD, WARNING, paint};
 use serde::Serialize;
 
 pub(crate) use file::{
-    DRAFT_PREFIX, Draft, STDOUT, make_folder, refuse_stdout, write_file, write_log, writing,
+    DRAFT_PREFIX, Draft, STDOUT, make_folder, refuse_stdout, sync_and_close, write_file, write_log, writing,
 };
 
 use crate::paths::shown;

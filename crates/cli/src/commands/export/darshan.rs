@@ -22,14 +22,17 @@ pub(super) fn file(args: &Args) -> anyhow::Result<()> {
 /// Converts each job under the name of its first log, in the same subfolder.
 pub(super) fn folder(args: &Args) -> anyhow::Result<()> {
     let selection = args.filters.selection()?;
-    make_folder(&args.output)?;
+    let folders = make_folder(&args.output)?;
     if args.logs.paths.is_empty() {
         let job = args.logs.one_job(&args.filters)?;
+        drop(folders);
         let name = job.id().to_string().replace('/', "_");
         return write(&job, &args.output.join(format!("{name}.{EXTENSION}")));
     }
     let tally = Tally::new(Some(Subject::Records));
     let plan = Plan::of(args, &tally)?;
+    // Names tell programs and jobs, so the folders are closed before they get any.
+    drop(folders);
     let (bar, mut taken) = (progress::steps("exporting", || plan.jobs.len()), BTreeSet::new());
     for logs in bar.wrap_iter(plan.jobs.values()) {
         let Some(name) = logs.values().next() else { continue };

@@ -30,7 +30,7 @@ pub(super) fn csv_file(args: &Args, table: Table) -> anyhow::Result<()> {
 }
 
 pub(super) fn csv_folder(args: &Args) -> anyhow::Result<()> {
-    output::make_folder(&args.output)?;
+    let _folders = output::make_folder(&args.output)?;
     csv(args, &Table::ALL, &Table::ALL.map(|table| args.output.join(table.name()).with_extension("csv")))
 }
 
