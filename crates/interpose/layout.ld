@@ -15,7 +15,7 @@ SECTIONS {
         *(.text.*7iotrace7process* .text.*iotrace..process..* .text.*7iotrace8settings* .text.*7iotrace7binding*)
         *(.text.*7iotrace6launch8identity* .text.*7iotrace6launch8programs* .text.*7iotrace6launch7forward*)
         *(.text.*7iotrace4late3elf* .text.*7iotrace4late5order* .text.*7iotrace4late5scope* .text.*4late6rivals*)
-        *(.text.*4late9newcomers* .text.*7iotrace7loading* .text.*divert_other_copies* .text.*9sanitizer*)
+        *(.text.*4late9newcomers* .text.*7iotrace7loading* .text.*divert_other_copies* .text.*9sanitizer* .text.*7iotrace8versions*)
         *(.text.*7iotrace9own_stack* .text.*7iotrace4heap* .text.*iotrace..heap..* .text.*7iotrace5clock*)
         *(.text.*4live8identity* .text.*4live6folder* .text.*4live6system* .text.*live..system..* .text.*4fact4Fact*)
         *(.text.*13expand_folder* .text.*11destination5civil* .text.*7iotrace4arch* .text.*bincode..de..Decode*)

@@ -5,6 +5,9 @@
 use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::process::Command;
+
+use crate::process::{Process, TIME_LIMIT};
 
 const TRIPLE: &str = "aarch64-linux-gnu";
 
@@ -20,6 +23,13 @@ pub(crate) fn compiler(native: &str) -> Option<String> {
         other => other,
     };
     library().map(|_| format!("{TRIPLE}-{name}"))
+}
+
+/// Where the compiler of test programs finds a library such as `libc.so.6`.
+pub fn system_library(name: &str) -> PathBuf {
+    let mut command = Command::new(compiler("cc").unwrap_or("cc".into()));
+    command.arg(format!("-print-file-name={name}"));
+    Process::start(command).finish(TIME_LIMIT).succeeds().stdout.trim().into()
 }
 
 /// The words that go before the program. The preload must be the guest's alone.

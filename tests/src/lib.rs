@@ -20,6 +20,7 @@ mod stack;
 mod traced;
 
 pub use counts::Records;
+pub use emulation::system_library;
 pub use job::{Job, Running};
 pub use mock_mount::MockMount;
 pub use paths::{cli_path, library_path, repository, venv_program};

@@ -66,6 +66,21 @@ impl Binding {
         Some(self.address.load(Relaxed)).filter(|&address| address != 0)
     }
 
+    pub(crate) fn name(&self) -> &'static CStr {
+        self.name
+    }
+
+    /// Returns whether it now leads to `function`, which it does unless it was bound to another.
+    ///
+    /// # Safety
+    /// `function` is a function of this name that stays loaded.
+    pub(crate) unsafe fn bind_to(&self, function: usize) -> bool {
+        self.address
+            .compare_exchange(0, function, Relaxed, Relaxed)
+            .err()
+            .is_none_or(|bound| bound == function)
+    }
+
     #[cold]
     #[inline(never)]
     fn bind_alone(&self) -> usize {

@@ -34,4 +34,5 @@ mod stdio;
 mod thread;
 mod unwind;
 mod upper;
+mod versions;
 mod wrap;

@@ -7,18 +7,34 @@ use crate::guard;
 /// with the same arguments, at most once. Before names that some versions of glibc lack goes their
 /// [`Presence`](crate::binding::Presence), and in brackets whatever stands in for the real call there.
 ///
+/// `[old_versions]` after the type says that libc keeps an older function under these names too. A program that is
+/// bound to that one gets the same body, in which `real()` then calls the older function.
+///
 /// A body may be followed by `, unless attempt`. That comes first, in the exported function itself, and is an `Option`
 /// of the result. Only if it is `None`, without having made the real call, does the body run.
 ///
 /// The body may rely on whatever the function's own contract promises of its arguments.
 macro_rules! wrap {
-    ($($(#[$presence:ident $(($stand_in:expr))?])? fn $($name:ident)|+ ($($argument:ident: $type:ty),*) $(-> $result:ty)? => |$real:ident| $body:expr $(, unless $attempt:expr)?;)*) => {
-        $($crate::wrap::wrap!(@row [$($name)+] [$($presence)?] [$($($stand_in)?)?] ($($argument: $type),*) [$($result)?] $real $body, [$($attempt)?]);)*
+    ($($(#[$presence:ident $(($stand_in:expr))?])? fn $($name:ident)|+ ($($argument:ident: $type:ty),*) $(-> $result:ty)? $([$old:ident])? => |$real:ident| $body:expr $(, unless $attempt:expr)?;)*) => {
+        $($crate::wrap::wrap!(@row [$($name)+] [$($old)?] [$($presence)?] [$($($stand_in)?)?] ($($argument: $type),*) [$($result)?] $real $body, [$($attempt)?]);)*
     };
-    (@row [$first:ident $($alias:ident)*] $presence:tt $stand_in:tt $arguments:tt $result:tt $real:ident $body:expr, $attempt:tt) => {
+    (@row [$first:ident $($alias:ident)*] $old:tt $presence:tt $stand_in:tt $arguments:tt $result:tt $real:ident $body:expr, $attempt:tt) => {
         $crate::wrap::wrap!(@body $first $stand_in $arguments $result $real $body);
         $crate::wrap::wrap!(@export $first $first $presence $arguments $result $real $attempt);
         $($crate::wrap::wrap!(@export $alias $first $presence $arguments $result $real $attempt);)*
+        $crate::wrap::wrap!(@old $old $first $first $arguments $result);
+        $($crate::wrap::wrap!(@old $old $alias $first $arguments $result);)*
+    };
+    (@old [] $($row:tt)*) => {};
+    (@old [old_versions] $name:ident $first:ident ($($argument:ident: $type:ty),*) [$($result:ty)?]) => {
+        #[allow(unsafe_code)]
+        const _: () = {
+            unsafe extern "C-unwind" fn wrapper($($argument: $type),*) $(-> $result)? {
+                // SAFETY: the caller's own arguments, and a binding of this very name.
+                unsafe { $first::body($($argument,)* &OLD.binding) }
+            }
+            $crate::versions::versioned!(OLD, $name, Some(wrapper as *const ()));
+        };
     };
     // A row's names share one body, which keeps the library small. The empty type only gives it a name.
     (@body $first:ident [$($stand_in:expr)?] ($($argument:ident: $type:ty),*) [$($result:ty)?] $real:ident $body:expr) => {

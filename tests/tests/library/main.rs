@@ -12,4 +12,5 @@ mod real_programs;
 mod settings;
 mod sharing;
 mod times;
+mod versions;
 mod writer;

@@ -18,7 +18,7 @@ use std::ffi::{CStr, c_char};
 
 pub(crate) use built_in::Symbol;
 pub(crate) use cell::{Found, WhileLoaded};
-pub(crate) use elf::Object;
+pub(crate) use elf::{Object, Reference};
 pub(crate) use library::Library;
 pub(crate) use newcomers::Newcomers;
 pub(crate) use order::{

@@ -35,7 +35,7 @@ wrap! {
     fn fchdir(fd: c_int) -> c_int => |real| (on_descriptor(fd, Look(Counter::LOOKUPS), real), names::directory_changed(false)).0;
     fn chroot(path: Path) -> c_int => |real| (real(), names::directory_changed(false)).0;
     // These two change directory where we can't see it.
-    fn nftw | nftw64(path: Path, visit: Opaque, open_folders: c_int, flags: c_int) -> c_int
+    fn nftw | nftw64(path: Path, visit: Opaque, open_folders: c_int, flags: c_int) -> c_int [old_versions]
         => |real| (names::directory_changed(flags & FTW_CHDIR != 0), real()).1;
     fn fts_open | fts64_open(paths: Opaque, flags: c_int, order: Opaque) -> *mut c_void
         => |real| (names::directory_changed(flags & FTS_NOCHDIR == 0), real()).1;

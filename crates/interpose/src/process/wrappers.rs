@@ -19,7 +19,7 @@ type Opaque = *mut c_void;
 
 wrap! {
     fn _exit | _Exit(status: c_int) => |real| exiting(status, real);
-    fn quick_exit(status: c_int) => |real| (QUICK_STATUS.store(status, Relaxed), real()).1;
+    fn quick_exit(status: c_int) [old_versions] => |real| (QUICK_STATUS.store(status, Relaxed), real()).1;
     // The parent ends inside libc.
     fn daemon(keep_directory: c_int, keep_streams: c_int) -> c_int => |real| {
         let result = exiting(0, real);
@@ -50,7 +50,7 @@ wrap! {
 
     fn posix_spawn | posix_spawnp(
         pid: *mut pid_t, path: Path, actions: Opaque, attributes: Opaque, arguments: List, environment: List
-    ) -> c_int => |real| (before_child(), real()).1;
+    ) -> c_int [old_versions] => |real| (before_child(), real()).1;
     fn system(command: Path) -> c_int => |real| (before_child(), real()).1;
     #[Optional] fn _Fork() -> pid_t => |real| forking(real);
     fn clone(

@@ -59,6 +59,7 @@ cases! {
         kernel_copy
         #[cfg_attr(not(target_arch = "x86_64"), ignore = "only x86_64 lets a program step itself")]
         leave_at_each_instruction
+        libaio_old_version
         longjmp_out_of_handler
         longjmp_out_of_stream
         many_files

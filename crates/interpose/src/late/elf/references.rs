@@ -51,6 +51,18 @@ impl Object {
         let without_symbol = self.entries(DT_RELACOUNT).next().unwrap_or(0);
         in_table(DT_RELA, DT_RELASZ, without_symbol).chain(in_table(DT_JMPREL, DT_PLTRELSZ, 0))
     }
+
+    /// Its references that need a `wanted` version, and seldom others. It reads no symbol's name, and so is cheap.
+    pub(crate) fn references_by_version(
+        &self,
+        wanted: impl Fn(&CStr) -> bool,
+    ) -> impl Iterator<Item = Reference<'_>> {
+        let bit = |number: u16| 1_u64 << (number % 64);
+        let versions = self.needed_versions().filter(|(_, name)| wanted(name));
+        let numbers = versions.fold(0, |numbers, (number, _)| numbers | bit(number));
+        let all = self.references().take_while(move |_| numbers != 0);
+        all.filter(move |reference| numbers & bit(reference.symbol.version_number()) != 0)
+    }
 }
 
 impl Reference<'_> {
@@ -69,7 +81,7 @@ impl Reference<'_> {
     }
 
     /// Whether it is bound to `object`, or is not bound yet and may come to be.
-    pub(in crate::late) fn leads_to(&self, object: &Object) -> bool {
+    pub(crate) fn leads_to(&self, object: &Object) -> bool {
         let (now, holder) = (self.slot().load(Relaxed), self.symbol.object);
         let is_unbound =
             || self.lazy && holder.holds(now) && holder.definition(self.name(), self.version()) != Some(now);

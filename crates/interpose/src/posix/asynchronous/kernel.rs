@@ -7,6 +7,7 @@ use libc::iocb;
 use super::pending::{Key, UNSEEN};
 use super::{Operation, RINGS, Request, copy_checked};
 use crate::late::real;
+use crate::versions::versioned;
 use crate::{guard, thread};
 
 /// `struct io_event`.
@@ -42,6 +43,9 @@ libaio! {
     fn io_getevents(context, least, most, events, timeout) => |real| reap(events, real);
     fn io_pgetevents(context, least, most, events, timeout, signals) => |real| reap(events, real);
 }
+
+// The old one takes other arguments. It passes them on to the current one, where its events are counted.
+versioned!(OLD_GETEVENTS, io_getevents, None);
 
 /// # Safety
 /// `real` makes that system call with those arguments.

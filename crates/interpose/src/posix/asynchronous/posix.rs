@@ -19,7 +19,7 @@ wrap! {
         libc::O_DSYNC => submit(block, Operation::DataSync, real),
         _ => real(),
     };
-    #[Late] fn lio_listio | lio_listio64(mode: c_int, list: *const *mut aiocb, count: c_int, event: Opaque) -> c_int
+    #[Late] fn lio_listio | lio_listio64(mode: c_int, list: *const *mut aiocb, count: c_int, event: Opaque) -> c_int [old_versions]
         => |real| if matches!(mode, libc::LIO_WAIT | libc::LIO_NOWAIT) { submit_list(mode, list, count, real) } else { real() };
 
     #[Late] fn aio_error | aio_error64(block: *mut aiocb) -> c_int => |real| {
