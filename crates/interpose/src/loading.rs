@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use crate::late::Newcomers;
-use crate::{guard, hdf5, sanitizer, versions};
+use crate::{guard, hdf5, posix, sanitizer, versions};
 
 /// The start-up code of every shared object calls this hook, which is meant for `gprof`, after the loader has
 /// bound the object's references and before its constructors run. Wrapping `dlopen` would be too late, and
@@ -15,5 +15,6 @@ unsafe extern "C" fn __gmon_start__() {
         sanitizer::hide_own_calls(&newcomers);
         versions::restore(&newcomers);
         hdf5::divert_other_copies(&newcomers);
+        posix::asynchronous::divert_other_liburings(&newcomers);
     });
 }

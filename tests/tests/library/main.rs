@@ -3,6 +3,7 @@
 mod cases;
 mod destinations;
 mod endings;
+mod liburing;
 mod limits;
 mod mpitest;
 mod names;

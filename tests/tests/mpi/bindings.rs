@@ -1,7 +1,9 @@
 //! The ways into MPI other than plain C.
 
+use std::os::unix::fs::symlink;
+
 use iotrace_counters::Layer;
-use iotrace_tests::{Program, Stack, Traced, repository};
+use iotrace_tests::{Program, Sandbox, Stack, Traced, repository};
 
 use crate::{only_run, program, ranks_of, stacks};
 
@@ -53,8 +55,22 @@ fn sessions_without_init_are_one_run() {
 
 #[test]
 fn an_unknown_mpi_gets_the_programs_calls_and_no_others() {
-    let library = Program::new("mpi/unknown-mpi.c").flags(["-DLIBRARY"]).shared().build();
+    assert_is_asked_nothing(Program::new("mpi/unknown-mpi.c"), "libunknown.so");
+}
+
+/// The real MPICH behind the mock supplies all the names by which its family is known.
+#[test]
+fn mpich_3_0_whose_status_is_larger_is_asked_nothing() {
+    let mock = Program::new("mpi/unknown-mpi.c").mpi(&Stack::mpich()).flags(["-Wl,--no-as-needed"]);
+    assert_is_asked_nothing(mock, "libmpich.so.10");
+}
+
+fn assert_is_asked_nothing(mock: Program, soname: &str) {
+    let library = mock.flags(["-DLIBRARY".into(), format!("-Wl,-soname,{soname}")]).shared().build();
+    let sandbox = Sandbox::new();
+    symlink(&library, sandbox.path(soname)).unwrap();
     let traced = Traced::program("mpi/unknown-mpi.c").flags([library.to_str().unwrap()]);
+    let traced = traced.env("LD_LIBRARY_PATH", sandbox.work_dir());
     let (bare, job) = (traced.clone().bare().run(), traced.run());
     job.outcome.assert_same_as(&bare.outcome);
     assert_eq!(job.file("out.dat").get("POSIX_BYTES_WRITTEN"), 100);

@@ -48,7 +48,7 @@ functions! {
         fn H5FDdriver_query(Id, *mut u64) -> Status;
         fn H5Pexist(Id, *const c_char) -> Status;
         fn H5Pget(Id, *const c_char, *mut c_void) -> Status;
-        fn H5Pget_all_coll_metadata_ops(Id, *mut bool) -> Status;
+        fn H5Pget_all_coll_metadata_ops(Id, *mut c_uint) -> Status;
         fn H5Pget_driver(Id) -> Id;
         fn H5Pget_dxpl_mpio(Id, *mut c_int) -> Status;
         fn H5Pget_mpio_actual_io_mode(Id, *mut c_int) -> Status;

@@ -117,12 +117,12 @@ impl Driver {
     /// `None` for a serial HDF5, or an access list that HDF5 is about to refuse.
     fn of(api: &Api, access: Id) -> Option<Self> {
         let (parallel, access) = (api.parallel.as_ref()?, api.access_list(access)?);
-        let (mut features, mut collective_metadata) = (0, false);
-        // SAFETY: each fills in one value of the type given.
+        let (mut features, mut collective_metadata) = (0, 0);
+        // SAFETY: each fills in one value. An `hbool_t` is a byte or an integer, by how HDF5 was built, and fits.
         api.quietly(|| unsafe {
             (parallel.H5FDdriver_query)((parallel.H5Pget_driver)(access), &mut features);
             (parallel.H5Pget_all_coll_metadata_ops)(access, &mut collective_metadata);
         });
-        Some(Self { uses_mpi: features & DRIVER_HAS_MPI != 0, collective_metadata })
+        Some(Self { uses_mpi: features & DRIVER_HAS_MPI != 0, collective_metadata: collective_metadata != 0 })
     }
 }

@@ -52,8 +52,13 @@ impl Library {
         self.is_loaded() && !self.built_in.is_empty()
     }
 
-    pub(super) fn defines(&self, name: &CStr) -> bool {
+    pub(crate) fn defines(&self, name: &CStr) -> bool {
         self.object.definition(name, None).is_some()
+    }
+
+    /// Whether this is the library that another object asks for as `needed`.
+    pub(crate) fn is_named(&self, needed: &CStr) -> bool {
+        self.object.is_named(needed)
     }
 
     #[inline]

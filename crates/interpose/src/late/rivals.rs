@@ -28,15 +28,18 @@ impl Rivals {
 
     /// The copy that our wrappers serve.
     pub(crate) fn first(&self) -> Option<&'static Library> {
-        Library::built_in()
-            .or_else(|| Objects::with(|objects| Some(Library::of(self.copies(objects).next()?))))
+        self.built_in().or_else(|| Objects::with(|objects| Some(Library::of(self.copies(objects).next()?))))
+    }
+
+    fn built_in(&self) -> Option<&'static Library> {
+        Library::built_in().filter(|library| library.symbol(self.marker).is_some())
     }
 
     /// Like [`next`], but never in another copy than the first.
     #[cold]
     pub(crate) fn next(&self, name: &CStr) -> Option<(&'static Library, usize)> {
         let in_tool = next(name).filter(|(library, _)| !library.defines(self.marker));
-        match Library::built_in() {
+        match self.built_in() {
             None if in_tool.is_some() => in_tool,
             _ => self.first().and_then(|first| Some((first, first.symbol(name)?))),
         }
@@ -50,7 +53,7 @@ impl Rivals {
             }
         });
         // Most processes never get further than this count.
-        self.copies.load(Relaxed) + u64::from(Library::built_in().is_some()) > 1
+        self.copies.load(Relaxed) + u64::from(self.built_in().is_some()) > 1
             && self.divert_references(newcomers)
     }
 
@@ -58,7 +61,7 @@ impl Rivals {
     fn divert_references(&self, newcomers: &Newcomers) -> bool {
         // SAFETY: while there are newcomers, no object is unloaded.
         let objects = unsafe { Objects::loaded() };
-        let others: Vec<_> = self.copies(&objects).skip(Library::built_in().is_none().into()).collect();
+        let others: Vec<_> = self.copies(&objects).skip(self.built_in().is_none().into()).collect();
         let Some(ours) = objects.iter().find(|object| object.is_ours()) else { return false };
         let is_wrapped = |reference: &Reference| {
             reference.name().to_bytes().starts_with(self.prefix) && reference.leads_to(ours)

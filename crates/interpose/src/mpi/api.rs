@@ -182,6 +182,10 @@ impl Mpi {
 }
 
 fn detect(library: &Library) -> Option<&'static Abi> {
+    // MPICH 3.0 looks like its successors, but its status has another layout and twice the size.
+    if library.is_named(c"libmpich.so.10") {
+        return None;
+    }
     let (mut major, mut minor) = (0, 0);
     // SAFETY: the function has this type, and may be called at any time. A native library answers -1.
     unsafe {

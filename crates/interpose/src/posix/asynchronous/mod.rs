@@ -13,7 +13,7 @@ use iotrace_counters::{Counter, Direction, Layer};
 
 pub(super) use kernel::by_number;
 pub(crate) use pending::note_unfinished;
-pub(crate) use uring::RINGS;
+pub(crate) use uring::{RINGS, divert_other_liburings};
 
 use super::call::Effect;
 use super::data::{Offset, Transfer};

@@ -7,7 +7,7 @@ use iotrace_counters::state::Span;
 
 use super::{Operation, Request, copy_checked};
 use crate::descriptors::{self, borrow};
-use crate::late::real;
+use crate::late::{Library, Newcomers, Rivals, WhileLoaded, real};
 use crate::names::Named;
 use crate::process::BlindSpot;
 use crate::{clock, guard, thread};
@@ -17,8 +17,21 @@ pub(crate) static RINGS: BlindSpot = BlindSpot::new(
     "The program uses io_uring. Requests submitted through liburing are counted as asked for, without their \
      results or times; all others are not counted.",
 );
+static SECOND_COPY: BlindSpot = BlindSpot::new(
+    "second-liburing",
+    "A second liburing was loaded. Requests submitted through it are not counted.",
+);
 
-/// The start of liburing's `struct io_uring`, which its inline functions make part of its ABI.
+static COPIES: Rivals = Rivals::new(c"io_uring_queue_mmap", b"io_uring_");
+
+/// One version of liburing misreads the rings of another, so our wrappers serve only the first that is loaded.
+pub(crate) fn divert_other_liburings(newcomers: &Newcomers) {
+    if COPIES.divert(newcomers) {
+        SECOND_COPY.note();
+    }
+}
+
+/// The start of liburing's `struct io_uring`, which is the same in all its versions.
 #[repr(C)]
 struct Ring {
     _kernel_head_and_tail: [usize; 2],
@@ -27,8 +40,22 @@ struct Ring {
     entries: *const Entry,
     head: u32,
     tail: u32,
+}
+
+/// More of that struct, as liburing.so.2 has it. A ring of liburing.so.1 ends before `setup`.
+#[repr(C)]
+struct LongRing {
+    _start: Ring,
     _rest_of_both_queues: [usize; 15],
+    setup: Setup,
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+struct Setup {
     flags: u32,
+    _fd: c_int,
+    features: u32,
 }
 
 /// `struct io_uring_sqe`.
@@ -45,18 +72,26 @@ struct Entry {
     _rest: [u64; 4],
 }
 
+/// `IORING_SETUP_SQE128`: every entry has twice the usual size.
 const DOUBLE_ENTRIES: u32 = 1 << 10;
+/// `IORING_SETUP_SQE_MIXED`: those of [`DOUBLE_OPERATIONS`] have.
+const MIXED_ENTRIES: u32 = 1 << 19;
+/// `IORING_OP_NOP128` and `IORING_OP_URING_CMD128`.
+const DOUBLE_OPERATIONS: [u8; 2] = [63, 64];
+const FEATURE_EXTENDED_ARGUMENT: u32 = 1 << 8;
+const FEATURE_MINIMUM_TIMEOUT: u32 = 1 << 15;
 const REGISTERED_FILE: u8 = 1;
 
+/// After `needs` go the features without which the function submits nothing.
 macro_rules! submitting {
-    ($($name:ident($($argument:ident),*);)*) => {$(
+    ($($name:ident($($argument:ident),*) $(needs $features:ident)?;)*) => {$(
         #[unsafe(no_mangle)]
         unsafe extern "C-unwind" fn $name(ring: *const Ring $(, $argument: usize)*) -> c_int {
             type Function = unsafe extern "C-unwind" fn(*const Ring $(, $argument: usize)*) -> c_int;
-            let Some(next) = real!($name: Function) else { return -libc::ENOSYS };
+            let Some(next) = real!($name: Function, |name| COPIES.next(name)) else { return -libc::ENOSYS };
             // SAFETY: liburing is about to read the ring, and gets the caller's own arguments.
             unsafe {
-                guard::unpanicking(|| count_queued(&*ring));
+                guard::unpanicking(|| count_queued(ring, 0 $(| $features)?));
                 next(ring $(, $argument)*)
             }
         }
@@ -68,22 +103,43 @@ submitting! {
     io_uring_submit_and_get_events();
     io_uring_submit_and_wait(least);
     io_uring_submit_and_wait_timeout(results, least, timeout, signals);
+    io_uring_submit_and_wait_min_timeout(results, least, timeout, least_wait, signals) needs FEATURE_MINIMUM_TIMEOUT;
+    io_uring_submit_and_wait_reg(results, least, index) needs FEATURE_EXTENDED_ARGUMENT;
+}
+
+/// Before 2.2, liburing knows nothing in a [`Setup`] that concerns us. A copy that is linked into another library
+/// has no name or version to go by, so this looks for a function that came with 2.2.
+fn has_setup() -> bool {
+    static ANSWER: WhileLoaded<bool> = WhileLoaded::new();
+    let ask = |library| (library, Library::defines(library, c"io_uring_submit_and_wait_timeout"));
+    ANSWER.get(|| COPIES.first().map(ask)) == Some(&true)
 }
 
 /// # Safety
-/// The ring is set up, and this thread is submitting to it.
-unsafe fn count_queued(ring: &Ring) {
+/// The first liburing has set the ring up, and this thread is submitting to it.
+unsafe fn count_queued(ring: *const Ring, needed_features: u32) {
     if thread::slot().is_none() {
         return;
     }
     RINGS.note();
-    // SAFETY: as the caller promises.
-    let mask = unsafe { *ring.mask };
-    for queued in 0..ring.tail.wrapping_sub(ring.head).min(mask.saturating_add(1)) {
+    // SAFETY: as the caller promises, and such a liburing has long rings.
+    let (ring, mask, setup) = unsafe {
+        let setup = if has_setup() { (*ring.cast::<LongRing>()).setup } else { Setup::default() };
+        (&*ring, *(*ring).mask, setup)
+    };
+    if setup.features & needed_features != needed_features {
+        return;
+    }
+    let mut places = 0..ring.tail.wrapping_sub(ring.head).min(mask.saturating_add(1));
+    while let Some(place) = places.next() {
         let at =
-            ((ring.head.wrapping_add(queued) & mask) as usize) << u8::from(ring.flags & DOUBLE_ENTRIES != 0);
+            ((ring.head.wrapping_add(place) & mask) as usize) << u8::from(setup.flags & DOUBLE_ENTRIES != 0);
         // SAFETY: the mask keeps the index within the ring.
-        count(unsafe { &*ring.entries.add(at) });
+        let entry = unsafe { &*ring.entries.add(at) };
+        count(entry);
+        if setup.flags & MIXED_ENTRIES != 0 && DOUBLE_OPERATIONS.contains(&entry.operation) {
+            places.next();
+        }
     }
 }
 
@@ -92,8 +148,8 @@ fn count(entry: &Entry) {
     const MOST_BUFFERS: u32 = 1024;
     let (operation, is_list) = match entry.operation {
         _ if entry.flags & REGISTERED_FILE != 0 => return,
-        1 => (Operation::Read, true),
-        2 => (Operation::Write, true),
+        1 | 60 => (Operation::Read, true),
+        2 | 61 => (Operation::Write, true),
         3 if entry.options & DATA_ONLY != 0 => (Operation::DataSync, false),
         3 => (Operation::Sync, false),
         4 | 22 => (Operation::Read, false),
