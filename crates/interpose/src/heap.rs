@@ -83,9 +83,10 @@ fn block_size(layout: Layout) -> usize {
     layout.size().max(layout.align()).max(SMALLEST).next_power_of_two()
 }
 
-fn link<'a>(block: u64) -> &'a AtomicU64 {
-    // SAFETY: blocks on a free list are never unmapped. One that another thread has just taken may be read
-    // here as garbage, which the count in the head then makes us discard.
+/// # Safety
+/// `block` is the address of a small block.
+unsafe fn link<'a>(block: u64) -> &'a AtomicU64 {
+    // SAFETY: small blocks are aligned, and never unmapped.
     unsafe { &*ptr::with_exposed_provenance(block as usize) }
 }
 
@@ -99,15 +100,21 @@ fn address(head: u64) -> u64 {
 
 // Acquire and release pass a block's content from the thread that frees it to the one that takes it.
 fn pop(size: usize) -> Option<*mut u8> {
-    let next = |head| (address(head) != 0).then(|| head_after(head, link(address(head)).load(Relaxed)));
+    // SAFETY: a head leads to a small block. If another thread has just taken that, its link is garbage, which the
+    // count in the head makes us discard.
+    let after = |head| head_after(head, unsafe { link(address(head)) }.load(Relaxed));
+    let next = |head| (address(head) != 0).then(|| after(head));
     let head = FREE[size.ilog2() as usize].fetch_update(AcqRel, Acquire, next).ok()?;
     Some(ptr::with_exposed_provenance_mut(address(head) as usize))
 }
 
-fn push(size: usize, block: *mut u8) {
+/// # Safety
+/// `block` is a small block of that size, which nothing uses any more.
+unsafe fn push(size: usize, block: *mut u8) {
     let block = block.expose_provenance() as u64;
     let _ = FREE[size.ilog2() as usize].fetch_update(AcqRel, Acquire, |head| {
-        link(block).store(address(head), Relaxed);
+        // SAFETY: as the caller promises.
+        unsafe { link(block) }.store(address(head), Relaxed);
         Some(head_after(head, block))
     });
 }
@@ -116,7 +123,8 @@ fn refill(size: usize) -> Option<*mut u8> {
     // Linking small blocks touches every page, and populating at once is cheaper than a fault for each.
     let first =
         map_with(if size <= PAGE { MapFlags::POPULATE } else { MapFlags::empty() }, size.max(REFILL))?;
-    (size..REFILL).step_by(size).rev().for_each(|at| push(size, first.wrapping_add(at)));
+    // SAFETY: these are parts of the fresh mapping, beyond its first block.
+    (size..REFILL).step_by(size).rev().for_each(|at| unsafe { push(size, first.add(at)) });
     Some(first)
 }
 
@@ -132,7 +140,8 @@ unsafe impl GlobalAlloc for Heap {
             _ => map(layout.size()),
         };
         let last_resort = || {
-            own_stack::abandon();
+            // SAFETY: this is an allocation, and it has changed nothing yet.
+            unsafe { own_stack::abandon() };
             LAST.take(size).filter(|_| layout.align() <= PAGE)
         };
         block.or_else(last_resort).unwrap_or(null_mut())
@@ -140,7 +149,8 @@ unsafe impl GlobalAlloc for Heap {
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         match block_size(layout) {
-            size @ ..=LARGEST => push(size, block),
+            // SAFETY: `alloc` gave the block for this size, and the caller gives it up.
+            size @ ..=LARGEST => unsafe { push(size, block) },
             // SAFETY: a block this large is a mapping, which the caller gives up.
             _ => unsafe { unmap(block, layout.size()) },
         }

@@ -1,6 +1,8 @@
 //! Runs our heavier work on a stack of our own: the program's may be tiny, or a signal handler's.
 //!
 //! It is also how we survive running out of memory, on which Rust would abort: the allocator abandons the stack.
+//! So any allocation may be the end of the work, with no destructor run. While it allocates, work that runs here must
+//! hold no lock, and must have lent nothing on its stack to what outlives it, such as a thread or a pending request.
 #![allow(unsafe_code)]
 
 use std::cell::UnsafeCell;
@@ -68,11 +70,15 @@ unsafe fn run_below<T>(top: *mut u8, work: impl FnOnce() -> T) -> Option<T> {
 }
 
 /// Gives up the work that this thread is doing on a stack of ours. Returns if there is none.
-pub(crate) fn abandon() {
+///
+/// # Safety
+/// That work is in the middle of an allocation, where this module lets it be given up.
+pub(crate) unsafe fn abandon() {
     let exit = thread::local().stack_exit.get();
     if exit != 0 {
-        // SAFETY: `run_below` stored this and is still waiting. What runs on our stacks holds no lock, and
-        // nothing elsewhere refers to its frames, so leaking them is harmless.
+        // SAFETY: `run_below` puts the outer value back before it returns, so `exit` is that of the innermost call
+        // that is still waiting on this thread. The skipped frames only leak what they own: in an allocation,
+        // nothing depends on their destructors or refers to them.
         unsafe { arch::leave_stack(exit) }
     }
 }

@@ -113,8 +113,12 @@ unsafe extern "C" fn personality(
     // SAFETY: these are the unwinder's own arguments, and a search changes nothing.
     let ask_rust =
         |actions, frame| unsafe { __real_rust_eh_personality(version, actions, class, exception, frame) };
-    let only_drops =
-        |frame| !place_of(frame).is_interrupted && ask_rust(SEARCH_PHASE, frame) == CONTINUE_UNWIND;
+    // SAFETY: the asking unwinder made this frame, and makes those of its callers.
+    let only_drops = || unsafe {
+        holds_up_to_wrapper(frame, |frame| {
+            !place_of(frame).is_interrupted && ask_rust(SEARCH_PHASE, frame) == CONTINUE_UNWIND
+        })
+    };
     // An unwinder that is linked statically hides its functions.
     // SAFETY: the caller's code is running.
     let can_be_asked =
@@ -125,7 +129,7 @@ unsafe extern "C" fn personality(
     let answer = if unwinder == 0 {
         unwinders().own_panic.set(exception);
         ask_rust(actions, frame)
-    } else if actions & SEARCH_PHASE == 0 && can_be_asked() && holds_up_to_wrapper(frame, only_drops) {
+    } else if actions & SEARCH_PHASE == 0 && can_be_asked() && only_drops() {
         // Our own work always lies below a frame that catches panics, and a real call never does.
         unwinders().waiting.set(unwinder);
         ask_rust(actions, frame)
@@ -144,22 +148,29 @@ struct Place {
     is_interrupted: bool,
 }
 
-fn place_of(frame: Frame) -> Place {
+/// # Safety
+/// The unwinder that is asking made `frame`.
+unsafe fn place_of(frame: Frame) -> Place {
     let mut interrupted = 0;
-    // SAFETY: frames come only from the unwinder that is asking.
+    // SAFETY: as the caller promises.
     let (code, stack) = unsafe { (_Unwind_GetIPInfo(frame, &raw mut interrupted), _Unwind_GetCFA(frame)) };
     Place { code, stack, is_interrupted: interrupted != 0 }
 }
 
 /// Whether `test` holds for `first` and each of its callers, as long as they are ours.
-fn holds_up_to_wrapper(first: Frame, test: impl Fn(Frame) -> bool) -> bool {
+///
+/// # Safety
+/// The unwinder that is asking made `first`.
+unsafe fn holds_up_to_wrapper(first: Frame, test: impl Fn(Frame) -> bool) -> bool {
     unsafe extern "C" fn visit(frame: Frame, step: *mut c_void) -> c_int {
         // SAFETY: this is the pointer to the closure below, which outlives the walk.
         unsafe { (*step.cast::<&mut dyn FnMut(Frame) -> c_int>())(frame) }
     }
-    let (first, mut is_reached, mut holds) = (place_of(first), false, false);
+    // SAFETY: as the caller promises.
+    let (first, mut is_reached, mut holds) = (unsafe { place_of(first) }, false, false);
     let mut step: &mut dyn FnMut(Frame) -> c_int = &mut |frame| {
-        let place = place_of(frame);
+        // SAFETY: the walk below is that same unwinder's.
+        let place = unsafe { place_of(frame) };
         is_reached |= (place.code, place.stack) == (first.code, first.stack);
         if !is_reached {
             return NEXT_FRAME;

@@ -4,16 +4,19 @@
 //! is not set, as for an inherited descriptor or a socket, is filled on first use by asking the kernel.
 #![allow(unsafe_code)]
 
+mod packed;
 mod position;
 
 use std::ffi::c_int;
 use std::os::fd::BorrowedFd;
-use std::ptr::{self, null_mut};
+use std::ptr::null_mut;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize};
 
-use iotrace_counters::state::{File, Untracked, rarely};
+use iotrace_counters::state::{Untracked, rarely};
 
+pub(crate) use packed::AtomicNamed;
+use packed::PackedNamed;
 pub(crate) use position::{Position, Start, distrust_positions};
 
 use crate::names::{self, Named};
@@ -32,8 +35,8 @@ static HIGHEST: AtomicUsize = AtomicUsize::new(0);
 /// All zeroes while nothing is known. Aligned so that threads on different descriptors share no cache line.
 #[repr(align(128))]
 pub(crate) struct Descriptor {
-    /// 0, one more than an [`Untracked`], or the address of a [`File`]. Release and acquire publish the rest.
-    named: AtomicUsize,
+    /// Release and acquire publish the rest.
+    named: AtomicNamed,
     uses: AtomicU32,
     pub(crate) position: Position,
     pub(crate) stream: Stream,
@@ -42,7 +45,7 @@ pub(crate) struct Descriptor {
 impl Descriptor {
     pub(crate) const fn new() -> Self {
         Self {
-            named: AtomicUsize::new(0),
+            named: AtomicNamed::new(),
             uses: AtomicU32::new(0),
             position: Position::new(),
             stream: Stream::new(),
@@ -51,7 +54,7 @@ impl Descriptor {
 
     #[inline(always)]
     fn named(&self) -> Option<Named> {
-        decode(self.named.load(Acquire))
+        self.named.load(Acquire)
     }
 
     /// Changes whenever the number is reassigned.
@@ -62,36 +65,12 @@ impl Descriptor {
     #[inline]
     fn clear(&self) -> Option<Named> {
         let named = self.named();
-        self.named.store(0, Relaxed);
+        self.named.store(None, Relaxed);
         self.uses.store(self.uses().wrapping_add(1), Relaxed);
         self.stream.detach();
         self.position.release();
         named
     }
-}
-
-#[inline(always)]
-pub(crate) fn encode(named: Named) -> usize {
-    match named {
-        Named::File(file) => ptr::from_ref(file).expose_provenance(),
-        Named::Untracked(kind) => kind as usize + 1,
-    }
-}
-
-/// Takes only what [`encode`] gave, or 0.
-#[inline(always)]
-pub(crate) fn decode(word: usize) -> Option<Named> {
-    if word > 2 {
-        // SAFETY: a file lives for ever.
-        return Some(Named::File(unsafe { &*ptr::with_exposed_provenance::<File>(word) }));
-    }
-    untracked_kind(word).map(Named::Untracked)
-}
-
-#[inline(always)]
-fn untracked_kind(word: usize) -> Option<Untracked> {
-    let number = word.wrapping_sub(1);
-    (number < 2).then_some(if number == 0 { Untracked::Excluded } else { Untracked::Unnamed })
 }
 
 /// For our own queries about one of the program's descriptors.
@@ -160,7 +139,7 @@ pub(crate) fn at_hand(fd: c_int) -> Option<(&'static Descriptor, Named)> {
 /// As [`at_hand`], for untracked descriptors only.
 #[inline(always)]
 pub(crate) fn untracked_at_hand(fd: c_int) -> Option<Untracked> {
-    untracked_kind(in_table(fd)?.named.load(Relaxed))
+    in_table(fd)?.named.load_untracked(Relaxed)
 }
 
 /// `None` if `fd` is not open, or nothing is traced.
@@ -169,10 +148,11 @@ pub(crate) fn lookup(fd: c_int) -> Option<(&'static Descriptor, Named)> {
     // Two words fit in registers. An answer on the stack would cost a wrapper its tail call.
     #[cold]
     #[inline(never)]
-    fn unknown(fd: c_int) -> Option<(&'static Descriptor, usize)> {
-        thread::counting(|slot| lookup_with(slot, fd))?.map(|(descriptor, named)| (descriptor, encode(named)))
+    fn unknown(fd: c_int) -> Option<(&'static Descriptor, PackedNamed)> {
+        let (descriptor, named) = thread::counting(|slot| lookup_with(slot, fd))??;
+        Some((descriptor, PackedNamed::new(Some(named))))
     }
-    known(fd).or_else(|| unknown(fd).and_then(|(descriptor, word)| Some((descriptor, decode(word)?))))
+    known(fd).or_else(|| unknown(fd).and_then(|(descriptor, named)| Some((descriptor, named.get()?))))
 }
 
 /// As [`lookup`], for a caller that is counting already.
@@ -187,7 +167,7 @@ pub(crate) fn lookup_with(slot: &Slot, fd: c_int) -> Option<(&'static Descriptor
             names::learn_block_size(file, fd);
             descriptor.position.start(Start::inherited(fd));
         }
-        let _ = descriptor.named.compare_exchange(0, encode(named), Release, Relaxed);
+        descriptor.named.store_if_none(named, Release);
         Some((descriptor, named))
     })
 }
@@ -198,7 +178,7 @@ pub(crate) fn opened(fd: c_int, named: Named, start: Start) {
     if let Some(descriptor) = entry(fd) {
         descriptor.clear();
         descriptor.position.start(start);
-        descriptor.named.store(encode(named), Release);
+        descriptor.named.store(Some(named), Release);
     }
 }
 
@@ -211,7 +191,7 @@ pub(crate) fn duplicated(original: Option<(&Descriptor, Named)>, copy: c_int) {
         if let Named::File(_) = named {
             descriptor.position.share(&original.position);
         }
-        descriptor.named.store(encode(named), Release);
+        descriptor.named.store(Some(named), Release);
     }
 }
 

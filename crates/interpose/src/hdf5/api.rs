@@ -152,12 +152,14 @@ impl Api {
 
     /// The name by which the file that holds `object` was opened.
     pub(super) fn file_name(&self, object: Id) -> Option<Vec<u8>> {
-        name(self.common.H5Fget_name, object)
+        // SAFETY: HDF5 documents this function as `name` needs it.
+        unsafe { name(self.common.H5Fget_name, object) }
     }
 
     /// The path of `object` in its file. Unless it was opened by name, HDF5 searches the file for it.
     pub(super) fn path(&self, object: Id) -> Option<Vec<u8>> {
-        name(self.common.H5Iget_name, object)
+        // SAFETY: HDF5 documents this function as `name` needs it.
+        unsafe { name(self.common.H5Iget_name, object) }
     }
 
     /// The list itself, for an access list that a file was just opened with.
@@ -169,10 +171,15 @@ impl Api {
     }
 }
 
-fn name(get: unsafe extern "C-unwind" fn(Id, *mut c_char, usize) -> isize, object: Id) -> Option<Vec<u8>> {
+/// # Safety
+/// `get` writes at most as many bytes as it is told, and returns the length of the whole name.
+unsafe fn name(
+    get: unsafe extern "C-unwind" fn(Id, *mut c_char, usize) -> isize,
+    object: Id,
+) -> Option<Vec<u8>> {
     let mut name = vec![0; 256];
     loop {
-        // SAFETY: HDF5 writes at most that many bytes, and returns the length of the whole name.
+        // SAFETY: as the caller promises.
         let length = usize::try_from(unsafe { get(object, name.as_mut_ptr().cast(), name.len()) }).ok()?;
         let fits = length < name.len();
         name.resize(length + usize::from(!fits), 0);
@@ -184,14 +191,17 @@ fn name(get: unsafe extern "C-unwind" fn(Id, *mut c_char, usize) -> isize, objec
 
 impl Common {
     /// Runs `ask` on an id that a query made, then closes it.
-    pub(super) fn borrowing<T>(
+    ///
+    /// # Safety
+    /// `close` is HDF5's function for closing ids of that kind.
+    pub(super) unsafe fn borrowing<T>(
         id: Id,
         close: unsafe extern "C-unwind" fn(Id) -> Status,
         ask: impl FnOnce(Id) -> Option<T>,
     ) -> Option<T> {
         (id >= 0).then(|| {
             let answer = ask(id);
-            // SAFETY: takes no pointer, and the id is ours.
+            // SAFETY: as the caller promises.
             unsafe { close(id) };
             answer
         })?

@@ -193,7 +193,8 @@ impl Extent {
         let own_space = || unsafe { (api.H5Dget_space)(dataset) };
         let space =
             storage.is_virtual.then(|| mapped_space(api, dataset)).flatten().unwrap_or_else(own_space);
-        let (sizes, points) = Common::borrowing(space, api.H5Sclose, |space| api.extent(space))?;
+        // SAFETY: the id is a dataspace's.
+        let (sizes, points) = unsafe { Common::borrowing(space, api.H5Sclose, |space| api.extent(space)) }?;
         Some(Self { rank: sizes.len(), points, chunks: geometry::chunks_in(&sizes, &storage.chunk), as_of })
     }
 }

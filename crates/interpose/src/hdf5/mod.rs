@@ -72,6 +72,7 @@ impl Hdf5 {
 
 /// Exports a function and, if named, its `_async` twin, which has three leading arguments and a trailing one.
 /// The body gets the traced library and a closure that makes the real call, and returns what that returned.
+/// It may rely on whatever the function's own contract promises of its arguments.
 macro_rules! wrap {
     ($(fn $name:ident $(| $twin:ident)? ($($parameters:tt)*) -> $result:ty = |$hdf5:ident, $real:ident| $body:expr;)*) => {
         $($crate::hdf5::wrap!(@both $name [$($twin)?] ($($parameters)*) $result, $hdf5 $real $body);)*
@@ -84,6 +85,7 @@ macro_rules! wrap {
         $crate::hdf5::wrap!(@one $twin (source: usize, function: usize, line: u32, $($argument: $type,)* events: i64) $($rest)*);
     };
     (@one $name:ident ($($argument:ident: $type:ty),* $(,)?) $result:ty, $hdf5:ident $real:ident $body:expr) => {
+        #[allow(unused_unsafe, clippy::macro_metavars_in_unsafe)]
         #[unsafe(no_mangle)]
         unsafe extern "C-unwind" fn $name($($argument: $type),*) -> $result {
             let found = $crate::late::real!($name: unsafe extern "C-unwind" fn($($type),*) -> $result, $crate::hdf5::copies::next);
@@ -91,7 +93,8 @@ macro_rules! wrap {
             // SAFETY: the program's own arguments.
             let $real = move || unsafe { found($($argument),*) };
             match $crate::hdf5::Hdf5::traced() {
-                Some($hdf5) => $body,
+                // SAFETY: the body asks no more of the arguments than the real function does.
+                Some($hdf5) => unsafe { $body },
                 None => $real(),
             }
         }

@@ -116,12 +116,15 @@ impl Hdf5 {
         })
     }
 
-    /// The size in the file of the chunk at `offset`, which was just read.
-    fn stored_size(&self, id: Id, dataset: &Dataset, offset: *const u64) -> Option<u64> {
+    /// The size in the file of the chunk at `offset`.
+    ///
+    /// # Safety
+    /// HDF5 has just read that chunk.
+    unsafe fn stored_size(&self, id: Id, dataset: &Dataset, offset: *const u64) -> Option<u64> {
         let mut bytes = dataset.storage.chunk_bytes();
         if dataset.storage.filters > 0 {
             let ask = self.api.direct.as_ref()?.H5Dget_chunk_storage_size;
-            // SAFETY: HDF5 has just accepted `offset`, and fills in one number.
+            // SAFETY: as the caller promises, and HDF5 fills in one number.
             self.api.quietly(|| unsafe { ask(id, offset, &mut bytes) });
         }
         Some(bytes)
@@ -155,15 +158,20 @@ fn count_failure(dataset: &Dataset, direction: Direction, ended: Ended) {
 }
 
 /// The arrays of a `_multi` call, unless one is null, which HDF5 refuses.
-fn arrays<'call>(count: usize, arrays: [*const Id; 3]) -> Option<[&'call [Id]; 3]> {
+///
+/// # Safety
+/// Each is null, or holds `count` ids for as long as the result is used.
+unsafe fn arrays<'call>(count: usize, arrays: [*const Id; 3]) -> Option<[&'call [Id]; 3]> {
     let usable = |array: &*const Id| !array.is_null() && array.is_aligned();
     let fits = count <= isize::MAX as usize / size_of::<Id>();
-    // SAFETY: HDF5 itself reads that many ids from each.
+    // SAFETY: as the caller promises.
     (fits && arrays.iter().all(usable))
         .then(|| arrays.map(|array| unsafe { std::slice::from_raw_parts(array, count) }))
 }
 
-fn size_at(size: *const usize) -> Option<u64> {
-    // SAFETY: unless it is null, HDF5 itself reads it.
+/// # Safety
+/// `size` is null or readable.
+unsafe fn size_at(size: *const usize) -> Option<u64> {
+    // SAFETY: as the caller promises.
     (!size.is_null()).then(|| unsafe { size.read_unaligned() } as u64)
 }

@@ -89,8 +89,11 @@ pub(crate) const fn c_name(name: &str) -> &CStr {
 }
 
 /// A string that the program passed, unless it is null.
-pub(crate) fn text<'call>(string: *const c_char) -> Option<&'call [u8]> {
-    // SAFETY: the real function itself reads the string up to its NUL.
+///
+/// # Safety
+/// `string` is null, or ends in NUL and stays as it is while the result is used.
+pub(crate) unsafe fn text<'call>(string: *const c_char) -> Option<&'call [u8]> {
+    // SAFETY: as the caller promises.
     (!string.is_null()).then(|| unsafe { CStr::from_ptr(string) }.to_bytes())
 }
 

@@ -12,9 +12,9 @@ use crate::{guard, late};
 
 wrap! {
     "File_open", (comm: Handle, name: *const c_char, mode: c_int, info: Handle, file: *mut Handle)
-        => |real| open(comm, name, mode, info, file, &|| real(comm, name, mode, info, file));
+        => |real| open(comm, late::text(name), mode, info, file, &|| real(comm, name, mode, info, file));
     "File_close", (file: *mut Handle) => |real| close(file, &|| real(file));
-    "File_delete", (name: *const c_char, info: Handle) => |real| delete(name, &|| real(name, info));
+    "File_delete", (name: *const c_char, info: Handle) => |real| delete(late::text(name), &|| real(name, info));
     "File_sync", (file: Handle) => |real| on_file(file, Counter::FAILED_SYNCS, &|| real(file), &|_, _, entry| {
         entry.sync();
         entry.count(Counter::SYNCS, 1);
@@ -43,8 +43,8 @@ wrap! {
         };
 }
 
-fn named(name: *const c_char) -> Option<Target> {
-    let name = late::text(name)?;
+fn named(name: Option<&[u8]>) -> Option<Target> {
+    let name = name?;
     guard::contained(|| upper::file(Some(upper::without_file_system(name)).filter(|path| !path.is_empty())?))?
 }
 
@@ -52,7 +52,7 @@ fn named(name: *const c_char) -> Option<Target> {
 /// The arguments must be those of `real`.
 unsafe fn open(
     comm: Handle,
-    name: *const c_char,
+    name: Option<&[u8]>,
     mode: c_int,
     info: Handle,
     file: *const Handle,
@@ -95,7 +95,7 @@ unsafe fn close(file: *const Handle, real: &dyn Fn() -> c_int) -> c_int {
     on_file(handle, Counter::FAILED_OTHERS, &real, &|_, _, entry| entry.close())
 }
 
-fn delete(name: *const c_char, real: &dyn Fn() -> c_int) -> c_int {
+fn delete(name: Option<&[u8]>, real: &dyn Fn() -> c_int) -> c_int {
     let Some(target) = Mpi::get().and_then(|_| named(name)) else { return real() };
     on_target(target, Counter::FAILED_OTHERS, real, &|entry| count_metadata(entry, Counter::UNLINKS))
 }

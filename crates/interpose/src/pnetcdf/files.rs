@@ -31,8 +31,8 @@ enum Action {
 }
 
 wrap! {
-    fn ncmpi_create(comm: usize, path: *const c_char, mode: c_int, info: usize, id: *mut c_int) = |real| open(path, true, id, real);
-    fn ncmpi_open(comm: usize, path: *const c_char, mode: c_int, info: usize, id: *mut c_int) = |real| open(path, false, id, real);
+    fn ncmpi_create(comm: usize, path: *const c_char, mode: c_int, info: usize, id: *mut c_int) = |real| open(text(path), true, id, real);
+    fn ncmpi_open(comm: usize, path: *const c_char, mode: c_int, info: usize, id: *mut c_int) = |real| open(text(path), false, id, real);
     fn ncmpi_close(id: c_int) = |real| close(id, real);
     fn ncmpi_abort(id: c_int) = |real| close(id, real);
     fn ncmpi_redef(id: c_int) = |real| act(id, Action::Mode(Some(Counter::REDEFS)), real);
@@ -43,17 +43,18 @@ wrap! {
     fn ncmpi_wait_all(id: c_int, count: c_int, requests: usize, statuses: usize) = |real| act(id, Action::Wait(Counter::COLL_WAITS), real);
 }
 
-fn open(path: *const c_char, creates: bool, id: *const c_int, real: &dyn Fn() -> c_int) -> c_int {
+/// # Safety
+/// If `real` succeeds, it has stored the file's id at `id`.
+unsafe fn open(path: Option<&[u8]>, creates: bool, id: *const c_int, real: &dyn Fn() -> c_int) -> c_int {
     let Some(pnetcdf) = Pnetcdf::traced() else { return real() };
-    let target = guard::contained(|| {
-        upper::file(upper::without_file_system(text(path).filter(|path| !path.is_empty())?))
-    });
+    let target =
+        guard::contained(|| upper::file(upper::without_file_system(path.filter(|path| !path.is_empty())?)));
     let Some(target) = target.flatten() else { return real() };
     timed(Layer::PnetcdfFile, Some(target), real, |status, ended| {
         if status != SUCCESS {
             return ended.record(target, |entry| entry.failed(Counter::FAILED_OPENS));
         }
-        // SAFETY: PnetCDF has just stored the id there.
+        // SAFETY: as the caller promises.
         let id = unsafe { *id };
         let file = File { id, target, variables: Handles::default(), counted: Default::default() };
         ended.record(target, |entry| {

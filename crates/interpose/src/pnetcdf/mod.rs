@@ -54,15 +54,18 @@ impl Pnetcdf {
 }
 
 /// Exports a function. The body gets a closure that makes the real call, and returns what that returned.
+/// It may rely on whatever the function's own contract promises of its arguments.
 macro_rules! wrap {
     ($(fn $name:ident($($argument:ident: $type:ty),*) = |$real:ident| $body:expr;)*) => {$(
+        #[allow(unused_unsafe, clippy::macro_metavars_in_unsafe)]
         #[unsafe(no_mangle)]
         unsafe extern "C-unwind" fn $name($($argument: $type),*) -> c_int {
             let found = $crate::late::real!($name: unsafe extern "C-unwind" fn($($type),*) -> c_int);
             let Some(found) = found else { return $crate::pnetcdf::ABSENT };
             // SAFETY: the program's own arguments.
             let $real = &|| unsafe { found($($argument),*) };
-            $body
+            // SAFETY: the body asks no more of the arguments than the real function does.
+            unsafe { $body }
         }
     )*};
 }

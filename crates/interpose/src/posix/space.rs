@@ -10,7 +10,7 @@ use libc::{off_t, size_t};
 use super::call::Effect::{Change, Handle, Sync};
 use super::call::{At, Effect, error_of, on_descriptor, on_descriptor_with, on_path, timed};
 use super::{Opaque, Path};
-use crate::descriptors::{self, Descriptor};
+use crate::descriptors::{self, AtomicNamed, Descriptor};
 use crate::names::Named;
 use crate::wrap::wrap;
 use crate::{guard, thread};
@@ -44,9 +44,17 @@ fn returning_error(fd: c_int, effect: Effect, real: impl FnOnce() -> c_int) -> c
     on_descriptor_with(fd, effect, real, |error| error, |_, _, _| {})
 }
 
-/// The start, end and file of the latest shared mappings, for `msync`. An unmapped one stays until it is replaced:
+struct Mapping {
+    start: AtomicUsize,
+    end: AtomicUsize,
+    named: AtomicNamed,
+}
+
+/// The latest shared mappings, for `msync`. An unmapped one stays until it is replaced:
 /// whatever is synced at its address later is a newer mapping, which is found first.
-static MAPPINGS: [[AtomicUsize; 3]; 128] = [const { [const { AtomicUsize::new(0) }; 3] }; _];
+static MAPPINGS: [Mapping; 128] =
+    [const { Mapping { start: AtomicUsize::new(0), end: AtomicUsize::new(0), named: AtomicNamed::new() } };
+        _];
 static MAPPINGS_MADE: AtomicUsize = AtomicUsize::new(0);
 
 fn map(fd: c_int, len: size_t, flags: c_int, real: impl FnOnce() -> *mut c_void) -> *mut c_void {
@@ -57,8 +65,9 @@ fn map(fd: c_int, len: size_t, flags: c_int, real: impl FnOnce() -> *mut c_void)
         descriptors::known(fd).filter(|_| start != libc::MAP_FAILED && flags & libc::MAP_SHARED != 0)
     {
         let mapping = &MAPPINGS[MAPPINGS_MADE.fetch_add(1, Relaxed) % MAPPINGS.len()];
-        let values = [start.addr(), start.addr() + len, descriptors::encode(named)];
-        mapping.iter().zip(values).for_each(|(word, value)| word.store(value, Relaxed));
+        mapping.start.store(start.addr(), Relaxed);
+        mapping.end.store(start.addr() + len, Relaxed);
+        mapping.named.store(Some(named), Relaxed);
     }
     start
 }
@@ -66,11 +75,10 @@ fn map(fd: c_int, len: size_t, flags: c_int, real: impl FnOnce() -> *mut c_void)
 fn sync_mapping(address: usize, real: impl FnOnce() -> c_int) -> c_int {
     let made = MAPPINGS_MADE.load(Relaxed);
     let newest_first = (made.saturating_sub(MAPPINGS.len())..made).rev();
-    let mut mappings =
-        newest_first.map(|at| MAPPINGS[at % MAPPINGS.len()].each_ref().map(|word| word.load(Relaxed)));
-    let named = mappings
-        .find(|&[start, end, _]| (start..end).contains(&address))
-        .and_then(|[.., named]| descriptors::decode(named));
+    let named = newest_first
+        .map(|at| &MAPPINGS[at % MAPPINGS.len()])
+        .find(|mapping| (mapping.start.load(Relaxed)..mapping.end.load(Relaxed)).contains(&address))
+        .and_then(|mapping| mapping.named.load(Relaxed));
     let Some(Named::File(file)) = named else { return real() };
     let (result, span) = timed(Layer::Posix, Activity::Sync, file.id(), real);
     if let Some(span) = span {

@@ -64,9 +64,8 @@ impl Environment {
 
     /// The path that was given to `exec`. rustix would find it through `dlsym`, which start-up must not call.
     pub(crate) fn executed_file() -> &'static [u8] {
-        // SAFETY: this only reads what the kernel gave the process.
-        let address = unsafe { libc::getauxval(libc::AT_EXECFN) } as usize;
-        crate::late::text(std::ptr::with_exposed_provenance(address)).unwrap_or_default()
+        // SAFETY: the entry is 0, or a string that the kernel put on the first stack.
+        unsafe { crate::late::text(libc::getauxval(libc::AT_EXECFN) as *const c_char) }.unwrap_or_default()
     }
 
     /// The command line, from the loader's list if we were given it.

@@ -13,7 +13,7 @@ use iotrace_counters::Layer;
 use iotrace_counters::state::{Access, File, Place, Span, rarely};
 
 use super::buffer::Buffer;
-use crate::descriptors::{self, Descriptor, borrow};
+use crate::descriptors::{self, AtomicNamed, Descriptor, borrow};
 use crate::names::{self, Named};
 use crate::posix::data::count_untracked;
 use crate::{clock, thread};
@@ -27,7 +27,7 @@ pub(crate) struct Stream {
     pub(super) file: AtomicUsize,
     /// [`NOBODY`], [`SEVERAL`], or the address of the only thread's block.
     pub(super) user: AtomicUsize,
-    named: AtomicUsize,
+    named: AtomicNamed,
     pub(super) position: AtomicI64,
     /// By direction: where the buffer stood after the last call.
     marks: [AtomicUsize; 2],
@@ -87,7 +87,7 @@ impl Stream {
 
     #[inline(always)]
     pub(super) fn tracked(&self) -> Option<&'static File> {
-        descriptors::decode(self.named.load(Relaxed))?.file()
+        self.named.load(Relaxed)?.file()
     }
 
     /// Moves the position past a call's bytes. Returns where they were, and how many are new.
@@ -114,7 +114,7 @@ impl Stream {
 
     #[inline(never)]
     pub(super) fn count(&self, direction: Direction, bytes: i64, place: Place, span: Option<Span>) {
-        match descriptors::decode(self.named.load(Relaxed)) {
+        match self.named.load(Relaxed) {
             Some(Named::File(file)) => {
                 let access = Access { direction, bytes, span, place: Some(place) };
                 thread::counting(|slot| slot.count_data(file, Layer::Stdio, access));
@@ -141,7 +141,7 @@ pub(super) fn count_inlined(stream: &Stream, buffer: &Buffer, alone: bool) {
     for (direction, bytes) in [(Read, read), (Write, written)] {
         let (offset, bytes) = stream.advance(direction, bytes);
         if bytes > 0 {
-            thread::counting(|slot| match descriptors::decode(stream.named.load(Relaxed)) {
+            thread::counting(|slot| match stream.named.load(Relaxed) {
                 Some(Named::File(file)) => {
                     slot.entry(file, Layer::Stdio).inlined(direction, offset, bytes, clock::now())
                 }
@@ -189,7 +189,7 @@ pub(super) fn describe(
     let (stream, address) = (&descriptor.stream, ptr::from_ref(buffer).addr());
     // A racing thread may have got here first.
     if stream.file.load(Acquire) != address {
-        stream.named.store(descriptors::encode(named), Relaxed);
+        stream.named.store(Some(named), Relaxed);
         stream.position.store(position, Relaxed);
         stream.returned.store(0, Relaxed);
         stream.user.store(NOBODY, Relaxed);

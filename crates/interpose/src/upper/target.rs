@@ -1,12 +1,13 @@
 //! The files and datasets that calls of the upper layers are counted in.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 use iotrace_counters::Kind;
 use iotrace_counters::state::File;
 
+use crate::descriptors::AtomicNamed;
 use crate::names::{self, Named};
-use crate::{descriptors, thread};
+use crate::thread;
 
 /// A file or dataset. It stays valid for ever, also across `fork`.
 #[derive(Clone, Copy)]
@@ -20,16 +21,16 @@ impl Target {
 
 /// Relaxed: whoever reads it has been given the handle that it belongs to, after it was set.
 #[derive(Default)]
-pub(crate) struct TargetCell(AtomicUsize);
+pub(crate) struct TargetCell(AtomicNamed);
 
 impl TargetCell {
     #[inline(always)]
     pub(crate) fn get(&self) -> Option<Target> {
-        descriptors::decode(self.0.load(Relaxed))?.file().map(Target)
+        self.0.load(Relaxed)?.file().map(Target)
     }
 
     pub(crate) fn set(&self, target: Option<Target>) {
-        self.0.store(target.map_or(0, |target| descriptors::encode(Named::File(target.0))), Relaxed);
+        self.0.store(target.map(|target| Named::File(target.0)), Relaxed);
     }
 }
 
