@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 
 static int differs_between_runs(const char *variable) {
-    const char *prefixes[] = {"IOTRACE_", "LD_PRELOAD=", "PWD=", "TMPDIR="};
+    const char *prefixes[] = {"IOTRACE_", "LD_PRELOAD=", "PWD=", "TMPDIR=", "XDG_CACHE_HOME="};
     for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
         if (strncmp(variable, prefixes[i], strlen(prefixes[i])) == 0)
             return 1;

@@ -1,6 +1,6 @@
 //! Exact numbers from logs, by file and counter.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
@@ -16,12 +16,19 @@ impl Sandbox {
     #[track_caller]
     pub fn logs(&self) -> Log {
         let paths = self.log_paths();
-        assert!(!paths.is_empty(), "there is no log; the state folder has {:?}", self.state_paths());
+        assert!(!paths.is_empty(), "there is no log; the state folder has {:?}", self.spooled_paths());
         let open =
             |path: &PathBuf| Log::open(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
         let log = Log::join(paths.iter().map(open));
         assert!(log.damage.is_empty(), "a log is damaged: {:?}", log.damage);
         log
+    }
+
+    /// The codes of what the logs in the log folder say on a topic, such as what they lack.
+    #[track_caller]
+    pub fn fact_codes(&self, topic: &str) -> BTreeSet<String> {
+        let runs = self.logs().runs;
+        runs.iter().flat_map(|run| run.facts_on(topic)).map(|fact| fact.subject.to_string()).collect()
     }
 
     /// [`Records::matching`] in all logs in the log folder.

@@ -95,8 +95,15 @@ impl Sandbox {
     }
 
     /// The files in the state folder and below it, sorted.
-    pub fn state_paths(&self) -> Vec<PathBuf> {
+    pub fn spooled_paths(&self) -> Vec<PathBuf> {
         files_below(&self.state_dir())
+    }
+
+    /// Those of them that are the states of processes.
+    pub fn state_paths(&self) -> Vec<PathBuf> {
+        let mut files = self.spooled_paths();
+        files.retain(|file| file.extension().is_some_and(|extension| extension == "state"));
+        files
     }
 
     /// The only log in the log folder.
@@ -129,7 +136,7 @@ impl Sandbox {
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         for (name, _) in env::vars_os() {
-            let prefixes = ["IOTRACE_", "SLURM_", "PBS_", "LSB_", "LD_PRELOAD"];
+            let prefixes = ["IOTRACE_", "SLURM_", "PBS_", "LSB_", "FLUX_", "LD_PRELOAD"];
             if prefixes.iter().any(|prefix| name.as_encoded_bytes().starts_with(prefix.as_bytes())) {
                 command.env_remove(name);
             }
@@ -140,6 +147,7 @@ impl Sandbox {
             .env_remove("LD_LIBRARY_PATH")
             .env("PWD", self.work_dir())
             .env("TMPDIR", self.temp_dir())
+            .env("XDG_CACHE_HOME", self.temp_dir())
             .env("IOTRACE_LOGDIR", self.log_dir())
             .env("IOTRACE_STATEDIR", self.state_dir());
         command

@@ -24,6 +24,8 @@ enum Entry {
     Preload,
     /// `iotrace run` with these options.
     Run(Vec<OsString>),
+    /// Preloaded after the launcher.
+    Ranks,
     Bare,
 }
 
@@ -126,6 +128,12 @@ impl Traced {
         self
     }
 
+    /// Preload in the ranks but not in their launcher, as when the program is linked with the library.
+    pub fn in_ranks_only(mut self) -> Self {
+        self.entry = Entry::Ranks;
+        self
+    }
+
     /// Set no preload: for comparison, or for a program that is linked with the library.
     pub fn bare(mut self) -> Self {
         self.entry = Entry::Bare;
@@ -173,6 +181,9 @@ impl Traced {
             words.push("--".into());
         }
         words.extend(self.launcher.iter().map(Into::into));
+        if matches!(self.entry, Entry::Ranks) {
+            words.extend(["env".into(), format!("LD_PRELOAD={}", library_path().display()).into()]);
+        }
         let preload = matches!(self.entry, Entry::Preload);
         let emulator = emulation::emulator(preload);
         words.extend(emulator.iter().flatten().cloned());

@@ -3,7 +3,6 @@
 use std::env;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 /// An empty variable counts as unset.
 pub(crate) fn path(variable: &str) -> Option<PathBuf> {
@@ -20,20 +19,8 @@ pub(crate) fn log_folder() -> PathBuf {
     path("IOTRACE_LOGDIR").unwrap_or_else(|| ".".into())
 }
 
-/// What `%u` stands for in `IOTRACE_LOGDIR`.
-pub(crate) fn user() -> String {
-    let named =
-        ["USER", "LOGNAME"].into_iter().find_map(|name| env::var(name).ok().filter(|user| !user.is_empty()));
-    named.unwrap_or_else(|| rustix::process::getuid().as_raw().to_string())
-}
-
 /// `IOTRACE_LOGMODE`.
 pub(crate) fn log_mode() -> u32 {
     let chosen = env::var("IOTRACE_LOGMODE").ok().and_then(|mode| u32::from_str_radix(mode.trim(), 8).ok());
     chosen.filter(|&mode| mode <= 0o777).unwrap_or(0o600)
-}
-
-/// Unix time in nanoseconds.
-pub(crate) fn now() -> i64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as i64)
 }

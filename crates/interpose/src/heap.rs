@@ -50,7 +50,7 @@ fn map_with(flags: MapFlags, bytes: usize) -> Option<*mut u8> {
 }
 
 /// # Safety
-/// The range came from [`map`], and nothing uses it any more.
+/// The range is a mapping of ours, and nothing uses it any more.
 pub(crate) unsafe fn unmap(start: *mut u8, bytes: usize) {
     // SAFETY: as the caller promises.
     let _ = unsafe { mm::munmap(start.cast(), bytes) };

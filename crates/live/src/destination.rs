@@ -1,25 +1,35 @@
-//! Where a log goes, what it is called, and how it appears whole or not at all.
+//! Where a log goes, and how it gets there: whole or not at all, and synced before its source is removed.
 
-use std::io::{self, BufWriter, Write};
+use std::io;
 
-use iotrace_counters::{NANOS_PER_SECOND, Text};
-use rustix::fs::{self, FileType, FlockOperation, Mode, OFlags, RenameFlags};
+use iotrace_counters::Text;
+use rustix::fs::{self, Mode, OFlags, RenameFlags};
 use rustix::io::Errno;
-use rustix::thread::{Timespec, nanosleep};
 use serde::{Deserialize, Serialize};
 
-use crate::Identity;
-use crate::system::{Fd, Limited, make_folders, parent};
-use iotrace_logfmt::EXTENSION;
+use crate::file_writer::{Durability, FileWriter, Fill, PIECE_LEN};
+use crate::system::{self, Fd, base_name, parent, path_in};
+use crate::{Lock, LogName};
+
+/// A node's log is looked for among so many names. In a larger folder a job may get a second one.
+const SEARCHED_NAMES: usize = 20_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Destination {
     /// Absolute.
     pub folder: Text,
+    /// Set if `folder` is the job's own, which the job may rename or remove: its inode.
+    pub job_folder: Option<u64>,
     /// Absolute: the exact path for the job's log. It overrides `folder`.
     pub file: Option<Text>,
+    /// Whether anything at `file` gives way, but for a log of the same job.
+    pub replaces: bool,
     /// Permission bits.
     pub mode: u32,
+    /// A folder through which other hosts give their parts to the job's leader, for as long as it exists.
+    pub handover: Option<Text>,
+    /// The leader is `iotrace run`, which takes the logs of MPI launches too.
+    pub held: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,184 +39,138 @@ pub enum Published {
     Beside(Text),
 }
 
+impl Published {
+    pub fn path(&self) -> &Text {
+        let (Self::At(path) | Self::Beside(path)) = self;
+        path
+    }
+}
+
+/// A log of ours that can be added to.
+struct OpenEnd {
+    inode: u64,
+    /// Without what a writer that was killed left half done. Its source is still there, to be added again.
+    len: u64,
+}
+
 impl Destination {
-    /// The folder that the log will be in.
+    /// The folder that the log is meant to be in.
     pub fn place(&self) -> &[u8] {
         self.file.as_ref().map_or(&self.folder, |file| parent(file))
     }
 
-    /// The log's path unless an exact one was asked for. It is the same whoever writes the log, and whenever.
-    pub fn path_for(&self, process: &Identity, start: i64) -> Text {
-        let program =
-            process.run.command.first().and_then(|program| program.rsplit(|&byte| byte == b'/').next());
-        let [year, month, day, hour, minute, second] = civil(start);
-        let name = format!(
-            "/{}_{}_{year:04}{month:02}{day:02}T{hour:02}{minute:02}{second:02}Z_{:016x}.{EXTENSION}",
-            for_file_name(program.unwrap_or_default()),
-            for_file_name(&process.run.job_id),
-            process.id,
-        );
-        Text([self.place(), name.as_bytes()].concat())
-    }
-
-    /// Makes what `write` writes the log of `process`, which started at `start`. Nothing is ever overwritten.
-    /// Logs of one job that ask for the same exact path are joined there.
-    pub fn publish(
-        &self,
-        process: &Identity,
-        start: i64,
-        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> io::Result<Published> {
-        let path = self.path_for(process, start);
-        // A fixed name, so that whoever finishes this log after a kill also clears the remains away.
-        let draft = [self.place(), b"/.", &path[self.place().len() + 1..], b".part"].concat();
-        let fd = self.create(&draft)?;
-        let published = self.fill(&fd, write).and_then(|len| {
-            if let Some(file) = &self.file
-                && (rename_if_free(&draft, file).is_ok() || join(&fd, len, file, &process.run.job_id).is_ok())
-            {
+    /// Makes a log of what `fill` writes, or adds that to the log that the job has there already. `fill` is called
+    /// at most once.
+    pub fn publish(&self, name: &LogName, fill: Fill) -> io::Result<Published> {
+        let folder = self.existing_place()?;
+        let Some(file) = &self.file else { return self.publish_in(&folder, name, fill).map(Published::At) };
+        let lock_name = [b"/.", base_name(file), b".lock"].concat();
+        if let Ok(lock) = Lock::take(Text([&folder[..], &lock_name].concat())) {
+            if let Some(end) = open_end(file, &name.job_id) {
+                FileWriter::append(file, end.inode, end.len, &lock, fill)?;
                 return Ok(Published::At(file.clone()));
             }
-            match rename_if_free(&draft, &path) {
-                // The process got this far before it died.
-                Ok(()) | Err(Errno::EXIST) if self.file.is_none() => Ok(Published::At(path)),
-                Ok(()) | Err(Errno::EXIST) => Ok(Published::Beside(path)),
-                Err(error) => Err(error.into()),
+            if self.replaces || fs::lstat(&file[..]).is_err() {
+                let path = self.create(&folder, name, file.clone(), Some(&lock), fill)?;
+                return Ok(if path == *file { Published::At(path) } else { Published::Beside(path) });
             }
-        });
-        let _ = fs::unlink(&draft[..]);
-        published
-    }
-
-    fn create(&self, draft: &[u8]) -> Result<Fd, Errno> {
-        let create = || Fd::open(draft, OFlags::RDWR | OFlags::CREATE | OFlags::EXCL);
-        create().or_else(|error| {
-            match error {
-                Errno::NOENT => make_folders(self.place(), Mode::from_raw_mode(0o777))?,
-                Errno::EXIST => fs::unlink(draft)?,
-                _ => return Err(error),
-            }
-            create()
-        })
-    }
-
-    fn fill(&self, fd: &Fd, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<u64> {
-        // Some file systems have no permissions to set.
-        let _ = fs::fchmod(fd, Mode::from_raw_mode(self.mode & 0o777));
-        let mut out = BufWriter::new(Limited::new(fd, 0));
-        write(&mut out)?;
-        out.flush()?;
-        // NFS reports a lack of space only later, by when the state would be gone.
-        if fs::fstatfs(fd).is_ok_and(|file_system| file_system.f_type == fs::NFS_SUPER_MAGIC) {
-            fs::fdatasync(fd)?;
         }
-        Ok(out.get_ref().offset)
+        self.publish_in(&folder, name, fill).map(Published::Beside)
+    }
+
+    /// Removes what a process that was killed had written of its log.
+    pub(crate) fn remove_draft(&self, name: &LogName) {
+        let _ = fs::unlink(&path_in(self.place(), &name.hidden("draft"))[..]);
+    }
+
+    /// A folder for logs is made if it is missing. The job's own is followed, and never made again.
+    fn existing_place(&self) -> Result<Text, Errno> {
+        let place = self.place();
+        if fs::stat(place).err() != Some(Errno::NOENT) {
+            return Ok(place.into());
+        }
+        let Some(inode) = self.job_folder.filter(|_| self.file.is_none()) else {
+            return system::make_folders(place, Mode::from_raw_mode(0o775)).map(|()| place.into());
+        };
+        if fs::stat(c".").is_ok_and(|here| here.st_ino == inode)
+            && let Ok(here) = rustix::process::getcwd(Vec::new())
+        {
+            return Ok(Text(here.into_bytes()));
+        }
+        let mut above =
+            std::iter::successors(Some(place), |&path| Some(parent(path)).filter(|&up| up != path));
+        above.find(|&folder| fs::stat(folder).is_ok()).map(Text::from).ok_or(Errno::NOENT)
+    }
+
+    fn publish_in(&self, folder: &[u8], name: &LogName, fill: Fill) -> io::Result<Text> {
+        if !name.may_exist {
+            return self.create(folder, name, path_in(folder, &name.file_name()), None, fill);
+        }
+        let Ok(lock) = Lock::take(path_in(folder, &name.hidden("lock"))) else {
+            return self.publish_in(folder, &name.unforeseeable(), fill);
+        };
+        let (names, ending) = (system::names_in(folder, SEARCHED_NAMES).unwrap_or_default(), name.ending());
+        let logs = names.iter().filter(|found| found.ends_with(&ending)).map(|found| path_in(folder, found));
+        match logs.filter_map(|path| Some((open_end(&path, &name.job_id)?, path))).next() {
+            Some((end, path)) => FileWriter::append(&path, end.inode, end.len, &lock, fill).map(|()| path),
+            None => self.create(folder, name, path_in(folder, &name.file_name()), Some(&lock), fill),
+        }
+    }
+
+    /// Returns where the log is: at `wanted`, unless that is taken.
+    fn create(
+        &self,
+        folder: &[u8],
+        name: &LogName,
+        wanted: Text,
+        lock: Option<&Lock>,
+        fill: Fill,
+    ) -> io::Result<Text> {
+        let (mut draft, spare) = (path_in(folder, &name.hidden("draft")), name.unforeseeable());
+        if fs::lstat(&draft[..]).is_ok() && fs::unlink(&draft[..]).is_err() {
+            draft = path_in(folder, &spare.hidden("draft"));
+        }
+        FileWriter::create(&draft, self.mode, Durability::Synced, lock, fill)?;
+        let placed = if self.replaces && self.file.as_ref() == Some(&wanted) {
+            fs::rename(&draft[..], &wanted[..]).map(|()| wanted)
+        } else {
+            rename_if_free(&draft, wanted)
+                .or_else(|_| rename_if_free(&draft, path_in(folder, &spare.file_name())))
+        };
+        Ok(placed.inspect_err(|_| _ = fs::unlink(&draft[..]))?)
     }
 }
 
-fn rename_if_free(from: &[u8], to: &[u8]) -> Result<(), Errno> {
-    match fs::renameat_with(fs::CWD, from, fs::CWD, to, RenameFlags::NOREPLACE) {
-        // Network file systems lack that flag, and some lack hard links too.
-        Err(Errno::INVAL | Errno::NOSYS | Errno::PERM) => match fs::link(from, to) {
-            Err(_) if fs::lstat(to).is_err() => fs::rename(from, to),
-            linked => linked,
+fn rename_if_free(from: &[u8], to: Text) -> Result<Text, Errno> {
+    match fs::renameat_with(fs::CWD, from, fs::CWD, &to[..], RenameFlags::NOREPLACE) {
+        Ok(()) => {}
+        Err(Errno::EXIST) => return Err(Errno::EXIST),
+        // File systems and sandboxes refuse that flag with various errors, and some lack hard links too.
+        Err(_) => match fs::link(from, &to[..]) {
+            Ok(()) => _ = fs::unlink(from),
+            Err(_) if fs::lstat(&to[..]).is_err() => fs::rename(from, &to[..])?,
+            Err(error) => return Err(error),
         },
-        renamed => renamed,
     }
+    Ok(to)
 }
 
-/// Appends the draft to `file`, if that is our own log of the same job.
-fn join(draft: &Fd, len: u64, file: &[u8], job_id: &Text) -> io::Result<()> {
-    let log = Fd::open(file, OFlags::RDWR | OFlags::NOFOLLOW | OFlags::NONBLOCK)?;
-    let stat = fs::fstat(&log)?;
-    let ours =
-        FileType::from_raw_mode(stat.st_mode).is_file() && stat.st_uid == rustix::process::geteuid().as_raw();
-    if !ours || iotrace_logfmt::first_job_id(&log.read_to_end(1 << 20)?).as_ref() != Some(job_id) {
-        return Err(io::ErrorKind::AlreadyExists.into());
-    }
-    lock(&log)?;
-    let end = fs::fstat(&log)?.st_size as u64;
-    let (mut out, mut buffer) = (Limited::new(&log, end), vec![0; 64 << 10]);
-    let copied = (|| {
-        while out.offset - end < len {
-            match rustix::io::pread(draft, &mut buffer[..], out.offset - end)? {
-                0 => return Err(io::ErrorKind::UnexpectedEof.into()),
-                read => out.write_all(&buffer[..read])?,
-            }
-        }
-        Ok(())
-    })();
-    copied.or_else(|error| fs::ftruncate(&log, end).map_err(io::Error::from).and(Err(error)))
-}
+/// `None` unless `path` is this user's log of that job.
+fn open_end(path: &[u8], job_id: &Text) -> Option<OpenEnd> {
+    let (log, stat) = Fd::open_owned(path, OFlags::RDWR, system::user()).ok()?;
+    let size = stat.st_size as u64;
+    let start = log.read_at(0, size.min(PIECE_LEN as u64) as usize).ok()?;
+    iotrace_logfmt::first_job_id(&start).filter(|found| found == job_id)?;
 
-/// Gives up after some seconds: a stopped process may hold the lock.
-fn lock(fd: &Fd) -> Result<(), Errno> {
-    for _ in 0..2500 {
-        match fs::flock(fd, FlockOperation::NonBlockingLockExclusive) {
-            Err(Errno::WOULDBLOCK) => drop(nanosleep(&Timespec { tv_sec: 0, tv_nsec: 2_000_000 })),
-            result => return result,
-        }
-    }
-    Err(Errno::TIMEDOUT)
-}
-
-/// A program or a job id as it stands in the name of a log.
-pub fn for_file_name(text: &[u8]) -> String {
-    let plain = |&byte: &u8| {
-        if byte.is_ascii_alphanumeric() || b"._+".contains(&byte) { char::from(byte) } else { '-' }
-    };
-    let name: String =
-        text.iter().take(64).map(plain).skip_while(|&first| matches!(first, '.' | '-')).collect();
-    if name.is_empty() { "unknown".to_owned() } else { name }
-}
-
-/// Expands `%Y`, `%m` and `%d` to the date in UTC, `%u` to `user`, and `%%` to `%`.
-pub fn expand_folder(mut template: &[u8], unix_nanos: i64, user: &[u8]) -> Text {
-    let [year, month, day, ..] = civil(unix_nanos);
-    let mut folder = Vec::new();
-    while let Some(&byte) = template.split_off_first() {
-        match (byte, template.first()) {
-            (b'%', Some(b'Y')) => folder.extend(format!("{year:04}").bytes()),
-            (b'%', Some(b'm')) => folder.extend(format!("{month:02}").bytes()),
-            (b'%', Some(b'd')) => folder.extend(format!("{day:02}").bytes()),
-            (b'%', Some(b'u')) => folder.extend(user),
-            (b'%', Some(b'%')) => folder.push(b'%'),
-            _ => {
-                folder.push(byte);
-                continue;
-            }
-        }
-        template.split_off_first();
-    }
-    Text(folder)
-}
-
-/// Year, month, day, hour, minute and second in UTC. Local time would need libc's locks and allocator.
-fn civil(unix_nanos: i64) -> [i64; 6] {
-    let seconds = unix_nanos.max(0) / NANOS_PER_SECOND;
-    // Up to 2100, every four years from 1970 have the same number of days.
-    let cycles = (seconds / 86_400 / 1461).min(32);
-    let (mut year, mut month, mut days) = (1970 + 4 * cycles, 1, seconds / 86_400 - 1461 * cycles);
+    let mut mark = Vec::new();
+    iotrace_logfmt::write_end(&mut mark).ok()?;
+    let (mut end, mut span) = (size, mark.len());
     loop {
-        let leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-        let length = [31, 28 + i64::from(leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month - 1];
-        if days < length {
-            return [year, month as i64, days + 1, seconds / 3600 % 24, seconds / 60 % 60, seconds % 60];
+        let from = end.saturating_sub(span as u64);
+        let bytes = log.read_at(from, (end - from) as usize).ok()?;
+        if let Some(at) = bytes.windows(mark.len()).rposition(|window| window == mark) {
+            return Some(OpenEnd { inode: stat.st_ino, len: from + (at + mark.len()) as u64 });
         }
-        days -= length;
-        (year, month) = if month == 12 { (year + 1, 1) } else { (year, month + 1) };
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn folders_expand_to_the_date_and_user() {
-        let last_second_of_a_leap_day = 1_709_251_199 * NANOS_PER_SECOND;
-        assert_eq!(civil(last_second_of_a_leap_day), [2024, 2, 29, 23, 59, 59]);
-        let folder = expand_folder(b"/logs/%Y/%m/%d/%u/100%%/%x%", last_second_of_a_leap_day, b"me");
-        assert_eq!(folder, "/logs/2024/02/29/me/100%/%x%".into());
+        (end, span) = (Some(from).filter(|&from| from > 0)? + mark.len() as u64 - 1, PIECE_LEN);
     }
 }

@@ -1,16 +1,14 @@
-//! What a state says of its process, and whether that process is still alive.
+//! What a state says of its process.
 
+use iotrace_counters::Text;
 use iotrace_counters::state::{State, View};
-use iotrace_counters::{NANOS_PER_SECOND, Text};
-use rustix::fs::OFlags;
-use rustix::io::Errno;
-use rustix::process::{Pid, test_kill_process};
+use iotrace_logfmt::{Ending, Fact, RunInfo, Traffic, payload};
+use rustix::process::{getppid, getuid};
+use rustix::time::ClockId;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::Destination;
-use crate::system::{self, Fd};
-use iotrace_logfmt::{Ending, Fact, RunInfo, Traffic, payload};
+use crate::{Destination, Job, Life, Machine, system};
 
 /// Something that the library keeps in the state for whoever writes the log.
 pub trait Keep: Serialize + DeserializeOwned {
@@ -38,9 +36,48 @@ pub struct Identity {
     pub pid: u32,
     pub parent_pid: u32,
     pub machine: Machine,
+    /// Unix time in nanoseconds.
+    pub start: i64,
     /// Nanoseconds since boot when the state was made. A later process with the same pid started after that.
     pub uptime: i64,
     pub destination: Destination,
+    /// The scheduler's name for the job, which under `iotrace run` is not the job's id. Empty if there is none.
+    pub scheduler_job: Text,
+}
+
+impl Identity {
+    /// Of this process, as a run of its own. `clock` reads one of the kernel's clocks.
+    pub fn new(job: &Job, command: Vec<Text>, id: u64, clock: fn(ClockId) -> i64) -> Self {
+        let (job_id, directory) = (job.id.clone(), job.directory.clone());
+        Self {
+            run: RunInfo {
+                id,
+                job_id,
+                uid: getuid().as_raw(),
+                command,
+                directory,
+                ranks: 1,
+                ..RunInfo::default()
+            },
+            id,
+            rank: 0,
+            pid: system::pid(),
+            parent_pid: getppid().map_or(0, |parent| parent.as_raw_nonzero().get() as u32),
+            machine: Machine::this(),
+            start: clock(ClockId::Realtime),
+            uptime: clock(ClockId::Boottime),
+            destination: job.destination.clone(),
+            scheduler_job: job.scheduler_job.clone(),
+        }
+    }
+
+    pub(crate) fn is_this_process(&self, here: &Machine) -> bool {
+        self.pid == system::pid() && self.machine == *here
+    }
+
+    pub fn life(&self, here: &Machine) -> Life {
+        here.life_of(&self.machine, self.pid, self.uptime)
+    }
 }
 
 /// Kept when the process begins to write its log.
@@ -62,79 +99,4 @@ impl Keep for Farewell {
 
 impl Keep for Vec<Fact> {
     const LABEL: u8 = 3;
-}
-
-/// Where a pid has its meaning.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Machine {
-    pub host: Text,
-    /// Empty if unknown.
-    pub boot_id: Text,
-    /// 0 if unknown.
-    pid_namespace: u64,
-}
-
-impl Machine {
-    pub fn this() -> Self {
-        let mut buffer = [0; 36];
-        Self {
-            host: rustix::system::uname().nodename().to_bytes().into(),
-            boot_id: system::read_start(c"/proc/sys/kernel/random/boot_id", &mut buffer)
-                .unwrap_or_default()
-                .into(),
-            pid_namespace: rustix::fs::stat(c"/proc/self/ns/pid").map_or(0, |stat| stat.st_ino),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Life {
-    Alive,
-    /// A zombie is dead, and so is a process of an earlier boot.
-    Dead,
-    /// It ran on another host or in another pid namespace, so there is no telling.
-    Elsewhere,
-}
-
-impl Identity {
-    pub fn life(&self, here: &Machine) -> Life {
-        let there = &self.machine;
-        let known = !here.boot_id.is_empty() && !there.boot_id.is_empty();
-        if there.host != here.host {
-            Life::Elsewhere
-        } else if known && there.boot_id != here.boot_id {
-            Life::Dead
-        } else if there.pid_namespace != here.pid_namespace
-            && there.pid_namespace * here.pid_namespace.min(1) != 0
-        {
-            Life::Elsewhere
-        } else if self.is_running() {
-            Life::Alive
-        } else {
-            Life::Dead
-        }
-    }
-
-    fn is_running(&self) -> bool {
-        let Some(pid) = i32::try_from(self.pid).ok().and_then(Pid::from_raw) else { return false };
-        if test_kill_process(pid) == Err(Errno::SRCH) {
-            return false;
-        }
-        let stat =
-            Fd::open(format!("/proc/{}/stat", self.pid), OFlags::RDONLY).and_then(|fd| fd.read_to_end(4096));
-        // In doubt it is alive: its state must not be taken from it.
-        stat.ok().and_then(|stat| self.is_described_by(&stat)).unwrap_or(true)
-    }
-
-    fn is_described_by(&self, stat: &[u8]) -> Option<bool> {
-        /// The unit of times in `/proc`, whatever the kernel's own.
-        const TICKS_PER_SECOND: i64 = 100;
-        // The program's name comes before the fields, and may hold blanks and brackets.
-        let fields = str::from_utf8(stat.rsplit(|&byte| byte == b')').next()?).ok()?;
-        let fields: Vec<_> = fields.split_ascii_whitespace().collect();
-        let (threads, started) = (fields.get(17)?.parse::<u32>().ok()?, fields.get(19)?.parse::<i64>().ok()?);
-        // A process whose first thread has ended shows as a zombie while the others run.
-        let zombie = matches!(fields[0], "Z" | "X") && threads <= 1;
-        Some(!zombie && started.saturating_mul(NANOS_PER_SECOND / TICKS_PER_SECOND) <= self.uptime)
-    }
 }

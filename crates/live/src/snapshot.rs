@@ -1,23 +1,23 @@
 //! A process's state, read as a run.
 
 use std::io;
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use iotrace_counters::state::{Finding, Image, InProgress, State, StateError, View};
 use iotrace_counters::{Layer, Rank, Record};
-use rustix::fs::{FileType, OFlags};
+use rustix::fs::OFlags;
+use rustix::io::Errno;
 
 use crate::account::Account;
 use crate::system::{self, Fd};
-use crate::{Farewell, Identity, Keep, Published};
-use iotrace_logfmt::{Ending, Fact, Log, Process, Run, Schema, Thread, Traced, Traffic, topic};
+use crate::{Farewell, Identity, Keep, Label, Part};
+use iotrace_logfmt::{Ending, Fact, Process, Run, Schema, Thread, Traced, Traffic, topic};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SnapshotError {
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    #[error("it belongs to another user")]
-    NotOurs,
+    #[error("{}", system::cause(&io::Error::from(*.0)))]
+    System(#[from] Errno),
     #[error("its process had not finished setting it up")]
     Unfinished,
     #[error("it is not an iotrace state")]
@@ -44,17 +44,25 @@ impl Snapshot {
 
     /// Copies a state file. It must be this user's own, and no link.
     pub fn open(path: &Path) -> Result<Self, SnapshotError> {
-        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK;
-        let fd = Fd::open(path, flags).map_err(io::Error::from)?;
-        let stat = rustix::fs::fstat(&fd).map_err(io::Error::from)?;
-        if stat.st_uid != rustix::process::geteuid().as_raw() {
-            return Err(SnapshotError::NotOurs);
-        }
-        let limit = State::MEMORY.end() * 2;
-        if !FileType::from_raw_mode(stat.st_mode).is_file() || stat.st_size as usize > limit {
+        Self::open_owned(path.as_os_str().as_bytes(), system::user())
+    }
+
+    pub(crate) fn open_owned(path: &[u8], owner: u32) -> Result<Self, SnapshotError> {
+        Self::open_start(path, owner, *State::MEMORY.end() * 2)
+    }
+
+    /// The identity and whether the process is active, from no more than the start of its state.
+    pub(crate) fn glance(path: &[u8], owner: u32) -> Result<(Identity, bool), SnapshotError> {
+        let start = Self::open_start(path, owner, 128 << 10)?;
+        Ok((start.identity.clone(), start.is_active()))
+    }
+
+    fn open_start(path: &[u8], owner: u32, limit: usize) -> Result<Self, SnapshotError> {
+        let (fd, stat) = Fd::open_owned(path, OFlags::RDONLY, owner)?;
+        if stat.st_size as usize > *State::MEMORY.end() * 2 {
             return Err(SnapshotError::Foreign);
         }
-        Self::from_bytes(&fd.read_to_end(limit).map_err(io::Error::from)?)
+        Self::from_bytes(&fd.read_at(0, limit.min(stat.st_size as usize))?)
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, SnapshotError> {
@@ -88,10 +96,12 @@ impl Snapshot {
         self.view(|view| view.in_progress())
     }
 
-    /// Writes this process's own log, where it was meant to go.
-    pub fn save(&self) -> io::Result<Published> {
-        let log = Log::from(self.to_run());
-        self.identity.destination.publish(&self.identity, self.start(), |mut out| log.write(&mut out))
+    pub fn label(&self) -> Label {
+        Label { identity: self.identity.clone(), start: self.start(), end: system::now() }
+    }
+
+    pub fn to_part(&self) -> Part {
+        Part { label: self.label(), log: self.to_run().into() }
     }
 
     /// The process has [`Ending::Died`] unless it got as far as writing its log.
@@ -144,7 +154,7 @@ impl Snapshot {
                 run.push_event(&Traced { rank: process.rank, thread, event });
                 run.compact();
             }
-            run.facts.extend(<Vec<Fact>>::kept_in(view).flatten().chain(shortcomings(view)));
+            run.facts.extend(<Vec<Fact>>::kept_in(view).flatten().chain(self.shortcomings(view)));
             run.processes.push(process);
         });
         run
@@ -186,15 +196,20 @@ impl Snapshot {
         process.seen += process.unnamed;
         process
     }
-}
 
-fn shortcomings(view: View) -> impl Iterator<Item = Fact> {
-    let full = "Memory for counters ran out, so some files are counted together as <condensed>. Totals of calls \
+    fn shortcomings(&self, view: View) -> impl Iterator<Item = Fact> {
+        let full = "Memory for counters ran out, so some files are counted together as <condensed>. Totals of calls \
                 and bytes are exact. Raise IOTRACE_MEMORY to give each file its own record.";
-    let lost = "Some calls are missing: they came when memory had run out, or during an exec that failed.";
-    let facts = [
-        (view.is_full(), topic::DEGRADED, "memory-cap", full),
-        (view.lost_calls(), topic::INCOMPLETE, "lost-calls", lost),
-    ];
-    facts.into_iter().filter(|fact| fact.0).map(|(_, topic, code, text)| Fact::new(topic, code, text))
+        let lost =
+            "Some calls are missing: they came when memory had run out, or during an exec that failed.";
+        let cut = "A process's counters outgrew their share of the state folder, and those beyond it were lost with the \
+               process. Set IOTRACE_STATEDIR to a folder with more room.";
+        let is_cut = view.outgrew_file() && matches!(self.source, Source::Copy(_));
+        let facts = [
+            (is_cut, topic::INCOMPLETE, iotrace_logfmt::STATE_CUT_SHORT, cut),
+            (view.is_full(), topic::DEGRADED, "memory-cap", full),
+            (view.lost_calls(), topic::INCOMPLETE, "lost-calls", lost),
+        ];
+        facts.into_iter().filter(|fact| fact.0).map(|(_, topic, code, text)| Fact::new(topic, code, text))
+    }
 }

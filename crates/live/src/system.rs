@@ -2,11 +2,12 @@
 
 use std::ffi::CStr;
 use std::fmt;
-use std::io::{self, Write};
+use std::io;
+use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, IntoRawFd, OwnedFd};
 
 use iotrace_counters::{NANOS_PER_SECOND, Text};
-use rustix::fs::{Mode, OFlags};
+use rustix::fs::{FileType, Mode, OFlags, RawDir, Stat};
 use rustix::io::{Errno, retry_on_intr};
 use rustix::path::Arg;
 use rustix::process::{Resource, getrlimit};
@@ -23,6 +24,35 @@ impl Fd {
     pub fn open(path: impl Arg, flags: OFlags) -> Result<Self, Errno> {
         let flags = flags | OFlags::CLOEXEC | OFlags::NOCTTY;
         rustix::fs::open(path, flags, Mode::RUSR | Mode::WUSR).map(|fd| Self(Some(fd)))
+    }
+
+    /// Opens a regular file of the user `owner`, and no link to one.
+    pub(crate) fn open_owned(path: &[u8], flags: OFlags, owner: u32) -> Result<(Self, Stat), Errno> {
+        let fd = Self::open(path, flags | OFlags::NOFOLLOW | OFlags::NONBLOCK)?;
+        let stat = rustix::fs::fstat(&fd)?;
+        if is_owned(&stat, FileType::RegularFile, owner) { Ok((fd, stat)) } else { Err(Errno::PERM) }
+    }
+
+    /// Network file systems report a full quota only here.
+    #[allow(unsafe_code)]
+    pub(crate) fn close(&mut self) -> Result<(), Errno> {
+        // SAFETY: the descriptor is ours, and is not used again.
+        self.0.take().map_or(Ok(()), |fd| unsafe { rustix::io::try_close(fd.into_raw_fd()) })
+    }
+
+    /// Reads `len` bytes at `offset`, or as many as there are.
+    pub(crate) fn read_at(&self, offset: u64, len: usize) -> Result<Vec<u8>, Errno> {
+        let (mut bytes, mut filled) = (Vec::new(), 0);
+        bytes.try_reserve_exact(len).map_err(|_| Errno::NOMEM)?;
+        bytes.resize(len, 0);
+        while filled < len {
+            match retry_on_intr(|| rustix::io::pread(self, &mut bytes[filled..], offset + filled as u64))? {
+                0 => break,
+                read => filled += read,
+            }
+        }
+        bytes.truncate(filled);
+        Ok(bytes)
     }
 
     /// Reads up to `limit` bytes.
@@ -46,40 +76,8 @@ impl AsFd for Fd {
 }
 
 impl Drop for Fd {
-    #[allow(unsafe_code)]
     fn drop(&mut self) {
-        if let Some(fd) = self.0.take() {
-            // SAFETY: the descriptor is ours, and is not used again.
-            unsafe { rustix::io::close(fd.into_raw_fd()) };
-        }
-    }
-}
-
-/// Writes to a file, and fails rather than pass the file size limit, which would raise `SIGXFSZ`.
-pub(crate) struct Limited<'a> {
-    fd: &'a Fd,
-    pub(crate) offset: u64,
-    limit: u64,
-}
-
-impl<'a> Limited<'a> {
-    pub(crate) fn new(fd: &'a Fd, offset: u64) -> Self {
-        Self { fd, offset, limit: file_size_limit() }
-    }
-}
-
-impl Write for Limited<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.offset + bytes.len() as u64 > self.limit {
-            return Err(Errno::FBIG.into());
-        }
-        let written = rustix::io::pwrite(self.fd, bytes, self.offset)?;
-        self.offset += written as u64;
-        Ok(written)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        let _ = self.close();
     }
 }
 
@@ -90,6 +88,7 @@ pub fn cause(error: &io::Error) -> impl fmt::Display {
         Some(Errno::MFILE | Errno::NFILE) => out.write_str("too many open files"),
         Some(Errno::IO) => out.write_str("input/output error"),
         Some(Errno::NOENT) => out.write_str("no such file or directory"),
+        Some(Errno::TIMEDOUT) => out.write_str("another process holds a lock on it"),
         Some(Errno::FBIG) => out.write_str("the file size limit is too low"),
         _ => write!(out, "{kind}"),
     })
@@ -109,6 +108,74 @@ pub fn read_start<'a>(path: &CStr, buffer: &'a mut [u8]) -> Option<&'a [u8]> {
 pub fn nanos(clock: ClockId) -> i64 {
     let time = clock_gettime(clock);
     time.tv_sec * NANOS_PER_SECOND + time.tv_nsec
+}
+
+/// Unix time in nanoseconds.
+pub fn now() -> i64 {
+    nanos(ClockId::Realtime)
+}
+
+/// Unix time in nanoseconds.
+pub(crate) fn modified(stat: &Stat) -> i64 {
+    stat.st_mtime.saturating_mul(NANOS_PER_SECOND).saturating_add(stat.st_mtime_nsec as i64)
+}
+
+/// Sets the time of modification to the present. It follows no link.
+pub(crate) fn touch(path: &[u8]) {
+    let present = rustix::fs::Timespec { tv_sec: 0, tv_nsec: rustix::fs::UTIME_NOW };
+    let times = rustix::fs::Timestamps { last_access: present, last_modification: present };
+    let _ = rustix::fs::utimensat(rustix::fs::CWD, path, &times, rustix::fs::AtFlags::SYMLINK_NOFOLLOW);
+}
+
+pub fn pid() -> u32 {
+    rustix::process::getpid().as_raw_nonzero().get() as u32
+}
+
+/// The user whose files this process makes.
+pub fn user() -> u32 {
+    rustix::process::geteuid().as_raw()
+}
+
+pub(crate) fn is_owned(stat: &Stat, kind: FileType, owner: u32) -> bool {
+    FileType::from_raw_mode(stat.st_mode) == kind && stat.st_uid == owner
+}
+
+/// The first `limit` names in a folder, without those that are not UTF-8: we make none.
+pub(crate) fn names_in(folder: &[u8], limit: usize) -> Result<Vec<String>, Errno> {
+    let fd = Fd::open(folder, OFlags::DIRECTORY)?;
+    let mut buffer = [MaybeUninit::uninit(); 8192];
+    let (mut entries, mut names) = (RawDir::new(&fd, &mut buffer), Vec::new());
+    while names.len() < limit
+        && let Some(entry) = entries.next().transpose()?
+    {
+        let name = entry.file_name().to_str().ok().filter(|name| !matches!(*name, "." | ".."));
+        names.extend(name.map(str::to_owned));
+    }
+    Ok(names)
+}
+
+pub(crate) fn path_in(folder: &[u8], name: &str) -> Text {
+    Text([folder, b"/", name.as_bytes()].concat())
+}
+
+pub fn base_name(path: &[u8]) -> &[u8] {
+    path.rsplit(|&byte| byte == b'/').next().unwrap_or(path)
+}
+
+/// `path` from the root, without empty and `.` parts. `None` if it leaves no room for a name of ours.
+pub fn absolute(path: &[u8], here: &[u8]) -> Option<Text> {
+    const MAX_LEN: usize = 3800;
+    let base = if path.starts_with(b"/") { &[][..] } else { here };
+    let parts = [base, path].into_iter().flat_map(|path| path.split(|&byte| byte == b'/'));
+    let mut joined: Vec<u8> = parts
+        .filter(|part| !matches!(part, [] | [b'.']))
+        .flat_map(|part| b"/".iter().chain(part))
+        .copied()
+        .collect();
+    if joined.is_empty() {
+        joined.push(b'/');
+    }
+    (joined.len() <= MAX_LEN).then_some(Text(joined))
 }
 
 /// Makes a folder and any that are missing above it.

@@ -28,6 +28,11 @@ impl Fact {
     }
 }
 
+/// The code of a [degraded](topic::DEGRADED) rank that gave up waiting for the others. Readers do its reduction.
+pub const NOT_REDUCED: &str = "not-reduced";
+/// The code of an [incomplete](topic::INCOMPLETE) process that died with only some of its counters in a file.
+pub const STATE_CUT_SHORT: &str = "state-cut-short";
+
 pub mod topic {
     /// Subject: `iotrace`, `MPI`, `HDF5`, `PnetCDF` or `Darshan`. Value: its version.
     pub const VERSION: &str = "version";

@@ -20,15 +20,14 @@ mod striping;
 
 pub use error::{Damage, ReadError};
 pub use events::Traced;
-pub use fact::{Fact, topic};
-pub use log::{Log, write_start};
+pub use fact::{Fact, NOT_REDUCED, STATE_CUT_SHORT, topic};
+pub use log::{Log, write_end, write_start};
 pub use process::{Ending, Process, Thread, Traffic};
 pub use read::first_job_id;
 pub use run::{Mount, Run, RunInfo};
 pub use schema::Schema;
 pub use striping::{Component, Striping};
 
-use log::write_end;
 use records::{RecordDecoder, RecordEncoder};
 
 /// The version of the container. New counters, layers, facts and kinds of section need no new one.

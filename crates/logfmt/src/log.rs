@@ -1,5 +1,6 @@
 //! A whole log, and the joining of several.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
@@ -24,6 +25,7 @@ impl From<Run> for Log {
 
 impl Log {
     /// Joins logs. Parts of one run become one run, and a process that is in two logs is counted once.
+    /// A launch whose ranks gave up waiting for each other is reduced as soon as all are there.
     pub fn join(logs: impl IntoIterator<Item = Log>) -> Log {
         let mut joined = Log::default();
         let mut parts = Vec::new();
@@ -31,20 +33,26 @@ impl Log {
             parts.extend(log.runs);
             joined.damage.extend(log.damage);
         }
-        // Where parts overlap, the fullest is the one to keep.
-        parts.sort_by_key(|part| std::cmp::Reverse((part.processes.len(), part.sections.len())));
+        parts.iter_mut().for_each(Run::attribute_sections);
+        // Where parts overlap, the fullest is the one to keep, and one that can be taken apart the one to yield.
+        parts.sort_by_cached_key(|part| {
+            (part.is_divisible(), Reverse((part.processes.len(), part.sections.len())))
+        });
         let mut places = BTreeMap::new();
         let mut seen = BTreeSet::new();
-        for part in parts {
-            let ids = || part.processes.iter().map(|process| (part.info.id, process.id));
-            match ids().filter(|id| seen.contains(id)).count() {
-                0 => seen.extend(ids()),
+        for mut part in parts {
+            let run = part.info.id;
+            let is_known = |process: u64| seen.contains(&(run, process));
+            match part.processes.iter().filter(|process| is_known(process.id)).count() {
+                0 => {}
                 known if known == part.processes.len() => continue,
+                _ if part.is_divisible() => part.remove_processes(is_known),
                 _ => {
                     joined.damage.push(Damage::Overlap);
                     continue;
                 }
             }
+            seen.extend(part.processes.iter().map(|process| (run, process.id)));
             let place = *places.entry(part.info.id).or_insert(joined.runs.len());
             match joined.runs.get_mut(place) {
                 Some(run) => run.join(part),
@@ -53,6 +61,7 @@ impl Log {
         }
         for run in &mut joined.runs {
             run.processes.sort_by_key(|process| (process.rank, process.start));
+            crate::reduce::catch_up(run);
         }
         joined.runs.sort_by_cached_key(Run::start);
         joined
@@ -76,6 +85,6 @@ pub fn write_start(out: &mut impl Write) -> io::Result<()> {
 }
 
 /// What a log ends with. A reader that misses it knows that the log was cut short.
-pub(crate) fn write_end(out: &mut impl Write) -> io::Result<()> {
+pub fn write_end(out: &mut impl Write) -> io::Result<()> {
     Section::new(kind::END, Vec::new()).write(0, out)
 }

@@ -151,11 +151,32 @@ impl Run {
         self.sections.extend((!bytes.is_empty()).then(|| Section::new(kind::EVENTS, bytes)));
     }
 
-    /// Moves the records into a run that has nothing else.
-    pub(crate) fn split_off_records(&mut self) -> Run {
+    /// Moves the records into a run that has nothing else, but for those known to be of a process that is `spared`.
+    pub(crate) fn split_off_records(&mut self, spared: impl Fn(u64) -> bool) -> Run {
         self.close_records();
-        let sections = self.sections.extract_if(.., |section| section.kind == kind::RECORDS).collect();
+        let is_taken =
+            |section: &mut Section| section.kind == kind::RECORDS && !section.process.is_some_and(&spared);
+        let sections = self.sections.extract_if(.., is_taken).collect();
         Self { sections, ..Self::default() }
+    }
+
+    /// In a run of one process, notes that all sections are that one's, which lasts through a [join](Self::join).
+    pub(crate) fn attribute_sections(&mut self) {
+        self.close_records();
+        self.close_events();
+        if let [only] = &self.processes[..] {
+            self.sections.iter_mut().for_each(|section| section.process = Some(only.id));
+        }
+    }
+
+    pub(crate) fn is_divisible(&self) -> bool {
+        self.sections.iter().all(|section| section.process.is_some())
+    }
+
+    /// Only for a run that [is divisible](Self::is_divisible).
+    pub(crate) fn remove_processes(&mut self, is_unwanted: impl Fn(u64) -> bool) {
+        self.processes.retain(|process| !is_unwanted(process.id));
+        self.sections.retain(|section| !section.process.is_some_and(&is_unwanted));
     }
 
     /// Adds other processes of the same run.

@@ -48,6 +48,8 @@ pub(crate) mod kind {
 #[derive(Clone, Debug)]
 pub(crate) struct Section {
     pub(crate) kind: u16,
+    /// The id of the one process that it is of, where that is known. It is not stored.
+    pub(crate) process: Option<u64>,
     deflated: bool,
     raw_len: usize,
     /// So many bytes at the start are not worth deflating.
@@ -57,7 +59,7 @@ pub(crate) struct Section {
 
 impl Section {
     pub(crate) fn new(kind: u16, raw: Vec<u8>) -> Self {
-        Self { kind, deflated: false, raw_len: raw.len(), noise_len: 0, stored: raw }
+        Self { kind, process: None, deflated: false, raw_len: raw.len(), noise_len: 0, stored: raw }
     }
 
     /// Only the last `len` bytes are worth deflating.
@@ -175,6 +177,13 @@ impl<'a> Header<'a> {
         }
         let deflated = encoding == 1;
         let raw_len = if deflated { raw_len } else { stored_len };
-        Ok(Section { kind: self.kind(), deflated, raw_len, noise_len: 0, stored: stored.to_vec() })
+        Ok(Section {
+            kind: self.kind(),
+            process: None,
+            deflated,
+            raw_len,
+            noise_len: 0,
+            stored: stored.to_vec(),
+        })
     }
 }

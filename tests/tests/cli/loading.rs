@@ -34,17 +34,18 @@ fn what_is_no_log_gets_one_line_and_exit_2() {
 #[test]
 fn with_no_argument_it_takes_all_logs_of_the_newest_job_on_any_date() {
     let sandbox = Sandbox::new();
+    let user = sandbox.tool("id", ["-un"]).stdout.trim_end().to_owned();
     let logs = [("2031/12/30", "old", 1), ("2031/12/31", "new", 10), ("2032/01/01", "new", 100)];
     for (date, job, bytes) in logs {
         let run = launch(job, bytes as u64, 1, &[write(0, "/work/out", bytes, 1)]);
-        let path = save(&sandbox, &format!("{date}/me/app_{job}_{bytes}.iotrace"), run);
+        let path = save(&sandbox, &format!("{date}/{user}/app_{job}_{bytes}.iotrace"), run);
         File::open(path)
             .unwrap()
             .set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(bytes as u64))
             .unwrap();
     }
     let settings =
-        ["USER=me", "IOTRACE_LOGDIR=%Y/%m/%d/%u", cli_path().to_str().unwrap(), "summary", "--json"]
+        ["USER=other", "IOTRACE_LOGDIR=%Y/%m/%d/%u", cli_path().to_str().unwrap(), "summary", "--json"]
             .map(String::from);
     let summary = sandbox.tool("env", settings).succeeds().json();
     assert_eq!((&summary["job_id"], &summary["bytes_written"]), (&"new".into(), &110.into()));

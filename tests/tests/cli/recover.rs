@@ -1,6 +1,7 @@
 //! `iotrace recover`.
 
-use std::path::PathBuf;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
 use std::{fs, thread};
 
 use iotrace_live::{Life, Machine, Snapshot};
@@ -17,9 +18,9 @@ fn crashed() -> Job {
     Traced::program("library/endings.c").arg("abort").run_to_any_end()
 }
 
-/// An MPI job of three ranks, all killed.
+/// An MPI job of three ranks, all killed, with no traced launcher to log them.
 fn killed_launch(stack: &Stack) -> Job {
-    let running = Traced::program("cli/ranks.c").arg("wait").mpi(stack, 3).spawn();
+    let running = Traced::program("cli/ranks.c").arg("wait").mpi(stack, 3).in_ranks_only().spawn();
     running.wait_for_output("ready");
     // The launcher ends the others.
     let first = running.stdout().split(' ').nth(1).unwrap().parse().unwrap();
@@ -37,6 +38,12 @@ fn state_of_rank(job: &Job, rank: u32) -> PathBuf {
         Snapshot::open(path).is_ok_and(|state| state.identity.run.mpi && state.identity.rank == rank)
     };
     job.state_paths().into_iter().find(is_it).unwrap()
+}
+
+/// Into a spool that has been published and removed.
+fn put_back(state: &Path, bytes: &[u8]) {
+    fs::DirBuilder::new().mode(0o700).create(state.parent().unwrap()).unwrap();
+    fs::write(state, bytes).unwrap();
 }
 
 /// Changes the bytes of a state as if it had been made elsewhere or by another process.
@@ -84,10 +91,22 @@ fn a_process_whose_first_thread_has_ended_is_alive() {
 #[test]
 fn straight_after_an_abort_every_rank_is_recovered() {
     for stack in Stack::all() {
-        let job = Traced::program("cli/ranks.c").arg("abort").mpi(&stack, 3).run_to_any_end();
+        let job = Traced::program("cli/ranks.c").arg("abort").mpi(&stack, 3).in_ranks_only().run_to_any_end();
         let outcome = job.cli(["recover"]).succeeds();
         assert!(outcome.stderr.contains("recovered 3 processes"), "on {stack}: {outcome}");
         assert_eq!(job.file("rank-?.dat").get("POSIX_BYTES_WRITTEN"), 300);
+    }
+}
+
+#[test]
+fn a_traced_launcher_logs_the_ranks_that_it_outlives() {
+    for stack in Stack::all() {
+        let running = Traced::program("cli/ranks.c").arg("abort").mpi(&stack, 3).spawn();
+        // MPICH's launcher ends first, and leaves that to its daemon.
+        wait_until("the spool is published", || running.has_exited() && running.spooled_paths().is_empty());
+        let job = running.wait();
+        assert_eq!(job.file("rank-?.dat").get("POSIX_BYTES_WRITTEN"), 300, "on {stack}");
+        assert_eq!(job.log_paths().len(), 1, "on {stack}");
     }
 }
 
@@ -120,7 +139,7 @@ fn concurrent_recoveries_join_the_ranks_into_one_log() {
         assert_eq!(fs::read_dir(job.log_dir()).unwrap().count(), 1);
         assert_eq!(job.file("rank-?.dat").get("POSIX_BYTES_WRITTEN"), 300);
         assert!(job.cli(["summary"]).succeeds().stdout.contains("Incomplete: 3 processes were killed"));
-        assert!(job.state_paths().is_empty());
+        assert!(job.spooled_paths().is_empty());
     }
 }
 
@@ -132,7 +151,7 @@ fn missing_ranks_are_named_and_join_when_they_turn_up() {
     assert!(job.cli(["recover"]).succeeds().stderr.contains("rank 1 of 3 is missing"));
     assert!(job.cli(["summary"]).succeeds().stdout.contains("rank 1 of 3 is missing"));
 
-    fs::rename(&aside, &state).unwrap();
+    put_back(&state, &fs::read(aside).unwrap());
     let job = job.recovered();
     assert_eq!((job.log_paths().len(), job.file("rank-?.dat").get("POSIX_BYTES_WRITTEN")), (1, 300));
     assert!(!job.cli(["summary"]).succeeds().stdout.contains("missing"));
@@ -145,10 +164,10 @@ fn a_recovery_that_was_killed_before_it_removed_a_state_counts_nothing_twice() {
     let bytes = fs::read(&state).unwrap();
     let job = job.recovered();
     let log = fs::read(job.log_path()).unwrap();
-    fs::write(&state, bytes).unwrap();
+    put_back(&state, &bytes);
     let job = job.recovered();
     assert_eq!(fs::read(job.log_path()).unwrap(), log);
-    assert!(job.state_paths().is_empty());
+    assert!(job.spooled_paths().is_empty());
 }
 
 #[test]
@@ -179,7 +198,7 @@ fn the_state_outlives_a_log_folder_that_is_gone() {
     assert!(job.cli(["recover"]).exits(2).stderr.contains("--log-dir"));
     let report = job.cli(["recover", "--json", "--log-dir", "elsewhere"]).succeeds().json();
     assert!(report["recovered"][0]["log"].as_str().unwrap().contains("/work/elsewhere/"));
-    assert!(job.state_paths().is_empty());
+    assert!(job.spooled_paths().is_empty());
 }
 
 #[test]
@@ -192,7 +211,7 @@ fn links_and_junk_are_not_taken_for_states() {
     job.cli(["recover"]).succeeds();
     assert!(job.log_paths().is_empty() && state.is_symlink());
 
-    let junk = job.state_dir().join("999999999-0.state");
+    let junk = state.with_file_name("999999999-0.state");
     fs::write(&junk, [1; 8192]).unwrap();
     assert!(job.cli(["recover"]).exits(2).stderr.contains("999999999-0.state") && junk.exists());
     // What a process leaves that is killed just after making the file.

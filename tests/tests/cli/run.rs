@@ -16,7 +16,7 @@ fn a_tree_of_processes_leaves_one_log_and_the_summary_on_stderr() {
     assert!(outcome.stderr.starts_with("err\n\nsh -c 'head -c 100"), "{outcome}");
     assert!(outcome.stderr.contains(job.log_path().to_str().unwrap()), "{outcome}");
     assert_eq!(job.file("?").get("POSIX_BYTES_WRITTEN") + job.file("?").get("STDIO_BYTES_WRITTEN"), 300);
-    assert!(job.state_paths().is_empty());
+    assert!(job.spooled_paths().is_empty());
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn it_passes_signals_on_recovers_and_dies_as_the_command_did() {
         assert_eq!(job.outcome.status.signal(), Some(signal.as_raw()), "{}", job.outcome);
         assert!(job.outcome.stderr.contains("Incomplete: 1 process was killed"), "{}", job.outcome);
         assert_eq!(job.file("out.dat").get("POSIX_BYTES_WRITTEN"), 100);
-        assert!(job.state_paths().is_empty());
+        assert!(job.spooled_paths().is_empty());
     }
 }
 
@@ -122,6 +122,6 @@ fn an_aborted_mpi_job_leaves_one_log_with_every_rank() {
         let job = Traced::program("cli/ranks.c").arg("abort").mpi(&stack, 3).through_run().run_to_any_end();
         assert!(!job.outcome.status.success() && job.outcome.stderr.contains("3 ranks"), "{}", job.outcome);
         assert_eq!((job.log_paths().len(), job.file("rank-?.dat").get("POSIX_BYTES_WRITTEN")), (1, 300));
-        assert!(job.state_paths().is_empty());
+        assert!(job.spooled_paths().is_empty());
     }
 }

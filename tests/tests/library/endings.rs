@@ -19,7 +19,7 @@ fn assert_logged_once(job: Job, signal: Option<Signal>) {
         1,
         "the log folder holds more than the log"
     );
-    assert!(job.state_paths().is_empty(), "state was left: {:?}", job.state_paths());
+    assert!(job.spooled_paths().is_empty(), "state was left: {:?}", job.spooled_paths());
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn switches_turn_tracing_off() {
     {
         let job = writer().env(name, value).run();
         assert_unharmed(&job);
-        assert!(job.log_paths().is_empty() && job.state_paths().is_empty(), "{name} left files");
+        assert!(job.log_paths().is_empty() && job.spooled_paths().is_empty(), "{name} left files");
     }
 }
 
@@ -88,5 +88,5 @@ fn children_log_where_the_first_process_started() {
 #[test]
 fn a_process_that_touches_no_tracked_file_leaves_nothing() {
     let job = Traced::command("cat").arg("/etc/passwd").run();
-    assert!(job.log_paths().is_empty() && job.state_paths().is_empty(), "{:?}", job.log_paths());
+    assert!(job.log_paths().is_empty() && job.spooled_paths().is_empty(), "{:?}", job.log_paths());
 }

@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use iotrace_tests::Traced;
+use iotrace_tests::{Traced, library_path};
 
 use crate::writer::{assert_fully_traced, writer_after};
 
@@ -13,26 +13,42 @@ fn mode(path: &Path) -> u32 {
 
 #[test]
 fn state_and_logs_are_private_whatever_the_umask() {
-    let job =
-        Traced::shell("umask 0; rm -r ../state; sh -c 'echo > out.dat; kill -KILL $$'").run_to_any_end();
-    let state = job.state_paths();
-    assert!(!state.is_empty());
+    let script = r#"umask 0; rmdir ../state; LD_PRELOAD="$0" exec sh -c 'echo > a; cp a b; kill -KILL $$'"#;
+    let job = Traced::shell(script).arg(library_path()).bare().run_to_any_end();
+    let state = job.spooled_paths();
+    assert_eq!(
+        (state.len(), mode(&job.state_dir())),
+        (3, 0o700),
+        "a leader, its state and a part: {state:?}"
+    );
     for file in state {
         assert_eq!([mode(&file), mode(file.parent().unwrap())], [0o600, 0o700], "{}", file.display());
     }
-    let job = job.recovered();
-    assert!(job.log_paths().iter().all(|log| mode(log) == 0o600));
+    assert_eq!(mode(&job.recovered().log_path()), 0o600);
 
     let job = writer_after("umask 0").run();
     assert_fully_traced(&job);
-    assert!(job.log_paths().iter().all(|log| mode(log) == 0o600));
+    assert_eq!(mode(&job.log_path()), 0o600);
 }
 
 #[test]
 fn a_site_can_open_logs_to_a_group() {
     let job = writer_after("umask 077").env("IOTRACE_LOGMODE", "0640").run();
     assert_fully_traced(&job);
-    assert!(job.log_paths().iter().all(|log| mode(log) == 0o640));
+    assert_eq!(mode(&job.log_path()), 0o640);
+}
+
+#[test]
+fn secrets_in_a_command_line_are_stored_nowhere() {
+    let words = ["--password=hunter2", "--api-key", "hunter2", "TOKEN=hunter2", "https://me:hunter2@host/x"];
+    let killed = Traced::shell("echo > out.dat; kill -KILL $$").arg("sh").args(words);
+    let job = killed.clone().run_to_any_end();
+    job.tool("grep", ["-rq", "password", "../state"]).succeeds();
+    job.tool("grep", ["-rq", "hunter2", "../state"]).exits(1);
+    for job in [job.recovered(), killed.through_run().run_to_any_end()] {
+        let shown = job.cli(["parse"]).succeeds().stdout + &job.outcome.stderr;
+        assert!(shown.contains("https://***@host/x") && !shown.contains("hunter2"), "{shown}");
+    }
 }
 
 #[test]
@@ -66,16 +82,6 @@ mod as_root {
             assert_fully_traced(&job);
             assert_eq!(job.read("modified"), "0\n", "after {plant}");
         }
-    }
-
-    #[test]
-    #[ignore = "needs root"]
-    fn a_child_that_becomes_another_user_keeps_state_in_that_users_folder() {
-        let program = Program::new("library/other-user.c").build();
-        let script = r#"mount -t tmpfs none /dev/shm; unset IOTRACE_STATEDIR
-            IOTRACE_LOGDIR=/dev/shm LD_PRELOAD="$0" "$1"; ls -d /dev/shm/iotrace-65534"#;
-        let shell = Traced::command("unshare").bare().args(["--mount", "sh", "-ec", script]);
-        assert_eq!(shell.arg(library_path()).arg(program).run().outcome.stderr, "");
     }
 
     #[test]

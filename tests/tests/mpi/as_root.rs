@@ -11,6 +11,7 @@ use iotrace_logfmt::Log;
 use iotrace_tests::{
     Family, Program, Records, Sandbox, Signal, Stack, Traced, cli_path, library_path, repository,
 };
+use walkdir::{DirEntry, WalkDir};
 
 use crate::launches::kill_ranks;
 use crate::{ranks_of, stacks};
@@ -102,8 +103,8 @@ impl Cluster {
     }
 
     fn files(&self, host: &str, folder: &str) -> Vec<PathBuf> {
-        let entries = fs::read_dir(self.folder.join(host).join(folder)).unwrap();
-        entries.map(|entry| entry.unwrap().path()).collect()
+        let entries = WalkDir::new(self.folder.join(host).join(folder)).into_iter().flatten();
+        entries.map(DirEntry::into_path).filter(|path| !path.is_dir()).collect()
     }
 
     #[track_caller]
@@ -149,9 +150,9 @@ fn run_unless_mpich_hangs(stack: &Stack, before: &[String]) -> Option<Cluster> {
         assert!(outcome.status.success(), "{outcome}");
         return Some(cluster);
     }
-    let has_finalized = |path: &PathBuf| Snapshot::open(path).is_ok_and(|state| !state.is_active());
+    let is_unlogged = |path: &PathBuf| Snapshot::open(path).is_ok_and(|state| state.is_active());
     let states = HOSTS.map(|(host, _)| cluster.files(host, "state"));
-    assert!(states.iter().flatten().all(has_finalized), "a rank is stuck in our reduction");
+    assert!(!states.iter().flatten().any(is_unlogged), "a rank is stuck in our reduction");
     running.signal_group(Signal::TERM);
     running.wait();
     None

@@ -14,17 +14,33 @@ fn assert_reduced(job: &Job, ranks: u32) {
     assert_eq!(job.file("shared.dat").on(Rank::All).get("MPIIO_BYTES_WRITTEN"), 100 * i64::from(ranks));
     assert_eq!(job.file("own-1.dat").on(Rank::One(1)).get("POSIX_BYTES_WRITTEN"), 10);
     assert_eq!(warnings(job), [] as [&str; 0]);
-    assert_eq!(job.state_paths().len(), 0);
+    assert_eq!(job.spooled_paths().len(), 0);
 }
 
+/// The launch wrote no log, so the node's has these ranks.
 #[track_caller]
 fn assert_logged_alone(job: &Job, ranks: &[u32]) {
-    assert_eq!(job.log_paths().len(), ranks.len());
+    job.log_path();
     assert_eq!(ranks_of(&only_run(job)), ranks);
-    for &rank in ranks {
-        assert_eq!(job.file("shared.dat").on(Rank::One(rank)).get("MPIIO_BYTES_WRITTEN"), 100);
-    }
-    assert_eq!(job.state_paths().len(), 0);
+    assert_eq!(job.file("shared.dat").get("MPIIO_BYTES_WRITTEN"), 100 * ranks.len() as i64);
+    assert_eq!(job.spooled_paths().len(), 0);
+}
+
+/// Every record's counters that don't depend on timing, by name and rank.
+fn counts(job: &Job) -> Vec<String> {
+    let is_timeless = |line: &&str| {
+        let timed = ["_F_", "LATENCY", "TIME", "FASTEST", "SLOWEST"];
+        line.contains(".dat") && !line.starts_with('#') && !timed.iter().any(|word| line.contains(word))
+    };
+    let without_id = |line: &str| {
+        let fields: Vec<_> = line.split('\t').collect();
+        format!("{} {} {} {}", fields[5].rsplit('/').next().unwrap(), fields[1], fields[3], fields[4])
+    };
+    let mut lines: Vec<_> =
+        job.cli(["parse"]).succeeds().stdout.lines().filter(is_timeless).map(without_id).collect();
+    lines.sort();
+    assert!(lines.contains(&"shared.dat -1 MPIIO_BYTES_WRITTEN 300".into()), "{lines:?}");
+    lines
 }
 
 fn warnings(job: &Job) -> Vec<&str> {
@@ -73,19 +89,27 @@ fn a_rank_without_the_library_is_given_up_on() {
 }
 
 #[test]
-fn a_rank_that_comes_after_the_others_gave_up_does_not_hang() {
+fn by_default_a_partly_traced_job_waits_for_seconds_and_names_the_missing_rank() {
+    let job = lacking(&Stack::open_mpi(), 1).time_limit(Duration::from_secs(60)).run();
+    assert_logged_alone(&job, &[0, 2]);
+    assert_eq!(warnings(&job), [] as [&str; 0]);
+    assert!(job.cli(["summary"]).succeeds().stdout.contains("rank 1 of 3 is missing"));
+}
+
+#[test]
+fn a_rank_that_comes_after_the_others_gave_up_is_reduced_as_if_it_had_been_in_time() {
     for stack in stacks() {
-        let job =
-            program("finalize.c", &stack, 2).args(["late", "3"]).env("IOTRACE_FINALIZE_TIMEOUT", "1").run();
-        // On a machine that is slow enough, the first rank is still waiting.
-        assert_eq!(ranks_of(&only_run(&job)), [0, 1]);
-        assert_eq!(job.file("shared.dat").get("MPIIO_BYTES_WRITTEN"), 200);
-        assert_eq!(warnings(&job).is_empty(), job.log_paths().len() == 1);
+        let traced = program("finalize.c", &stack, 3);
+        let late = traced.clone().args(["late", "3"]).env("IOTRACE_FINALIZE_TIMEOUT", "0.5").run();
+        assert_logged_alone(&late, &[0, 1, 2]);
+        assert_eq!(counts(&late), counts(&traced.run()));
+        let summary = late.cli(["summary"]).succeeds().stdout;
+        assert!(!summary.contains("Degraded") && !summary.contains("Incomplete"), "{summary}");
     }
 }
 
 #[test]
-fn a_timeout_of_zero_never_reduces() {
+fn a_timeout_of_zero_never_waits() {
     for stack in stacks() {
         let job = program("finalize.c", &stack, 2).env("IOTRACE_FINALIZE_TIMEOUT", "0").run();
         assert_logged_alone(&job, &[0, 1]);

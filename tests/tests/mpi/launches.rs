@@ -1,6 +1,7 @@
 //! Launchers leave no log, and each launch is one run, however its ranks end.
 
-use iotrace_tests::{Family, Program, Running, Sandbox, Signal, Stack, Traced, library_path};
+use iotrace_counters::Rank;
+use iotrace_tests::{Family, Program, Running, Sandbox, Signal, Stack, Traced, cli_path};
 use rustix::process::{Pid, kill_process};
 
 use crate::{only_run, program, ranks_of, stacks};
@@ -21,17 +22,10 @@ pub(crate) fn kill_ranks(running: &Running, ranks: usize) {
     iotrace_tests::wait_until("all ranks are dead", || pids().into_iter().all(iotrace_tests::is_dead));
 }
 
-/// The launcher lacks the library, as when the program is only linked with it.
-fn in_ranks_only(stack: &Stack, ranks: u32) -> Traced {
-    let built = Program::new("mpi/finalize.c").mpi(stack).build();
-    let preload = format!("LD_PRELOAD={}", library_path().display());
-    Traced::command("env").arg(preload).arg(built).mpi(stack, ranks).bare()
-}
-
 #[test]
 fn two_killed_launches_stay_two_runs() {
     for stack in stacks() {
-        for traced in [program("finalize.c", &stack, 2), in_ranks_only(&stack, 2)] {
+        for traced in [program("finalize.c", &stack, 2), program("finalize.c", &stack, 2).in_ranks_only()] {
             let sandbox = Sandbox::new();
             for _ in 0..2 {
                 let running = traced.clone().arg("pause").inside(&sandbox).spawn();
@@ -58,12 +52,47 @@ fn two_launches_from_one_script_are_two_runs_of_one_job() {
 }
 
 #[test]
-fn ranks_that_alone_have_the_library_agree_on_a_job_id() {
+fn ranks_that_alone_have_the_library_agree_on_their_job() {
     for stack in stacks() {
-        let job = in_ranks_only(&stack, 2).env("IOTRACE_FINALIZE_TIMEOUT", "0").run();
-        let id_in = |path| iotrace_logfmt::Log::open(path).unwrap().runs.remove(0).info.job_id;
-        let [first, second] = &job.log_paths()[..] else { panic!("{:?}", job.log_paths()) };
-        assert_eq!(id_in(first), id_in(second));
+        let job = program("finalize.c", &stack, 2).in_ranks_only().env("IOTRACE_FINALIZE_TIMEOUT", "0").run();
+        job.log_path();
+        assert_eq!(ranks_of(&only_run(&job)), [0, 1]);
+    }
+}
+
+#[test]
+fn run_as_each_task_of_a_launcher_gives_one_log_of_all() {
+    for stack in stacks() {
+        let built = Program::new("mpi/finalize.c").mpi(&stack).build();
+        let sandbox = Sandbox::new();
+        let tasks = Traced::command(cli_path()).args(["run", "-o", "../logs/job.iotrace", "--"]);
+        // The second launch replaces the log of the first.
+        for ranks in [2, 4] {
+            let job = tasks.clone().arg(&built).mpi(&stack, ranks).bare().inside(&sandbox).run();
+            assert_eq!((job.log_paths().len(), job.spooled_paths().len()), (1, 0));
+            assert_eq!(ranks_of(&only_run(&job)), Vec::from_iter(0..ranks));
+            assert_eq!(job.file("shared.dat").get("MPIIO_BYTES_WRITTEN"), 100 * i64::from(ranks));
+            assert_eq!(job.outcome.stderr.matches("\nRan ").count(), 1, "{}", job.outcome);
+        }
+        let job = tasks.args(["sh", "-c", "printf x >> plain.dat"]).mpi(&stack, 3).bare().run();
+        assert_eq!((job.log_paths().len(), job.file("plain.dat").get("POSIX_BYTES_WRITTEN")), (1, 3));
+    }
+}
+
+#[test]
+fn a_script_leaves_a_log_for_each_launch_and_one_for_the_rest() {
+    for stack in stacks() {
+        let built = Program::new("mpi/finalize.c").mpi(&stack).build();
+        let script = r#""$@"; cp own-0.dat a; ls "$IOTRACE_LOGDIR" | wc -l; "$@"; cp own-0.dat b"#;
+        let script =
+            Traced::shell(script).arg("sh").args(stack.launcher(2)).arg(built).envs(stack.environment());
+        let job = script.clone().run();
+        assert_eq!((&job.outcome.stdout[..], job.log_paths().len()), ("1\n", 3));
+        assert_eq!(job.file("{a,b}").get("POSIX_BYTES_WRITTEN"), 30);
+
+        let job = script.through_run().run();
+        assert_eq!((&job.outcome.stdout[..], job.log_paths().len()), ("0\n", 1));
+        assert_eq!(job.file("shared.dat").on(Rank::All).get("MPIIO_BYTES_WRITTEN"), 400);
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use iotrace_counters::Text;
-use iotrace_logfmt::{Damage, Ending, Run, topic};
+use iotrace_logfmt::{Damage, Ending, Run, STATE_CUT_SHORT, topic};
 use serde::Serialize;
 
 use super::Job;
@@ -28,6 +28,8 @@ pub enum Gap {
     },
     /// That many processes did not end by themselves. Their I/O up to then is in the log.
     Died(usize),
+    /// The same, where some of that I/O was lost with them.
+    DiedWithLoss(usize),
     Running(usize),
     /// What the log itself says is missing.
     Stated(Text),
@@ -53,6 +55,8 @@ impl fmt::Display for Gap {
             Self::Died(n) => {
                 write!(out, "{n} processes were killed or crashed; their I/O until then is counted")
             }
+            Self::DiedWithLoss(1) => out.write_str("1 process was killed or crashed"),
+            Self::DiedWithLoss(n) => write!(out, "{n} processes were killed or crashed"),
             Self::Running(1) => out.write_str("1 process was still running"),
             Self::Running(n) => write!(out, "{n} processes were still running"),
             Self::Stated(sentence) => write!(out, "{sentence}"),
@@ -84,7 +88,10 @@ impl Job {
         gaps.dedup();
         gaps.extend(self.runs().iter().filter_map(missing_ranks));
         let processes = || self.runs().iter().flat_map(|run| &run.processes);
-        for (ending, gap) in [(Ending::Died, Gap::Died as fn(_) -> _), (Ending::Running, Gap::Running)] {
+        let is_cut_short =
+            self.facts(topic::INCOMPLETE).iter().any(|fact| fact.subject == STATE_CUT_SHORT.into());
+        let died = if is_cut_short { Gap::DiedWithLoss } else { Gap::Died };
+        for (ending, gap) in [(Ending::Died, died), (Ending::Running, Gap::Running)] {
             let count = processes().filter(|process| process.ending == ending).count();
             gaps.extend((count > 0).then(|| gap(count)));
         }

@@ -2,18 +2,14 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Duration;
 
 use iotrace_analysis::units::counted;
 
 use crate::output::{self, Format};
-use crate::paths::shown;
+use crate::paths::{shown, text_of};
 use crate::state::{self, Recovered, Recovery};
 
-/// A launcher may return before its last ranks have got their signal.
-const GRACE_FOR_RANKS: Duration = Duration::from_secs(2);
-
-/// Turn the state of dead processes into logs, in the place where each would have written
+/// Write the logs of jobs that were killed, in the place where each would have
 #[derive(clap::Args)]
 #[command(after_help = "\
 It prints the path of each log. Live processes are left alone, and it is safe to run at any time.
@@ -28,6 +24,9 @@ pub(crate) struct Args {
     /// Like --job, and take your word that it has ended on the other hosts that share the state folder
     #[arg(long, value_name = "ID")]
     ended: Vec<String>,
+    /// The job was killed just now, as in an epilog. Its log then shows how long it ran
+    #[arg(long)]
+    just_ended: bool,
     /// Look in this folder [default: IOTRACE_STATEDIR, or your folder in /dev/shm]
     #[arg(long, value_name = "DIR")]
     state_dir: Option<PathBuf>,
@@ -43,8 +42,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         anyhow::bail!("{}: no such folder", shown(missing));
     }
     let folder = args.state_dir.unwrap_or_else(state::folder);
-    let recovery = Recovery { jobs: args.jobs, ended: args.ended, log_folder: args.log_dir };
-    recovery.wait(&folder, GRACE_FOR_RANKS, |report| !report.waiting.is_empty());
+    let recovery = Recovery {
+        jobs: args.jobs,
+        ended: args.ended,
+        log_folder: args.log_dir.map(std::path::absolute).transpose()?.as_deref().map(text_of),
+        killed_at: args.just_ended.then(iotrace_live::system::now),
+    };
     let report = recovery.run(&folder)?;
     if args.format.json {
         output::json(&report)?;

@@ -16,9 +16,10 @@ pub(crate) use filters::Filters;
 pub(crate) use presence::{Presence, Subject};
 pub(crate) use thresholds::ThresholdOptions;
 
-use crate::log_files;
 use crate::output::{self, progress};
 use crate::paths::shown;
+use crate::state::Pending;
+use crate::{log_files, settings};
 
 #[derive(clap::Args)]
 pub(crate) struct Logs {
@@ -40,8 +41,7 @@ impl Logs {
 
 /// The jobs in `paths`, oldest first and at least one. With no path: the newest job in the log folder.
 pub(crate) fn jobs(paths: &[PathBuf], selection: &Selection) -> anyhow::Result<Vec<Job>> {
-    let jobs =
-        if paths.is_empty() { newest_job(selection)? } else { Job::group(read_all(paths)?, selection) };
+    let jobs = if paths.is_empty() { newest_job(selection)? } else { Job::group(named(paths)?, selection) };
     if jobs.is_empty() {
         bail!("the log holds no job");
     }
@@ -61,6 +61,18 @@ pub(crate) fn one_job(paths: &[PathBuf], selection: &Selection) -> anyhow::Resul
             bail!("{}: these are {} jobs; name the logs of one", paths.join(", "), jobs.len())
         }
     }
+}
+
+/// With what running jobs are yet to publish there.
+fn named(paths: &[PathBuf]) -> anyhow::Result<Vec<Log>> {
+    let pending = Pending::bound_for(paths);
+    let is_awaited = |path: &PathBuf| {
+        pending.iter().any(|job| job.is_bound_for(path))
+            && (!path.exists() || log_files::named_by(path).is_err())
+    };
+    let mut logs = read_all(&paths.iter().filter(|path| !is_awaited(path)).cloned().collect::<Vec<_>>())?;
+    logs.extend(pending.iter().map(Pending::read).collect::<Result<Vec<_>, _>>()?);
+    Ok(logs)
 }
 
 /// Reads files and folders, and warns of damage. Only a file that is named itself must be readable.
@@ -105,12 +117,23 @@ pub(crate) fn report_damage(file: &Path, log: &Log) {
 }
 
 fn newest_job(selection: &Selection) -> anyhow::Result<Vec<Job>> {
-    let files = log_folder::logs()?;
-    let mut logs = read_all(&files[..1])?;
-    let last_run = logs.iter().flat_map(|log| &log.runs).next_back();
-    let id = last_run.map(|run| run.info.job_id.clone()).unwrap_or_default();
+    let (mut files, pending) = (log_folder::logs(), Pending::bound_for(&log_folder::places()));
+    let written = files.first().and_then(|file| file.metadata().ok()?.modified().ok());
+    let mut logs = Vec::new();
+    let id = match pending.iter().max_by_key(|job| job.changed).filter(|job| Some(job.changed) > written) {
+        Some(job) => job.id.clone(),
+        None if files.is_empty() => return Err(log_folder::why_empty()),
+        None => {
+            logs = read_all(&[files.remove(0)])?;
+            let last_run = logs.iter().flat_map(|log| &log.runs).next_back();
+            last_run.map(|run| run.info.job_id.clone()).unwrap_or_default()
+        }
+    };
     // The first may be there twice, as IOTRACE_LOGFILE too, but a process counts once.
-    let others: Vec<_> = files.into_iter().skip(1).filter(log_files::is_named_for(&id)).collect();
-    logs.extend(read_all(&others)?);
+    let (is_named_for_it, exact) = (log_files::is_named_for(&id), settings::path("IOTRACE_LOGFILE"));
+    let is_bound_there = |file: &PathBuf| pending.iter().any(|job| job.id == id && job.is_bound_for(file));
+    files.retain(|file| is_named_for_it(file) || Some(file) == exact.as_ref() && is_bound_there(file));
+    logs.extend(read_all(&files)?);
+    logs.extend(pending.iter().filter(|job| job.id == id).map(Pending::read).collect::<Result<Vec<_>, _>>()?);
     Ok(Job::group(logs, selection).into_iter().filter(|job| *job.id() == id).collect())
 }

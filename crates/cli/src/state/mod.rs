@@ -1,35 +1,35 @@
-//! The states that traced processes keep while they run, and leave behind when they die.
+//! The state folder, where jobs keep their spools while they run, and leave them when they are killed.
 
-mod lock;
-mod process;
+mod pending;
 mod recovery;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Once;
 
-use iotrace_live::{Life, Machine, STATE_EXTENSION, Snapshot, default_state_folder};
+use iotrace_live::{Contents, Entry, Handover, Life, Machine, Spool, default_state_folder, system};
 
+pub(crate) use pending::Pending;
 pub(crate) use recovery::{Recovered, Recovery};
 
-use crate::paths::{has_extension, is_own_file, path_of};
+use crate::paths::{is_own_file, path_of, text_of};
 use crate::settings;
 
-/// Commands that only mention dead states look at no more than this many.
+/// Commands that only mention dead jobs look at no more than this many spools.
 const GLANCED_AT: usize = 32;
 
 pub(crate) fn folder() -> PathBuf {
-    settings::path("IOTRACE_STATEDIR").unwrap_or_else(|| path_of(&default_state_folder()))
+    settings::path("IOTRACE_STATEDIR").unwrap_or_else(|| path_of(&default_state_folder(system::user())))
+}
+
+fn spools_in(folder: &Path) -> std::io::Result<Vec<Spool>> {
+    Ok(Spool::all_in(&text_of(folder))?)
 }
 
 /// This user's states. Links, and what others put into a shared folder, are passed over.
 pub(crate) fn files_in(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
-    let entries = match fs::read_dir(folder) {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
-        entries => entries?,
-    };
-    let paths = entries.flatten().map(|entry| entry.path()).filter(|path| is_own_file(path));
-    let mut states: Vec<_> = paths.filter(|path| has_extension(path, STATE_EXTENSION)).collect();
+    let entries = spools_in(folder)?.into_iter().flat_map(|spool| spool.list().unwrap_or_default());
+    let paths = entries.filter(|entry| entry.kind == Entry::State).map(|entry| path_of(&entry.path));
+    let mut states: Vec<_> = paths.filter(|path| is_own_file(path)).collect();
     states.sort();
     Ok(states)
 }
@@ -43,9 +43,10 @@ pub(crate) fn mention_recoverable() {
 /// A clause for the user, if `recover` would find something to do.
 pub(crate) fn recoverable() -> Option<&'static str> {
     let here = Machine::this();
-    let orphans = files_in(&folder()).ok()?.into_iter().filter(|path| !process::exists_for(path));
-    let mut snapshots = orphans.take(GLANCED_AT).filter_map(|path| Snapshot::open(&path).ok());
-    snapshots
-        .any(|snapshot| snapshot.is_active() && snapshot.identity.life(&here) == Life::Dead)
+    let spools = spools_in(&folder()).ok()?.into_iter().filter(Spool::seems_abandoned).take(GLANCED_AT);
+    spools
+        .filter_map(|spool| Contents::of(&spool, &here, Handover::Leave).ok())
+        .filter(|contents| contents.processes().all(|process| process.life == Life::Dead))
+        .any(|contents| contents.has_parts() || contents.killed().next().is_some())
         .then_some("processes have died without writing their logs; `iotrace recover` writes them")
 }

@@ -10,6 +10,7 @@ use std::ptr::null_mut;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU8, AtomicU32, AtomicU64};
 
+use super::layout::Header;
 use super::plain::{Link, LinkCell, Plain};
 
 /// Where a state's memory comes from. All of it is zeroed, and is never taken away while in use.
@@ -18,6 +19,16 @@ pub trait Memory: Sync {
     fn segment(&self, offset: u64, bytes: usize) -> Option<&'static [AtomicU64]>;
     /// Memory that no other process needs to see, and all of which will be used.
     fn scratch(&self, words: usize) -> Option<&'static [AtomicU64]>;
+
+    /// Runs `grow`, if it can while no other thread does: threads that raced would each be left with a copy.
+    fn one_at_a_time(&self, grow: &mut dyn FnMut()) {
+        grow();
+    }
+
+    /// Whether anonymous memory has taken the file's place for any segment.
+    fn has_left_file(&self) -> bool {
+        false
+    }
 }
 
 const SEGMENTS: usize = 256;
@@ -130,7 +141,8 @@ impl<'a> Arena<'a> {
                 return None;
             }
             if self.segment(index).is_empty() {
-                self.map(index, offset, memory)?;
+                memory.one_at_a_time(&mut || self.map(index, offset, memory));
+                self.segment(index).first()?;
             }
             let start = (index as u32) << WORD_BITS | word as u32;
             match self.top.compare_exchange(top, start + words as u32, Relaxed, Relaxed) {
@@ -141,13 +153,19 @@ impl<'a> Arena<'a> {
     }
 
     #[cold]
-    fn map(&self, index: usize, offset: usize, memory: &dyn Memory) -> Option<()> {
+    fn map(&self, index: usize, offset: usize, memory: &dyn Memory) {
         let words = self.segment_bytes(index) / 8;
-        let segment = memory.segment(offset as u64, words * 8)?.get(..words)?;
+        if !self.segment(index).is_empty() {
+            return;
+        }
+        let Some(segment) = memory.segment(offset as u64, words * 8).and_then(|all| all.get(..words)) else {
+            return;
+        };
         self.lengths[index].store(words as u32, Relaxed);
-        // A thread that loses this race leaves an untouched mapping behind, which costs no memory.
         let _ = self.bases[index].compare_exchange(null_mut(), segment.as_ptr().cast_mut(), AcqRel, Acquire);
-        Some(())
+        if memory.has_left_file() {
+            self.get(Link::<Header>::at(0)).inspect(|header| header.outgrew_file.set(1));
+        }
     }
 
     /// In all segments, used or not.

@@ -49,8 +49,8 @@ macro_rules! slot {
 }
 slot!(AtomicU64);
 
-/// Gives so many zeroed words.
-type Allocate<'a> = &'a dyn Fn(usize) -> Option<&'static [AtomicU64]>;
+/// Puts the first of so many zeroed words into the cell, unless another thread has filled it or there are none.
+type Allocate<'a> = &'a dyn Fn(usize, &OnceRef<'static, AtomicU64>);
 
 #[derive(Default)]
 pub(super) struct Index {
@@ -85,7 +85,7 @@ impl Index {
     /// Starts to fetch the slot at which a search for `id` begins.
     #[inline]
     pub(super) fn prefetch(&self, id: u64) {
-        if let Some(window) = self.windows(self.first.load(Acquire), id, &|_| None).next() {
+        if let Some(window) = self.windows(self.first.load(Acquire), id, &|_, _| {}).next() {
             prefetch(window.as_ptr());
         }
     }
@@ -116,8 +116,11 @@ impl Index {
     #[allow(unsafe_code)]
     fn table(&self, number: usize, allocate: Allocate) -> Option<&'static [AtomicU64]> {
         let len = places(number) + WINDOW;
-        let make = || allocate(len).and_then(|words| words.get(..len)?.first()).ok_or(());
-        let start = std::ptr::from_ref(self.tables.get(number)?.get_or_try_init(make).ok()?).addr();
+        let table = self.tables.get(number)?;
+        if table.get().is_none() {
+            allocate(len, table);
+        }
+        let start = std::ptr::from_ref(table.get()?).addr();
         // SAFETY: that slot begins `len` words that live for ever, and whose provenance was exposed when they were made.
         Some(unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(start), len) })
     }

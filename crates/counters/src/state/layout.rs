@@ -13,7 +13,7 @@ use super::untracked::UntrackedCounts;
 use crate::{Counter, Direction, Kind, Layer};
 
 pub(super) const MAGIC: u64 = u64::from_le_bytes(*b"iotstate");
-pub(super) const VERSION: u32 = 3;
+pub(super) const VERSION: u32 = 4;
 
 /// The counters that stay exact even when there is no memory for another record.
 pub(super) const VITAL: [Counter; 5] =
@@ -34,6 +34,8 @@ plain! {
         pub(super) calls_lost: Word,
         /// Set when memory was refused.
         pub(super) full: Word,
+        /// Set when a segment is in memory that dies with the process.
+        pub(super) outgrew_file: Word,
         pub(super) lanes: Word,
         /// [`VITAL`] counts, by layer, for which there was no sheet. All writers share these.
         pub(super) overflow: [[Word; VITAL.len()]; Layer::ALL.len()],

@@ -29,6 +29,8 @@ mod writer;
 
 use std::sync::atomic::{AtomicIsize, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
+use once_cell::race::OnceRef;
+
 pub use arena::Memory;
 pub use decode::Finding;
 pub use entry::Entry;
@@ -148,6 +150,11 @@ impl State {
         }
     }
 
+    /// The counts are in a log, and the state's file could not be removed.
+    pub fn mark_inactive(&self) {
+        self.header.active.set(0);
+    }
+
     /// Returns whether the process is now worth a log.
     #[cold]
     fn count_lookup(&self) -> bool {
@@ -197,19 +204,25 @@ impl State {
     fn intern(&self, id: u64, create: impl FnOnce() -> Option<Link<File>>) -> Option<&'static File> {
         let file = |at| self.arena.get(Link::<File>::at(at));
         let is_it = |at| file(at).is_some_and(|file| file.id() == id);
-        file(
-            self.index
-                .find_or_add(id, is_it, || create().map(Link::offset), &|words| self.index_table(words))?,
-        )
+        file(self.index.find_or_add(id, is_it, || create().map(Link::offset), &|words, table| {
+            self.add_index_table(words, table)
+        })?)
     }
 
     /// The index is not in the arena, but counts against the same cap.
     #[cold]
-    fn index_table(&self, words: usize) -> Option<&'static [AtomicU64]> {
-        let fits = self.arena.len() + words * 8 <= self.limit(Need::NewFile);
-        let table = fits.then(|| self.memory.scratch(words))??;
-        self.index_bytes.fetch_add(words * 8, Relaxed);
-        Some(table)
+    fn add_index_table(&self, words: usize, table: &OnceRef<'static, AtomicU64>) {
+        let is_wanted = || table.get().is_none() && self.arena.len() + words * 8 <= self.limit(Need::NewFile);
+        if !is_wanted() {
+            return;
+        }
+        self.memory.one_at_a_time(&mut || {
+            let memory = is_wanted().then(|| self.memory.scratch(words)).flatten();
+            if let Some(first) = memory.and_then(|memory| memory.get(..words)?.first()) {
+                self.index_bytes.fetch_add(words * 8, Relaxed);
+                let _ = table.set(first);
+            }
+        });
     }
 }
 

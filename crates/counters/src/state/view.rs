@@ -94,6 +94,11 @@ impl<'a> View<'a> {
         self.header.full.get() != 0
     }
 
+    /// Whether a part of the state was in memory that dies with the process.
+    pub fn outgrew_file(self) -> bool {
+        self.header.outgrew_file.get() != 0
+    }
+
     pub fn lost_calls(self) -> bool {
         self.header.calls_lost.get() != 0
     }

@@ -39,7 +39,7 @@ fn start(real: impl FnOnce() -> c_int, join: impl FnOnce(&'static Mpi) -> Option
 }
 
 fn note_unknown() -> Option<()> {
-    let text = "This MPI is of no known family, so MPI-IO calls are not counted and each rank logs alone.";
+    let text = "This MPI is of no known family, so MPI-IO calls are not counted and ranks are not reduced.";
     process::note(topic::BLIND_SPOT, b"unknown-mpi", text.as_bytes());
     None
 }
@@ -90,7 +90,7 @@ extern "C" fn on_finalize(_: Handle, _: c_int, _: usize, _: usize) -> c_int {
     SUCCESS
 }
 
-/// A session's ranks log alone, at exit: the only way to a communicator of our own is a call that may block for ever.
+/// A session's ranks hand in their parts at exit: the only way to a communicator of our own is a call that may block for ever.
 ///
 /// # Safety
 /// `session` must be a session.
@@ -133,5 +133,4 @@ fn note_abort(code: c_int) {
         b"mpi-abort",
         format!("The program called MPI_Abort with code {code}.").as_bytes(),
     );
-    process::finish::leave_to_recovery();
 }

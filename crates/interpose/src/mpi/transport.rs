@@ -14,6 +14,8 @@ use super::status::Status;
 
 /// What a step may take when all ranks are known to have arrived.
 const PROMPT: Duration = Duration::from_secs(30);
+/// What a message may take, which includes rank 0's writing of the log.
+const PATIENCE: Duration = Duration::from_secs(300);
 const TAG: c_int = 0;
 
 /// Why the ranks did not get together.
@@ -36,7 +38,7 @@ impl Ranks {
     /// Only non-blocking collectives are used on the program's communicator: they can't match a message or a
     /// blocking collective of a rank that lacks the library.
     pub(super) fn meet(mpi: &'static Mpi, rank: u32, size: u32, limit: Duration) -> Result<Self, Missed> {
-        let (prompt, patience) = (limit.min(PROMPT), limit.max(PROMPT));
+        let (prompt, patience) = (limit.min(PROMPT), limit.max(PATIENCE));
         if size == 1 {
             return Ok(Self { mpi, comm: mpi.comm_world, rank, size, patience });
         }

@@ -33,7 +33,6 @@ wrap! {
 
     fn chdir(path: Path) -> c_int => |real| entering(path, real);
     fn fchdir(fd: c_int) -> c_int => |real| (on_descriptor(fd, Look(Counter::LOOKUPS), real), names::directory_changed(false)).0;
-    fn chroot(path: Path) -> c_int => |real| (real(), names::directory_changed(false)).0;
     // These two change directory where we can't see it.
     fn nftw | nftw64(path: Path, visit: Opaque, open_folders: c_int, flags: c_int) -> c_int [old_versions]
         => |real| (names::directory_changed(flags & FTW_CHDIR != 0), real()).1;

@@ -10,6 +10,7 @@ use iotrace_counters::Layer;
 use super::call::At;
 use super::data::{Offset, seek, transfer_any};
 use super::{asynchronous, copy, open};
+use crate::process::{Exec, jail, relatives};
 use crate::wrap::wrap;
 use crate::{names, process};
 
@@ -47,8 +48,11 @@ unsafe fn by_number(number: c_long, arguments: [usize; 6], real: &dyn Fn() -> c_
             libc::SYS_prctl => process::sandbox::control(a as _, b, c, real),
             libc::SYS_seccomp => process::sandbox::seccomp(a as _, b as _, c, real),
             libc::SYS_exit_group => process::exiting(a as c_int, real),
-            libc::SYS_execve => process::exec_path(a as _, real),
-            libc::SYS_execveat => process::replacing(real),
+            libc::SYS_execve => Exec::Path(a as _).run(c as _, real),
+            libc::SYS_execveat => Exec::Descriptor.run(d as _, real),
+            libc::SYS_chroot => jail::entering(real),
+            libc::SYS_setuid => relatives::becoming_user(a as _, real),
+            libc::SYS_setreuid | libc::SYS_setresuid => relatives::becoming_user(b as _, real),
             libc::SYS_clone if a & libc::CLONE_VM as usize == 0 => process::forking(real),
             libc::SYS_clone | libc::SYS_clone3 => (process::before_child(), real()).1,
             #[cfg(target_arch = "x86_64")]

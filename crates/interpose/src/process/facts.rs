@@ -44,24 +44,19 @@ impl BlindSpot {
 
 pub(super) fn keep_first(state: &State, settings: &Settings, storage: &Storage) {
     let mut facts = vec![Fact::new(topic::VERSION, "iotrace", env!("CARGO_PKG_VERSION"))];
-    let mut degraded = |code, text: String| {
-        warn(format_args!("{text}"));
-        facts.push(Fact::new(topic::DEGRADED, code, text));
-    };
     if !settings.ignored.is_empty() {
-        degraded(
-            "bad-setting",
-            format!("the value of {} makes no sense, so the default is used", settings.ignored.join(" and ")),
-        );
+        let names = settings.ignored.join(" and ");
+        let text = format!("the value of {names} makes no sense, so the default is used");
+        warn(format_args!("{text}"));
+        facts.push(Fact::new(topic::DEGRADED, "bad-setting", text));
     }
     if let Some(fault) = storage.fault() {
-        let folder = &settings.state_folder;
-        degraded(
-            "no-state-file",
-            format!(
-                "can't keep state in {folder} ({fault}), so a kill would lose the log; set IOTRACE_STATEDIR"
-            ),
+        let folder = settings.job.state_folder();
+        let text = format!(
+            "can't keep state in {folder} ({fault}), so a kill would lose the log; set IOTRACE_STATEDIR"
         );
+        warn(format_args!("{text}"));
+        facts.push(Fact::new(topic::DEGRADED, "no-state-file", text));
     }
     facts.keep_in(state);
 }

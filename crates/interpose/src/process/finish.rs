@@ -1,22 +1,25 @@
-//! Ends a state and writes its log. The state's file is removed only once the log is in place.
+//! Ends a state and hands in its part. The state's file is removed only once the part is safe.
 
+use std::cell::Cell;
 use std::ffi::{c_int, c_void};
-use std::io;
 use std::ptr::null_mut;
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
-use iotrace_counters::Text;
+use iotrace_counters::state::Memory;
 use iotrace_counters::state::State;
-use iotrace_live::system::cause;
-use iotrace_live::{Farewell, Keep, Published, Snapshot};
+use iotrace_live::system::Fd;
+use iotrace_live::{Farewell, Keep, Member, Outcome, Part, Snapshot};
 use iotrace_logfmt::Ending;
+use rustix::fs::OFlags;
+use rustix::io::Errno;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustix::thread::{Timespec, nanosleep};
 use rustix::time::ClockId;
 
+use super::membership::announce;
 use super::start::{self, Setup};
-use super::{Process, facts, follow, kernel_io, warn};
+use super::{Process, facts, follow, jail, kernel_io, warn};
 use crate::{clock, guard, own_stack, posix, stdio};
 
 pub(super) const STACK_LEN: usize = 1 << 20;
@@ -38,10 +41,10 @@ pub(super) fn register() {
             posix::asynchronous::note_unfinished();
             list_libraries(setup, process);
         }
-        leave(Ending::Exited(status & 0xff));
+        leave(Ending::Exited(status & 0xff), false);
     }
     extern "C" fn at_quick_exit(_: *mut c_void) {
-        leave(Ending::Exited(QUICK_STATUS.load(Relaxed) & 0xff));
+        leave(Ending::Exited(QUICK_STATUS.load(Relaxed) & 0xff), false);
     }
     // SAFETY: the handlers are safe in any state, and the library is never unloaded.
     unsafe {
@@ -57,21 +60,38 @@ fn own_process() -> Option<(&'static Setup, &'static Process)> {
 
 fn list_libraries(setup: &Setup, process: &Process) {
     // In a fork child the loader's lock may be held by a thread that no longer exists.
-    if process.first_identity.pid == setup.first_pid && process.state.view().is_active() {
+    if setup.is_original_process() && process.state.view().is_active() {
         facts::keep_libraries(&process.state);
     }
 }
 
+/// `None` in a process that has nothing to end, such as a `vfork` child.
+pub(super) fn ending_process() -> Option<&'static Setup> {
+    start::participating().filter(|setup| setup.anchor.is_ours() || setup.leads()).or_else(start::daemon)
+}
+
 /// The process is about to end or become another program: nothing more is counted. Safe in a signal handler.
-pub(super) fn leave(ending: Ending) {
-    let Some(setup) = start::tracing().filter(|setup| setup.anchor.is_ours()) else { return };
+/// A leader publishes, unless it `goes_on_leading` as that program.
+pub(super) fn leave(ending: Ending, goes_on_leading: bool) {
+    let Some(setup) = ending_process() else { return };
     let anchor = setup.anchor;
     guard::without_signals(|| {
         anchor.closed.store(true, Release);
         // Another thread is ending the process too. Let it finish the log, but don't wait for ever.
         for _ in 0..10_000 {
             if !anchor.writing_log.swap(true, Acquire) {
-                end(setup, ending, STACK_LEN, |_, _| false);
+                end(setup, ending, STACK_LEN, |member, snapshot| {
+                    let part = snapshot.map(|(snapshot, _)| snapshot.to_part());
+                    deliver(
+                        setup,
+                        member,
+                        part,
+                        if goes_on_leading { Member::hand_in } else { Member::leave },
+                    )
+                });
+                if !goes_on_leading {
+                    setup.membership.stop_leading();
+                }
                 return anchor.writing_log.store(false, Release);
             }
             let _ = nanosleep(&Timespec { tv_sec: 0, tv_nsec: 1_000_000 });
@@ -79,8 +99,9 @@ pub(super) fn leave(ending: Ending) {
     });
 }
 
-/// After [`leave`], when the process goes on after all. Its later I/O goes to a second log of the same run.
+/// After [`leave`], when the process goes on after all. Its later I/O goes to a second part of the same run.
 pub(super) fn come_back() {
+    start::lead_again();
     if let Some(setup) = start::tracing().filter(|setup| setup.anchor.is_ours()) {
         setup.anchor.closed.store(false, Release);
         if setup.anchor.missed_calls.swap(false, Relaxed) {
@@ -89,83 +110,91 @@ pub(super) fn come_back() {
     }
 }
 
-/// The launcher is about to kill the other ranks. This one's state stays with theirs, to become one log.
-pub(crate) fn leave_to_recovery() {
-    if let Some((_, process)) = own_process() {
-        process.left_to_recovery.store(process.identity().run.ranks > 1, Relaxed);
-    }
-}
-
 /// Ends the state at `MPI_Finalize`. `reduce` runs on a stack of ours and says whether this rank's data is now
-/// in a log; if not, the rank logs alone. It is not called if there is no state or no memory.
-pub(crate) fn finalize(reduce: impl FnOnce(&Snapshot, &State) -> bool) {
+/// in a log; if not, the rank hands in its part. It is not called if there is no state or no memory.
+pub(crate) fn finalize(reduce: impl FnOnce(&Member, &Snapshot, &State) -> bool) {
     super::current();
-    if let Some((setup, process)) = own_process() {
-        list_libraries(setup, process);
-        end(setup, Ending::Finalized, FINALIZE_STACK_LEN, reduce);
-    }
+    let Some((setup, process)) = own_process() else { return };
+    list_libraries(setup, process);
+    end(setup, Ending::Finalized, FINALIZE_STACK_LEN, |member, snapshot| match snapshot {
+        Some((snapshot, state)) if !reduce(member, snapshot, state) => {
+            deliver(setup, member, Some(snapshot.to_part()), Member::hand_in)
+        }
+        _ => {
+            (member.remove_state)();
+            Ok(None)
+        }
+    });
 }
 
-fn end(setup: &Setup, ending: Ending, stack_len: usize, reduce: impl FnOnce(&Snapshot, &State) -> bool) {
+/// `save` gets the state if it is worth a log.
+fn end(
+    setup: &Setup,
+    ending: Ending,
+    stack_len: usize,
+    save: impl FnOnce(&Member, Option<(&Snapshot, &State)>) -> Outcome,
+) {
     let anchor = setup.anchor;
-    let Some(process) = follow(&anchor.current) else { return };
-    anchor.previous.store(std::ptr::from_ref(process).cast_mut(), Release);
-    if anchor.current.swap(null_mut(), AcqRel).is_null() {
-        return;
-    }
-    if !process.state.view().is_active() || setup.settings.only_mpi && !process.identity().run.mpi {
-        return process.storage.remove();
-    }
-    if process.left_to_recovery.load(Relaxed) && process.storage.is_whole() {
-        return;
-    }
-    let logged = own_stack::run(stack_len, || {
-        let kernel = process
-            .kernel_at_start
-            .and_then(|start| kernel_io::since(start, anchor.has_children.load(Relaxed)));
-        Farewell { ending, end: clock::nanos(ClockId::Realtime), kernel }.keep_in(&process.state);
-        let snapshot = Snapshot::live(&process.state, process.identity().clone());
-        reduce(&snapshot, &process.state) || report(save(&snapshot), process)
+    let process = follow(&anchor.current).filter(|&process| {
+        anchor.previous.store(std::ptr::from_ref(process).cast_mut(), Release);
+        !anchor.current.swap(null_mut(), AcqRel).is_null()
     });
-    match logged {
-        Some(true) => process.storage.remove(),
-        Some(false) => {}
-        None => warn(format_args!("there is no memory to write the log{}", remedy(process))),
+    let is_wanted = |process: &&Process| {
+        process.state.view().is_active() && (process.identity().run.mpi || !setup.settings.only_mpi)
+    };
+    let (wanted, has_children) = (process.filter(is_wanted), anchor.has_children.load(Relaxed));
+    let is_removed = Cell::new(false);
+    let remove_state = || {
+        if let Some(process) = process.filter(|_| !is_removed.replace(true))
+            && !process.storage.remove()
+        {
+            process.state.mark_inactive();
+        }
+    };
+    if wanted.is_none() {
+        remove_state();
+    }
+    let is_recoverable = process.is_none_or(|process| !process.storage.has_left_file());
+    let remedy = if is_recoverable { "; `iotrace recover` can still write it" } else { "" };
+    let saved = own_stack::run(stack_len, || {
+        let snapshot = wanted.map(|process| {
+            let kernel = process.kernel_at_start.and_then(|start| kernel_io::since(start, has_children));
+            Farewell { ending, end: clock::nanos(ClockId::Realtime), kernel }.keep_in(&process.state);
+            (Snapshot::live(&process.state, process.identity().clone()), &process.state)
+        });
+        let mut member = setup.member(process.or_else(|| follow(&anchor.previous)).map(Process::identity));
+        member.remove_state = &remove_state;
+        member.is_alone = setup.settings.job.is_new
+            && setup.is_original_process()
+            && !has_children
+            && process.is_some_and(|process| process.is_first);
+        announce(
+            &member,
+            save(&member, snapshot.as_ref().map(|(snapshot, state)| (snapshot, *state))),
+            remedy,
+        )
+    });
+    if saved.is_none() && wanted.is_some() {
+        warn(format_args!("there is no memory to write the log{remedy}"));
     }
 }
 
 /// A program that has leaked all its descriptors is one whose log is wanted, so we borrow beyond its soft limit.
-fn save(snapshot: &Snapshot) -> io::Result<Published> {
-    snapshot.save().or_else(|error| {
-        let limit = getrlimit(Resource::Nofile);
-        let raised = Rlimit { current: limit.maximum, ..limit };
-        if error.raw_os_error() != Some(libc::EMFILE) || setrlimit(Resource::Nofile, raised).is_err() {
-            return Err(error);
-        }
-        let published = snapshot.save();
-        let _ = setrlimit(Resource::Nofile, limit);
-        published
-    })
-}
-
-/// Warns unless the log is where it was asked for. Returns whether there is a log.
-pub(crate) fn announce(published: io::Result<Published>, place: &[u8], remedy: &str) -> bool {
-    match &published {
-        Ok(Published::At(_)) => {}
-        Ok(Published::Beside(path)) => {
-            warn(format_args!("IOTRACE_LOGFILE names a file that exists, so the log is {path}"))
-        }
-        Err(error) => {
-            warn(format_args!("can't write the log in {} ({}){remedy}", Text::from(place), cause(error)))
-        }
+fn deliver<'m>(
+    setup: &Setup,
+    member: &Member<'m>,
+    part: Option<Part>,
+    through_spool: fn(&Member<'m>, Option<Part>) -> Outcome,
+) -> Outcome {
+    if let Some(mailbox) = jail::mailbox() {
+        jail::hand_in(mailbox, member, part, setup.leads());
+        return Ok(None);
     }
-    published.is_ok()
-}
-
-fn report(published: io::Result<Published>, process: &Process) -> bool {
-    announce(published, process.identity().destination.place(), remedy(process))
-}
-
-fn remedy(process: &Process) -> &'static str {
-    if process.storage.is_whole() { "; `iotrace recover` can still write it" } else { "" }
+    let has_none_free =
+        (part.is_some() || setup.leads()) && Fd::open(c"/", OFlags::PATH).err() == Some(Errno::MFILE);
+    let limit = has_none_free.then(|| getrlimit(Resource::Nofile));
+    limit.inspect(|&limit| _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit }));
+    let outcome = through_spool(member, part);
+    limit.inspect(|&limit| _ = setrlimit(Resource::Nofile, limit));
+    outcome
 }

@@ -4,10 +4,14 @@
 //! still be counting into it and descriptors refer to the names in it.
 #![allow(unsafe_code)]
 
-mod doomed;
+mod exec;
 mod facts;
 pub(crate) mod finish;
+pub(crate) mod jail;
 mod kernel_io;
+mod mapped_file;
+mod membership;
+pub(crate) mod relatives;
 pub(crate) mod sandbox;
 mod start;
 mod storage;
@@ -19,17 +23,19 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicPtr};
 
 use iotrace_counters::state::{Options, State};
-use iotrace_live::{Identity, Keep, Machine};
+use iotrace_live::{Identity, Keep};
 use iotrace_logfmt::{RunInfo, Traffic};
 use once_cell::race::OnceBox;
-use rustix::process::{getpid, getppid, getuid};
+use rustix::process::getpid;
 use rustix::time::ClockId;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+pub(crate) use exec::Exec;
 pub(crate) use facts::{BlindSpot, fail_if_asked, note, report_panic};
+pub(crate) use membership::announce;
 pub(crate) use start::{settings, wake};
 pub(crate) use warning::warn;
-pub(crate) use wrappers::{before_child, exec_path, exiting, forking, replacing};
+pub(crate) use wrappers::{before_child, exiting, forking};
 
 use self::start::Setup;
 use self::storage::Storage;
@@ -52,13 +58,15 @@ struct Anchor {
     missed_calls: AtomicBool,
     writing_log: AtomicBool,
     has_children: AtomicBool,
+    /// This is the process in which the program started.
+    started_here: AtomicBool,
 }
 
 impl Anchor {
     /// For kernels that can't clear the page themselves.
     fn clear(&self) {
         [&self.current, &self.previous].into_iter().for_each(|process| process.store(null_mut(), Relaxed));
-        [&self.closed, &self.missed_calls, &self.writing_log, &self.has_children]
+        [&self.closed, &self.missed_calls, &self.writing_log, &self.has_children, &self.started_here]
             .into_iter()
             .for_each(|flag| flag.store(false, Relaxed));
         self.pid.store(0, Relaxed);
@@ -78,7 +86,8 @@ pub(crate) struct Process {
     first_identity: Identity,
     as_rank: OnceBox<Identity>,
     kernel_at_start: Option<Traffic>,
-    left_to_recovery: AtomicBool,
+    /// No state of this process came before it.
+    is_first: bool,
 }
 
 fn follow(link: &AtomicPtr<Process>) -> Option<&'static Process> {
@@ -89,18 +98,15 @@ fn follow(link: &AtomicPtr<Process>) -> Option<&'static Process> {
 impl Process {
     fn new(setup: &'static Setup) -> Option<&'static Process> {
         let (settings, id, previous) = (&setup.settings, unique_id(), follow(&setup.anchor.previous));
-        let pid = getpid().as_raw_nonzero().get() as u32;
-        let identity = Identity {
-            run: previous.map_or_else(|| own_run(setup, id), |previous| previous.identity().run.clone()),
-            id,
-            rank: previous.map_or(0, |previous| previous.identity().rank),
-            pid,
-            parent_pid: getppid().map_or(0, |parent| parent.as_raw_nonzero().get() as u32),
-            machine: Machine::this(),
-            uptime: clock::nanos(ClockId::Boottime),
-            destination: settings.destination.clone(),
+        let (first, is_original) = (&setup.membership.identity, setup.is_original_process());
+        let mut identity = match is_original && previous.is_none() {
+            true => Identity { id, run: RunInfo { id, ..first.run.clone() }, ..first.clone() },
+            false => Identity::new(&settings.job, first.run.command.clone(), id, clock::nanos),
         };
-        let storage = Storage::new(settings, pid, id);
+        if let Some(previous) = previous.map(Process::identity) {
+            (identity.run, identity.rank) = (previous.run.clone(), previous.rank);
+        }
+        let storage = Storage::new(&settings.job, &identity);
         let options = Options {
             id,
             memory: settings.memory,
@@ -109,13 +115,16 @@ impl Process {
             origin: clock::moment(ClockId::Realtime),
             nanos_per_tick: clock::nanos_per_tick,
         };
-        let state = State::new(storage, options).or_else(|| (storage.remove(), None).1)?;
+        let Some(state) = State::new(storage, options) else {
+            storage.remove();
+            return None;
+        };
         identity.keep_in(&state);
         facts::keep_first(&state, settings, storage);
         // The kernel's counts start from 0 in a fork child.
-        let is_forked = previous.is_none() && pid != setup.first_pid;
+        let is_forked = previous.is_none() && !is_original;
         let kernel_at_start = if is_forked { Some(Traffic::default()) } else { kernel_io::so_far(false) };
-        let (slots, as_rank, left_to_recovery) = Default::default();
+        let (slots, as_rank) = Default::default();
         Some(Box::leak(Box::new(Self {
             state,
             slots,
@@ -123,27 +132,13 @@ impl Process {
             storage,
             first_identity: identity,
             as_rank,
-            left_to_recovery,
+            is_first: previous.is_none(),
             kernel_at_start,
         })))
     }
 
     fn identity(&self) -> &Identity {
         self.as_rank.get().unwrap_or(&self.first_identity)
-    }
-}
-
-fn own_run(setup: &Setup, id: u64) -> RunInfo {
-    let settings = &setup.settings;
-    RunInfo {
-        id,
-        job_id: settings.job_id.clone(),
-        uid: getuid().as_raw(),
-        command: settings.command.clone(),
-        directory: settings.directory.clone(),
-        mpi: false,
-        ranks: 1,
-        mounts: Vec::new(),
     }
 }
 
@@ -181,7 +176,7 @@ fn create(setup: &'static Setup) -> Option<&'static Process> {
         anchor.pid.store(process.first_identity.pid as i32, Relaxed);
         match anchor.current.compare_exchange(null_mut(), ptr::from_ref(process).cast_mut(), AcqRel, Acquire)
         {
-            Err(winner) if !ptr::eq(winner, process) => process.storage.remove(),
+            Err(winner) if !ptr::eq(winner, process) => _ = process.storage.remove(),
             _ => {}
         }
         Some(())

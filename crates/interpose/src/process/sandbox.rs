@@ -1,5 +1,5 @@
 //! A program that restricts its own system calls allows only those that it knows it makes. Ours could get it
-//! killed, so its log is written first, and tracing stops.
+//! killed, so its part is handed in first, and tracing stops.
 
 use std::ffi::c_int;
 
@@ -35,12 +35,12 @@ pub(crate) fn seccomp<R: Outcome>(operation: u32, flags: u32, filter: usize, rea
 }
 
 fn restricting<R: Outcome>(real: impl FnOnce() -> R) -> R {
-    if start::tracing().is_none() || in_vfork_child() {
+    if start::watching().is_none() || in_vfork_child() {
         return real();
     }
     let text = b"a process restricted its own system calls, so its I/O from then on was not traced";
     note(topic::INCOMPLETE, b"seccomp", text);
-    leave(Ending::Replaced);
+    leave(Ending::Replaced, false);
     start::sleep();
     descriptors::forget_range(0, u32::MAX);
     let result = real();

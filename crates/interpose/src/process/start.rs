@@ -5,10 +5,10 @@ use std::ptr::null;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use iotrace_live::{self as live, Machine};
 use once_cell::race::OnceRef;
 use rustix::mm::{Advice, madvise};
 
+use super::membership::Membership;
 use super::{Anchor, facts, finish, warning};
 use crate::arch::WayBack;
 use crate::settings::{Environment, Settings};
@@ -17,13 +17,20 @@ use crate::{binding, clock, guard, heap, late, launch, own_stack};
 pub(super) struct Setup {
     pub(super) settings: Settings,
     pub(super) anchor: &'static Anchor,
-    pub(super) first_pid: u32,
+    pub(super) membership: Membership,
     pub(super) way_back: WayBack,
     pub(super) launch: Option<u64>,
     /// False in launchers and in programs that are skipped.
     traced: bool,
     /// With `IOTRACE_ONLY_MPI`, a program that is not linked with MPI is left alone until it starts one.
     asleep: AtomicBool,
+}
+
+impl Setup {
+    /// False in a child that has not called `exec`, even if a pid namespace has given it the same pid.
+    pub(super) fn is_original_process(&self) -> bool {
+        self.anchor.started_here.load(Relaxed) && self.membership.identity.pid == iotrace_live::system::pid()
+    }
 }
 
 static SETUP: OnceRef<'static, Setup> = OnceRef::new();
@@ -53,6 +60,24 @@ pub(super) fn tracing() -> Option<&'static Setup> {
     SETUP.get().filter(|setup| setup.traced && !setup.asleep.load(Acquire))
 }
 
+/// `None` unless this process has a part in its job: it is traced, or it leads.
+pub(super) fn participating() -> Option<&'static Setup> {
+    tracing().or_else(|| SETUP.get().filter(|setup| setup.leads()))
+}
+
+/// As [`participating`], but also in a launcher's daemon, which is the parent of ranks.
+pub(super) fn watching() -> Option<&'static Setup> {
+    SETUP.get().filter(|setup| !setup.asleep.load(Acquire) || setup.leads())
+}
+
+/// `None` unless this is a launcher's daemon. After an abort MPICH's outlives both the launcher and the ranks, so it
+/// may be the last of its job.
+pub(super) fn daemon() -> Option<&'static Setup> {
+    SETUP
+        .get()
+        .filter(|setup| !setup.traced && launch::is_daemon(&setup.settings) && setup.is_original_process())
+}
+
 /// The program is starting MPI.
 pub(crate) fn wake() {
     if let Some(setup) = SETUP.get() {
@@ -60,9 +85,17 @@ pub(crate) fn wake() {
     }
 }
 
+/// A leader that had published for an `exec` that failed enters its spool again.
+pub(super) fn lead_again() {
+    SETUP.get().inspect(|setup| setup.lead_again());
+}
+
 /// Stops tracing, here and in fork children.
 pub(super) fn sleep() {
-    SETUP.get().inspect(|setup| setup.asleep.store(true, Release));
+    if let Some(setup) = SETUP.get() {
+        setup.asleep.store(true, Release);
+        setup.membership.stop_leading();
+    }
 }
 
 /// # Safety
@@ -81,7 +114,8 @@ unsafe fn start(arguments: *const *const c_char) {
     let prepared = own_stack::briefly(|| {
         let environment = Environment::read();
         // SAFETY: as the caller promises.
-        let settings = Settings::read(unsafe { Environment::command(arguments) }, &environment)?;
+        let (command, id) = (unsafe { Environment::command(arguments) }, super::unique_id());
+        let mut settings = Settings::read(command, &environment, id)?;
         clock::start(settings.allow_cycles);
         // Under a site-wide preload, the log of one `iotrace summary` would be the next one's newest job.
         let traced = !settings.skipped
@@ -89,13 +123,14 @@ unsafe fn start(arguments: *const *const c_char) {
             && !launch::is_launcher(&settings, &environment);
         let setup = Setup {
             anchor: new_anchor(),
-            first_pid: rustix::process::getpid().as_raw_nonzero().get() as u32,
-            launch: launch::run_id(&environment),
+            membership: Membership::join(&mut settings, &environment, id, traced),
+            launch: iotrace_live::launch::run_id(&|name| environment.get(name)),
             traced,
             way_back: if traced { WayBack::best() } else { WayBack::default() },
             asleep: AtomicBool::new(settings.only_mpi),
             settings,
         };
+        setup.anchor.started_here.store(true, Relaxed);
         SETUP.set(Box::leak(Box::new(setup))).ok()
     });
     if prepared.is_none() {
@@ -123,9 +158,13 @@ unsafe extern "C" fn construct(_count: c_int, arguments: *const *const c_char) {
         let Some(setup) = SETUP.get() else { return };
         // SAFETY: as above.
         own_stack::briefly(|| unsafe { export(&setup.settings, arguments) });
+        if setup.traced || setup.leads() || launch::is_daemon(&setup.settings) {
+            finish::register();
+        }
         if setup.traced {
             begin_tracing(setup);
         }
+        setup.sweep_now_and_then();
     });
 }
 
@@ -151,7 +190,6 @@ fn begin_tracing(setup: &'static Setup) {
     }
     // SAFETY: the handlers are safe in any state, and the library is never unloaded.
     unsafe { libc::pthread_atfork(Some(in_parent), None, Some(in_fork_child)) };
-    finish::register();
     if setup.settings.only_mpi && late::is_defined_after_us(c"MPI_Init") {
         wake();
     }
@@ -161,15 +199,11 @@ fn begin_tracing(setup: &'static Setup) {
     crate::thread::slot();
     facts::keep_libraries(&process.state);
     // Said now too, since many programs close their standard error before we write the log.
-    if let Some(file) = setup.settings.destination.file.as_ref().filter(|_| setup.settings.starts_job)
+    if let Some(file) = setup.settings.job.destination.file.as_ref().filter(|_| setup.settings.job.is_new)
         && own_stack::briefly(|| rustix::fs::lstat(&file[..]).is_ok()) == Some(true)
     {
         warning::warn(format_args!(
             "IOTRACE_LOGFILE names a file that exists, so logs will go beside {file}"
         ));
-    }
-    // One process in sixteen is enough to keep the folder small, and spares the others the cost.
-    if process.first_identity.id % 16 == 0 && process.storage.fault().is_none() {
-        own_stack::run(finish::STACK_LEN, || live::sweep(&setup.settings.state_folder, &Machine::this()));
     }
 }

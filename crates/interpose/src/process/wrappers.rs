@@ -7,9 +7,10 @@ use iotrace_logfmt::Ending;
 use libc::pid_t;
 
 use super::finish::{QUICK_STATUS, come_back, leave};
-use super::{doomed, start};
+use super::{Exec, jail, start};
 use crate::arch::{VaList, call_then_jump};
 use crate::binding::binding;
+use crate::settings::Environment;
 use crate::wrap::{wrap, wrap_variadic};
 use crate::{descriptors, thread};
 
@@ -40,18 +41,19 @@ wrap! {
         child
     };
 
-    fn execve(path: Path, arguments: List, environment: List) -> c_int => |real| exec_path(path, real);
-    fn execv(path: Path, arguments: List) -> c_int => |real| exec_path(path, real);
-    fn execvp(name: Path, arguments: List) -> c_int => |real| exec_search(name, real);
-    fn execvpe(name: Path, arguments: List, environment: List) -> c_int => |real| exec_search(name, real);
-    fn fexecve(fd: c_int, arguments: List, environment: List) -> c_int => |real| replacing(real);
+    fn execve(path: Path, arguments: List, environment: List) -> c_int => |real| Exec::Path(path).run(environment, real);
+    fn execv(path: Path, arguments: List) -> c_int => |real| Exec::Path(path).run(Environment::current_list(), real);
+    fn execvp(name: Path, arguments: List) -> c_int => |real| Exec::Search(name).run(Environment::current_list(), real);
+    fn execvpe(name: Path, arguments: List, environment: List) -> c_int
+        => |real| Exec::Search(name).run(environment, real);
+    fn fexecve(fd: c_int, arguments: List, environment: List) -> c_int => |real| Exec::Descriptor.run(environment, real);
     #[Optional] fn execveat(folder: c_int, path: Path, arguments: List, environment: List, flags: c_int) -> c_int
-        => |real| replacing(real);
+        => |real| Exec::Descriptor.run(environment, real);
 
     fn posix_spawn | posix_spawnp(
         pid: *mut pid_t, path: Path, actions: Opaque, attributes: Opaque, arguments: List, environment: List
-    ) -> c_int [old_versions] => |real| (before_child(), real()).1;
-    fn system(command: Path) -> c_int => |real| (before_child(), real()).1;
+    ) -> c_int [old_versions] => |real| spawning(real);
+    fn system(command: Path) -> c_int => |real| spawning(real);
     #[Optional] fn _Fork() -> pid_t => |real| forking(real);
     fn clone(
         function: Opaque, stack: Opaque, flags: c_int, argument: Opaque, parent: Opaque, tls: Opaque, child: Opaque
@@ -106,28 +108,18 @@ pub(crate) fn before_child() {
     start::tracing().inspect(|setup| setup.anchor.has_children.store(true, Relaxed));
 }
 
+fn spawning<R>(real: impl FnOnce() -> R) -> R {
+    before_child();
+    jail::note_new_program();
+    real()
+}
+
+/// Ends the state before a call that ends the process, unless it fails.
 pub(crate) fn exiting<R>(status: c_int, real: impl FnOnce() -> R) -> R {
-    leaving(Ending::Exited(status & 0xff), real)
-}
-
-pub(crate) fn replacing<R>(real: impl FnOnce() -> R) -> R {
-    leaving(Ending::Replaced, real)
-}
-
-/// Writes the log before a call that returns only if it fails.
-fn leaving<R>(ending: Ending, real: impl FnOnce() -> R) -> R {
-    leave(ending);
+    leave(Ending::Exited(status & 0xff), false);
     let result = real();
     come_back();
     result
-}
-
-pub(crate) fn exec_path<R>(path: Path, real: impl FnOnce() -> R) -> R {
-    if doomed::is_path(path) { real() } else { replacing(real) }
-}
-
-fn exec_search(name: Path, real: impl FnOnce() -> c_int) -> c_int {
-    if doomed::is_search(name) { real() } else { replacing(real) }
 }
 
 /// Collects arguments up to the null that ends them.

@@ -33,6 +33,21 @@ impl Environment {
         Self { entries, changed: false }
     }
 
+    /// The one in `list`. It is not for keeping.
+    ///
+    /// # Safety
+    /// `list` is null, or a list of strings that ends in null. Nothing changes it while the result is in use.
+    pub(crate) unsafe fn of(list: *const *const c_char) -> Self {
+        // SAFETY: as the caller promises.
+        Self { entries: unsafe { strings(list) }.collect(), changed: false }
+    }
+
+    /// The list that `execv` and `execvp` pass on.
+    pub(crate) fn current_list() -> *const *const c_char {
+        // SAFETY: only the pointer is read.
+        unsafe { environ }
+    }
+
     /// An empty value counts as none.
     pub(crate) fn get(&self, name: &str) -> Option<&'static [u8]> {
         self.entries.iter().find_map(|entry| value_of(name, entry)).filter(|value| !value.is_empty())
@@ -50,6 +65,10 @@ impl Environment {
             self.entries.push(Box::leak(entry.into_boxed_c_str()));
             self.changed = true;
         }
+    }
+
+    pub(crate) fn unset(&mut self, name: &str) {
+        self.changed |= self.entries.extract_if(.., |entry| value_of(name, entry).is_some()).count() > 0;
     }
 
     /// Only for start-up, as for [`read`](Self::read).

@@ -8,7 +8,9 @@ use std::time::Duration;
 
 use iotrace_counters::Text;
 use iotrace_counters::state::State;
-use iotrace_live::{Destination, Scheduled, default_state_folder, expand_folder};
+use iotrace_live::Job;
+use iotrace_live::system::base_name;
+use rustix::process::{Resource, getrlimit};
 use rustix::time::ClockId;
 
 pub(crate) use environment::Environment;
@@ -18,21 +20,13 @@ use crate::clock;
 
 /// The most of a command line that a log keeps.
 const MAX_COMMAND_LEN: usize = 16 << 10;
-const MAX_PATH_LEN: usize = 4000;
 
 pub(crate) struct Settings {
     pub(crate) command: Vec<Text>,
-    pub(crate) job_id: Text,
-    /// Neither a parent nor a scheduler gave the id.
-    pub(crate) starts_job: bool,
-    /// Where the job's first traced process started.
-    pub(crate) directory: Text,
-    pub(crate) destination: Destination,
-    pub(crate) state_folder: Text,
-    pub(crate) chose_state_folder: bool,
+    pub(crate) job: Job,
     pub(crate) scope: Scope,
     pub(crate) memory: usize,
-    pub(crate) finalize_timeout: Duration,
+    pub(crate) finalize_timeout: Option<Duration>,
     pub(crate) trace: bool,
     pub(crate) only_mpi: bool,
     pub(crate) skipped: bool,
@@ -42,57 +36,37 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    /// `None` if tracing is disabled.
-    pub(crate) fn read(command: Vec<Text>, environment: &Environment) -> Option<Self> {
+    /// `None` if tracing is disabled. No other process has the number `unique`.
+    pub(crate) fn read(command: Vec<Text>, environment: &Environment, unique: u64) -> Option<Self> {
         let mut reader = Reader { environment, ignored: Vec::new() };
         if reader.switch("IOTRACE_DISABLE") {
             return None;
         }
-        let here = rustix::process::getcwd(Vec::new()).map_or(b"/".to_vec(), |path| path.into_bytes());
-        let mut path = |name| reader.parsed(name, |value| absolute(value, &here));
-        let directory = path("IOTRACE_JOB_DIR").unwrap_or_else(|| here[..].into());
-        let (file, state_folder) = (path("IOTRACE_LOGFILE"), path("IOTRACE_STATEDIR"));
-        let uid = rustix::process::getuid().as_raw().to_string();
-        let user = environment.get("USER").or_else(|| environment.get("LOGNAME")).unwrap_or(uid.as_bytes());
-        let expanded = |template: &[u8]| {
-            absolute(&expand_folder(template, clock::nanos(ClockId::Realtime), user), &here)
-        };
-        let folder = reader.parsed("IOTRACE_LOGDIR", expanded).unwrap_or_else(|| directory.clone());
-        let mode = reader
-            .text("IOTRACE_LOGMODE", |text| u32::from_str_radix(text, 8).ok().filter(|&mode| mode <= 0o777));
+        let now = clock::nanos(ClockId::Realtime);
+        let job = Job::read(&|name| environment.get(name), now, unique, &mut reader.ignored);
         let program = command.first().map_or(&[][..], |program| base_name(program));
         let is_program = |pattern| {
             glob::matches(pattern, program)
                 || command.first().is_some_and(|path| glob::matches(pattern, path))
         };
-        let inherited = reader.parsed("IOTRACE_JOB_ID", |id| (id.len() <= 255).then(|| id.into()));
-        let given_id = inherited.or_else(|| scheduled_job_id(environment));
         Some(Self {
-            starts_job: given_id.is_none(),
-            job_id: given_id
-                .unwrap_or_else(|| format!("{:010x}", crate::launch::job_number(environment) >> 24).into()),
-            destination: Destination { folder, file, mode: mode.unwrap_or(0o600) },
-            chose_state_folder: state_folder.is_some(),
-            state_folder: state_folder.unwrap_or_else(default_state_folder),
             scope: Scope::new(
                 &reader.list("IOTRACE_INCLUDE"),
                 &reader.list("IOTRACE_EXCLUDE"),
-                &directory,
+                &job.directory,
                 environment.get("TMPDIR"),
             ),
             memory: reader
                 .text("IOTRACE_MEMORY", parse_size)
-                .unwrap_or(128 << 20)
+                .unwrap_or_else(default_memory)
                 .clamp(*State::MEMORY.start(), *State::MEMORY.end()),
-            finalize_timeout: reader
-                .text("IOTRACE_FINALIZE_TIMEOUT", parse_seconds)
-                .unwrap_or(Duration::from_secs(300)),
+            finalize_timeout: reader.text("IOTRACE_FINALIZE_TIMEOUT", parse_seconds),
             trace: reader.switch("IOTRACE_TRACE"),
             only_mpi: reader.switch("IOTRACE_ONLY_MPI"),
             skipped: reader.list("IOTRACE_SKIP_PROGRAMS").into_iter().any(is_program),
             allow_cycles: !reader.switch("IOTRACE_KERNEL_CLOCK"),
             ignored: reader.ignored,
-            directory,
+            job,
             command: shortened(command),
         })
     }
@@ -103,17 +77,20 @@ impl Settings {
 
     /// Tells children the job and where its logs and states go, wherever they start.
     pub(crate) fn export(&self, environment: &mut Environment) {
-        let escaped: Vec<_> = self.destination.folder.split(|&byte| byte == b'%').collect();
-        environment.set("IOTRACE_LOGDIR", &escaped.join(&b"%%"[..]));
-        environment.set("IOTRACE_JOB_ID", &self.job_id);
-        environment.set("IOTRACE_JOB_DIR", &self.directory);
-        if let Some(file) = &self.destination.file {
-            environment.set("IOTRACE_LOGFILE", file);
-        }
-        if self.chose_state_folder {
-            environment.set("IOTRACE_STATEDIR", &self.state_folder);
+        for (name, value) in self.job.exports() {
+            match value {
+                Some(value) => environment.set(name, &value),
+                None => environment.unset(name),
+            }
         }
     }
+}
+
+/// Under a limit on address space we take a small share, since the program may need all the rest.
+fn default_memory() -> usize {
+    let limits =
+        [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current);
+    limits.map(|limit| (limit / 32) as usize).fold(128 << 20, usize::min)
 }
 
 struct Reader<'a> {
@@ -151,24 +128,6 @@ impl<'a> Reader<'a> {
     }
 }
 
-pub(crate) fn base_name(path: &[u8]) -> &[u8] {
-    path.rsplit(|&byte| byte == b'/').next().unwrap_or(path)
-}
-
-fn absolute(path: &[u8], here: &[u8]) -> Option<Text> {
-    let base = if path.starts_with(b"/") { &[][..] } else { here };
-    let parts = [base, path].into_iter().flat_map(|path| path.split(|&byte| byte == b'/'));
-    let mut joined: Vec<u8> = parts
-        .filter(|part| !matches!(part, [] | [b'.']))
-        .flat_map(|part| b"/".iter().chain(part))
-        .copied()
-        .collect();
-    if joined.is_empty() {
-        joined.push(b'/');
-    }
-    (joined.len() <= MAX_PATH_LEN).then_some(Text(joined))
-}
-
 /// `64M`, `64 MB` and `64MiB` all mean 64 × 2²⁰ bytes.
 fn parse_size(text: &str) -> Option<usize> {
     let (digits, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
@@ -184,10 +143,6 @@ fn parse_seconds(text: &str) -> Option<Duration> {
     let seconds =
         text.trim_end_matches('s').trim_end().parse::<f64>().ok().filter(|seconds| *seconds >= 0.0)?;
     Duration::try_from_secs_f64(seconds.min(A_YEAR)).ok()
-}
-
-fn scheduled_job_id(environment: &Environment) -> Option<Text> {
-    Scheduled::of(&|name| environment.get(name)).map(|job| job.id()).filter(|id| id.len() <= 255)
 }
 
 fn shortened(mut command: Vec<Text>) -> Vec<Text> {

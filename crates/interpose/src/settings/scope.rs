@@ -3,7 +3,9 @@
 //! In order: what `IOTRACE_INCLUDE` matches does; what `IOTRACE_EXCLUDE` matches does not; what lies under the
 //! job's directory or `$TMPDIR` does; what lies in a system folder does not; all else does.
 
-use super::{absolute, base_name, glob};
+use iotrace_live::system::{absolute, base_name};
+
+use super::glob;
 
 const SYSTEM_FOLDERS: [&[u8]; 12] =
     [b"etc", b"dev", b"usr", b"bin", b"boot", b"lib", b"lib64", b"opt", b"sbin", b"sys", b"proc", b"var"];

@@ -13,7 +13,7 @@ use crate::{Fact, RecordDecoder, RecordEncoder, Run, payload};
 /// Stands for a record or a fact, the same on every rank.
 type Key = [u8; 8];
 
-fn record_key(record: &Record) -> Key {
+pub(super) fn record_key(record: &Record) -> Key {
     // The id is a hash already.
     record.id.wrapping_add(record.layer as u64).to_le_bytes()
 }
@@ -27,7 +27,7 @@ fn fact_key(fact: &Fact) -> Key {
 /// Records that every rank has are merged into records of rank -1 on rank 0, which also keeps the one copy of facts
 /// that all state. The run gets the id of rank 0's.
 pub async fn combine(ranks: &impl Transport, mut run: Run, loose: Vec<Record>) -> Result<Run, Lost> {
-    let own = run.split_off_records();
+    let own = run.split_off_records(|_| false);
     let mut keys: Vec<Key> = own.records().map(|record| record_key(&record)).collect();
     keys.extend(loose.iter().map(record_key).chain(run.facts.iter().map(fact_key)));
     keys.sort_unstable();
@@ -40,9 +40,7 @@ pub async fn combine(ranks: &impl Transport, mut run: Run, loose: Vec<Record>) -
 
     let is_common = |record: &Record| common.binary_search(&record_key(record)).is_ok();
     let (common_loose, private_loose): (Vec<_>, Vec<_>) = loose.into_iter().partition(is_common);
-    let mut shared = Shared::default();
-    common_loose.into_iter().chain(own.records_where(is_common)).for_each(|record| shared.absorb(record));
-    shared.records = shared.records.into_iter().map(Record::into_shared).collect();
+    let mut shared = Shared::of_one_rank(common_loose.into_iter().chain(own.records_where(is_common)));
     let private = private_loose.into_iter().chain(own.records_where(|record| !is_common(record)));
 
     // All wait for rank 0, so it packs its private records while the others work, and they pack theirs while it does.
@@ -59,7 +57,7 @@ pub async fn combine(ranks: &impl Transport, mut run: Run, loose: Vec<Record>) -
     Ok(run)
 }
 
-fn keep(run: &mut Run, record: &Record) {
+pub(super) fn keep(run: &mut Run, record: &Record) {
     run.push_record(record);
     run.compact();
 }
@@ -83,13 +81,19 @@ async fn intersect(ranks: &impl Transport, mut keys: Vec<Key>) -> Result<Vec<Key
 
 /// One record for each key, in the order of their arrival: neighbours in time have similar names, which pack well.
 #[derive(Default)]
-struct Shared {
-    records: Vec<Record>,
+pub(super) struct Shared {
+    pub(super) records: Vec<Record>,
     places: BTreeMap<u64, usize>,
 }
 
 impl Shared {
-    fn absorb(&mut self, record: Record) {
+    pub(super) fn of_one_rank(records: impl Iterator<Item = Record>) -> Self {
+        let mut own = Self::default();
+        records.for_each(|record| own.absorb(record));
+        Self { records: own.records.into_iter().map(Record::into_shared).collect(), ..own }
+    }
+
+    pub(super) fn absorb(&mut self, record: Record) {
         match self.places.entry(u64::from_le_bytes(record_key(&record))) {
             Entry::Occupied(place) => self.records[*place.get()].merge(&record),
             Entry::Vacant(place) => {

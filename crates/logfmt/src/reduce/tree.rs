@@ -13,7 +13,10 @@ pub(super) fn parent(ranks: &impl Transport) -> Option<u32> {
 
 /// Nearest first, which is also the order in which they are ready to send.
 pub(super) fn children(ranks: &impl Transport) -> impl DoubleEndedIterator<Item = u32> {
-    let (rank, size) = (ranks.rank(), ranks.size());
+    children_of(ranks.rank(), ranks.size())
+}
+
+pub(super) fn children_of(rank: u32, size: u32) -> impl DoubleEndedIterator<Item = u32> {
     (0..rank.trailing_zeros()).map(move |bit| rank | 1 << bit).filter(move |&child| child < size)
 }
 

@@ -59,6 +59,10 @@ impl Child {
         Ok(Self { process, awaited })
     }
 
+    pub(super) fn pid(&self) -> u32 {
+        self.process.id()
+    }
+
     pub(super) fn wait(mut self) -> io::Result<ExitStatus> {
         let pid = self.process.id() as libc::pid_t;
         loop {

@@ -4,13 +4,16 @@ mod child;
 mod gather;
 mod plan;
 mod preload;
+mod task;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
-use std::process::ExitCode;
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::process::{ExitCode, ExitStatus};
 use std::slice;
 
-use iotrace_analysis::Gap;
+use iotrace_analysis::{Gap, Job};
+use iotrace_live::Entry;
 
 use self::child::Child;
 use self::plan::Plan;
@@ -29,7 +32,8 @@ It ends as COMMAND did, and passes signals on to it.
 
 Examples:
   iotrace run -- mpirun -np 4 ./app
-  iotrace run -o job.iotrace --trace -- python train.py")]
+  iotrace run -o job.iotrace --trace -- python train.py
+  srun iotrace run -o job.iotrace -- ./app    One log of all tasks")]
 pub(crate) struct Args {
     /// Write the log here, replacing any file of that name. A name that ends in .darshan gets that format
     /// [default: a new name in the log folder]
@@ -47,15 +51,22 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let plan = Plan::new(&args)?;
-    let status = match Child::start(plan.command()?) {
-        Ok(child) => child.wait()?,
+    let mut plan = Plan::new(&args)?;
+    let child = match Child::start(plan.begin()?) {
+        Ok(child) => child,
         Err(error) => {
             output::error(format_args!("can't run {}: {error}", shown(args.command[0].as_ref())));
+            plan.abandon();
             return Ok(child::failure_to_start(&error));
         }
     };
-    match finish(&plan, status.success(), args.quiet) {
+    let (pid, status) = (child.pid(), child.wait()?);
+    plan.restore_spool();
+    if let Some(spool) = plan.spool.as_ref().filter(|_| status.signal().is_some()) {
+        spool.note(Entry::Death, pid);
+    }
+    let finish = if plan.tasks.is_some() { finish_task } else { finish };
+    match finish(&plan, status, args.quiet) {
         Ok(()) => Ok(child::end_like(status)),
         // A failure of the command says more than ours, but its success must not hide ours.
         Err(error) if status.success() => Err(error),
@@ -66,8 +77,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
 }
 
-fn finish(plan: &Plan, succeeded: bool, quiet: bool) -> anyhow::Result<()> {
-    let Some((job, path)) = gather::job(plan, succeeded)? else {
+fn finish(plan: &Plan, status: ExitStatus, quiet: bool) -> anyhow::Result<()> {
+    let Some((job, path)) = gather::job(plan, status)? else {
         if !quiet {
             let setting = LIMITING_SETTINGS.into_iter().find(|name| crate::settings::path(name).is_some());
             let setting = setting.map(|name| format!(" Note that {name} is set.")).unwrap_or_default();
@@ -79,12 +90,24 @@ fn finish(plan: &Plan, succeeded: bool, quiet: bool) -> anyhow::Result<()> {
         output::warn("ranks are missing; if they died on other hosts, run `iotrace recover` on each");
     }
     if !quiet {
-        let screen = progress::passes("adding up", slice::from_ref(&job), 2, || Screen::brief(&job));
-        output::print_aside(|out| {
-            writeln!(out).and_then(|()| screen.write(out)).and_then(|()| writeln!(out))
-        });
-        let here = std::env::current_dir().unwrap_or_default();
-        output::note(format_args!("the log is {}", shown(path.strip_prefix(here).unwrap_or(&path))));
+        show(&job, &path);
     }
     Ok(())
+}
+
+/// With tasks on several hosts, none knows when the log is whole, so none shows a summary.
+fn finish_task(plan: &Plan, _: ExitStatus, quiet: bool) -> anyhow::Result<()> {
+    let path = task::add_to_log(plan)?;
+    let is_whole = plan.tasks.is_some_and(|tasks| tasks.all_on_this_host);
+    if let Some(path) = path.filter(|_| is_whole && !quiet) {
+        task::job_in(&path).inspect(|job| show(job, plan.output.as_ref().unwrap_or(&path)));
+    }
+    Ok(())
+}
+
+fn show(job: &Job, path: &Path) {
+    let screen = progress::passes("adding up", slice::from_ref(job), 2, || Screen::brief(job));
+    output::print_aside(|out| writeln!(out).and_then(|()| screen.write(out)).and_then(|()| writeln!(out)));
+    let here = std::env::current_dir().unwrap_or_default();
+    output::note(format_args!("the log is {}", shown(path.strip_prefix(here).unwrap_or(path))));
 }

@@ -9,10 +9,10 @@ use anyhow::Context;
 use iotrace_analysis::Selection;
 use iotrace_analysis::activity::{Activity, Sample};
 use iotrace_counters::Text;
-use iotrace_live::{Life, Machine, Snapshot};
+use iotrace_live::{Life, Machine, Snapshot, system};
 
 use crate::paths::{path_of, shown, text_of};
-use crate::{settings, state};
+use crate::state;
 
 pub(super) struct Watch {
     folder: PathBuf,
@@ -32,7 +32,7 @@ impl Watch {
         let states =
             state::files_in(&self.folder).with_context(|| format!("can't read {}", shown(&self.folder)))?;
         let sample = |path: &PathBuf| {
-            let time = settings::now();
+            let time = system::now();
             let snapshot =
                 Snapshot::open(path).ok().filter(|state| state.identity.life(&self.here) == Life::Alive)?;
             Sample::of(&snapshot, time, &self.selection, |address| path_at(snapshot.identity.pid, address))

@@ -1,14 +1,37 @@
 //! Tells launches apart by what launchers leave for their ranks. No message is needed, so the ranks of a job that
 //! is killed at any moment still agree.
 
-use iotrace_live::system::Fd;
 use rustix::fs::OFlags;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::RUN;
-use super::programs::Role;
-use crate::process;
-use crate::settings::Environment;
+use crate::Variables;
+use crate::system::{Fd, base_name};
+
+/// Names the launch, from a launcher that has the library to all its ranks.
+pub const RUN_VARIABLE: &str = "IOTRACE_RUN";
+
+/// What a program does to start ranks.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// What the user runs. Each time is a new launch.
+    Starter,
+    /// Starts the ranks of one host.
+    Daemon,
+}
+
+const PROGRAMS: [(Role, &str); 2] = [
+    (Role::Starter, "aprun jsrun mpiexec mpirun mpirun_rsh orterun oshrun prte prterun prun srun"),
+    (Role::Daemon, "hydra_bstrap_proxy hydra_nameserver hydra_pmi_proxy mpispawn orted prted"),
+];
+
+impl Role {
+    /// Variants such as `mpirun.openmpi` and `mpiexec.hydra` count too.
+    pub fn of(program: &[u8]) -> Option<Self> {
+        let stem = base_name(program).split(|&byte| byte == b'.').next()?;
+        let lists_it = |names: &str| names.split(' ').any(|name| name.as_bytes() == stem);
+        PROGRAMS.into_iter().find(|(_, names)| lists_it(names)).map(|(role, _)| role)
+    }
+}
 
 /// Variables that together name one launch on all its ranks. The first that are set count.
 const OWN_NAMES: [&[&str]; 2] = [
@@ -27,32 +50,27 @@ const SIZES: [[&str; 2]; 2] =
     [["OMPI_COMM_WORLD_LOCAL_SIZE", "OMPI_COMM_WORLD_SIZE"], ["MPI_LOCALNRANKS", "PMI_SIZE"]];
 
 /// The same on all ranks of one launch, and on no other.
-pub(crate) fn run_id(environment: &Environment) -> Option<u64> {
-    let names = [environment.get(RUN).map(<[u8]>::to_vec), launch_name(environment)];
+pub fn run_id(variables: Variables) -> Option<u64> {
+    let names = [variables(RUN_VARIABLE).map(<[u8]>::to_vec), launch_name(variables)];
     names.iter().any(Option::is_some).then(|| xxh3_64(&names.map(Option::unwrap_or_default).join(&0)))
 }
 
-/// What the job id is made of, where neither a parent nor a scheduler gave one.
-pub(crate) fn job_number(environment: &Environment) -> u64 {
-    run_id(environment).unwrap_or_else(process::unique_id)
-}
-
 /// Whether an MPI's launcher started this process as a rank.
-fn is_launched(environment: &Environment) -> bool {
-    ["PMIX_RANK", "PMI_RANK"].iter().any(|name| environment.get(name).is_some())
+fn is_launched(variables: Variables) -> bool {
+    ["PMIX_RANK", "PMI_RANK"].iter().any(|name| variables(name).is_some())
 }
 
-fn launch_name(environment: &Environment) -> Option<Vec<u8>> {
+fn launch_name(variables: Variables) -> Option<Vec<u8>> {
     let values = |names: &&[&str]| {
-        environment.get(names[0])?;
-        Some(names.iter().filter_map(|name| environment.get(name)).collect::<Vec<_>>().join(&0))
+        variables(names[0])?;
+        Some(names.iter().filter_map(|name| variables(name)).collect::<Vec<_>>().join(&0))
     };
-    let daemon = is_launched(environment).then(Ancestor::nearest_launcher).flatten();
+    let daemon = is_launched(variables).then(Ancestor::nearest_launcher).flatten();
     let mut name = (OWN_NAMES.iter().find_map(values))
         .or_else(|| daemon.as_ref()?.hydra_name())
         .or_else(|| SYSTEM_NAMES.iter().find_map(values))?;
     // Pids and ports come round again. When the one daemon of a launch started does not.
-    let is_alone = |sizes: &[&str; 2]| matches!(sizes.map(|size| environment.get(size)), [Some(here), Some(all)] if here == all);
+    let is_alone = |sizes: &[&str; 2]| matches!(sizes.map(variables), [Some(here), Some(all)] if here == all);
     name.extend(daemon.filter(|_| SIZES.iter().any(is_alone)).into_iter().flat_map(|daemon| daemon.started));
     Some(name)
 }
