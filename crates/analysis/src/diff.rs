@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use iotrace_counters::{Layer, Text};
 use serde::Serialize;
 
-use crate::gate::{Expected, Judge, Trend, whole_if_possible};
-use crate::profile::{Metric, Place, Profile, Tally, library_files};
+use crate::gate::{Expected, Limits, Trend, whole_if_possible};
+use crate::profile::{FilePattern, Metric, MetricAmounts, Profile, library_files};
 use crate::{Gap, Job, seconds};
 
 #[derive(Debug, Serialize)]
@@ -18,7 +18,8 @@ pub struct Diff {
     /// One for each layer.
     pub totals: Vec<Pair>,
     /// Those with the most regressions first, then those with other differences, then the rest.
-    pub places: Vec<Pair>,
+    #[serde(rename = "places")]
+    pub patterns: Vec<Pair>,
 }
 
 #[derive(Debug, Serialize)]
@@ -37,7 +38,7 @@ pub struct Side {
 #[derive(Debug, Serialize)]
 pub struct Pair {
     #[serde(flatten)]
-    pub place: Place,
+    pub pattern: FilePattern,
     pub in_old: bool,
     pub in_new: bool,
     pub differs: bool,
@@ -72,30 +73,35 @@ pub enum Movement {
 impl Diff {
     pub fn of(old: &Job, new: &Job) -> Self {
         let [old_profile, mut new_profile] = [old, new].map(Profile::of);
-        new_profile.align(old_profile.usages.iter().map(|usage| &usage.place));
-        let [before, after] = [&old_profile, &new_profile].map(Profile::groups);
-        let all: BTreeSet<&Place> = before.keys().chain(after.keys()).copied().collect();
+        new_profile.align(old_profile.files.iter().map(|file| &file.pattern));
+        let [before, after] = [&old_profile, &new_profile].map(Profile::by_pattern);
+        let all: BTreeSet<&FilePattern> = before.keys().chain(after.keys()).copied().collect();
         let in_libraries = library_files(all.iter().copied());
-        let pair = |place: &Place, old: Option<&Tally>, new: Option<&Tally>| {
-            let expected = Expected::learn(place.layer, &[old]);
-            Pair::of(place, [old, new], &Judge::new(place, &expected, new_profile.processes, &in_libraries))
+        let pair = |pattern: &FilePattern, old: Option<&MetricAmounts>, new: Option<&MetricAmounts>| {
+            let expected = Expected::learn(pattern.layer, &[old]);
+            Pair::of(
+                pattern,
+                [old, new],
+                &Limits::new(pattern, &expected, new_profile.processes, &in_libraries),
+            )
         };
 
-        let mut places: Vec<_> =
-            all.iter().map(|place| pair(place, before.get(place), after.get(place))).collect();
-        places.retain(|pair| !pair.rows.is_empty());
-        places.sort_by_key(|pair| std::cmp::Reverse((pair.count(Movement::Worse), pair.differs)));
+        let mut patterns: Vec<_> =
+            all.iter().map(|pattern| pair(pattern, before.get(pattern), after.get(pattern))).collect();
+        patterns.retain(|pair| !pair.rows.is_empty());
+        patterns.sort_by_key(|pair| std::cmp::Reverse((pair.count(Movement::Worse), pair.differs)));
         let [before, after] = [&before, &after].map(by_layer);
         let layers: BTreeSet<_> =
-            before.keys().chain(after.keys()).map(|&layer| Place::total(layer)).collect();
-        let total = |place: &Place| pair(place, before.get(&place.layer), after.get(&place.layer));
+            before.keys().chain(after.keys()).map(|&layer| FilePattern::total(layer)).collect();
+        let total =
+            |pattern: &FilePattern| pair(pattern, before.get(&pattern.layer), after.get(&pattern.layer));
         let [old, new] = [old, new].map(Side::of);
         Self {
-            differs: old.ranks != new.ranks || places.iter().any(|pair| pair.differs),
+            differs: old.ranks != new.ranks || patterns.iter().any(|pair| pair.differs),
             old,
             new,
             totals: layers.iter().map(total).collect(),
-            places,
+            patterns,
         }
     }
 }
@@ -114,16 +120,16 @@ impl Side {
 }
 
 impl Pair {
-    fn of(place: &Place, tallies: [Option<&Tally>; 2], judge: &Judge) -> Self {
-        let absent = Tally::default();
-        let [before, after] = tallies.map(|tally| tally.unwrap_or(&absent));
+    fn of(pattern: &FilePattern, all_amounts: [Option<&MetricAmounts>; 2], limits: &Limits) -> Self {
+        let absent = MetricAmounts::default();
+        let [before, after] = all_amounts.map(|amounts| amounts.unwrap_or(&absent));
         let row = |metric: Metric| {
             let (old, new) = (before.value(metric), after.value(metric));
-            let movement = match judge.judge(metric, after).filter(|_| !metric.is_census()) {
-                Some(departure) if departure.trend == Trend::Worse => Movement::Worse,
+            let movement = match limits.deviation(metric, after).filter(|_| !metric.counts_names()) {
+                Some(deviation) if deviation.trend == Trend::Worse => Movement::Worse,
                 Some(_) => Movement::Better,
                 None if old == new => Movement::Same,
-                None if old.and(new).is_none() || !metric.is_recorded() || place.is_lookups() => {
+                None if old.and(new).is_none() || !metric.is_recorded() || pattern.is_lookups() => {
                     Movement::Unjudged
                 }
                 None => Movement::Changed,
@@ -134,12 +140,12 @@ impl Pair {
         };
         let shown =
             |metric: &Metric| metric.is_recorded() || matches!(metric, Metric::FailedCalls | Metric::IoTime);
-        let rows: Vec<_> = Metric::of(place.layer).filter(shown).filter_map(row).collect();
+        let rows: Vec<_> = Metric::of(pattern.layer).filter(shown).filter_map(row).collect();
         let differs = rows.iter().any(Row::differs);
         Self {
-            place: place.clone(),
-            in_old: tallies[0].is_some(),
-            in_new: tallies[1].is_some(),
+            pattern: pattern.clone(),
+            in_old: all_amounts[0].is_some(),
+            in_new: all_amounts[1].is_some(),
             differs,
             rows,
         }
@@ -156,10 +162,10 @@ impl Row {
     }
 }
 
-fn by_layer(groups: &BTreeMap<&Place, Tally>) -> BTreeMap<Layer, Tally> {
-    let mut layers = BTreeMap::<_, Tally>::new();
-    for (place, tally) in groups.iter().filter(|(place, _)| !place.is_lookups()) {
-        layers.entry(place.layer).or_default().add(tally);
+fn by_layer(by_pattern: &BTreeMap<&FilePattern, MetricAmounts>) -> BTreeMap<Layer, MetricAmounts> {
+    let mut layers = BTreeMap::<_, MetricAmounts>::new();
+    for (pattern, amounts) in by_pattern.iter().filter(|(pattern, _)| !pattern.is_lookups()) {
+        layers.entry(pattern.layer).or_default().add(amounts);
     }
     layers
 }

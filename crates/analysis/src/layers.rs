@@ -19,7 +19,7 @@ pub(crate) fn level(layer: Layer) -> usize {
 }
 
 /// A layer's place in a table: libraries first, and the kernel's interfaces last.
-pub(crate) fn place_in_table(layer: Layer) -> usize {
+pub(crate) fn table_order(layer: Layer) -> usize {
     let upper = [Layer::PnetcdfFile, Layer::PnetcdfVar, Layer::H5f, Layer::H5d, Layer::MpiIo, Layer::Posix];
     upper.iter().position(|&known| known == layer).unwrap_or(upper.len())
 }

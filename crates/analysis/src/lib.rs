@@ -9,6 +9,7 @@ pub mod activity;
 pub mod diagnosis;
 pub mod diff;
 mod failures;
+mod files;
 #[cfg(test)]
 mod fixtures;
 mod fold;
@@ -24,14 +25,13 @@ pub mod seconds;
 mod selection;
 mod software;
 pub mod summary;
-mod survey;
 pub mod units;
 
+pub use files::FileGroupStats;
+use files::FileGroups;
 use fold::Folding;
 use job::io_nanos;
-pub use job::{Gap, Job, Share, Unseen, dropped_events};
+pub use job::{Gap, Job, Unseen, WorkerTotals, dropped_events};
 pub use layers::Moved;
 pub use quantity::Measure;
 pub use selection::Selection;
-use survey::Survey;
-pub use survey::Usage;

@@ -27,7 +27,7 @@ pub fn tables(activity: &Activity, window: Window) -> Vec<Table> {
     let name_width = window.width.saturating_sub(FIGURES_WIDTH).max(MIN_NAME_WIDTH);
 
     let mut room = window.height;
-    let mut share = |parts: usize, rows: usize| {
+    let mut take_rows = |parts: usize, rows: usize| {
         let shown = rows.min((room / parts).saturating_sub(2));
         room = room.saturating_sub(if rows > 0 { shown + 2 } else { 0 });
         shown
@@ -35,9 +35,9 @@ pub fn tables(activity: &Activity, window: Window) -> Vec<Table> {
     let blocked: Vec<_> = activity.blocked.iter().filter(call).collect();
     let processes: Vec<_> = activity.processes.iter().filter(row).collect();
     let files: Vec<_> = activity.files.iter().filter(row).take(window.height).collect();
-    let blocked = &blocked[..share(3, blocked.len())];
-    let processes = &processes[..share(if files.is_empty() { 1 } else { 2 }, processes.len())];
-    let files = &files[..share(1, files.len())];
+    let blocked = &blocked[..take_rows(3, blocked.len())];
+    let processes = &processes[..take_rows(if files.is_empty() { 1 } else { 2 }, processes.len())];
+    let files = &files[..take_rows(1, files.len())];
 
     let tables = [
         (!blocked.is_empty()).then(|| blocked_table(blocked, name_width)),

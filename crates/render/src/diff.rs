@@ -19,24 +19,24 @@ pub fn text(diff: &Diff, all: bool, out: &mut dyn Write) -> io::Result<()> {
     describe("New", &diff.new, out)?;
     let mut totals = Table::new(["Layer", "What", ">Old", ">New", "Change"]);
     for pair in &diff.totals {
-        add_rows(&mut totals, &[units::layer(pair.place.layer)], pair.rows.iter());
+        add_rows(&mut totals, &[units::layer(pair.pattern.layer)], pair.rows.iter());
     }
     if !diff.totals.is_empty() {
         write!(out, "\n{totals}")?;
     }
 
-    let listed: Vec<_> = diff.places.iter().filter(|pair| all || pair.differs).collect();
+    let listed: Vec<_> = diff.patterns.iter().filter(|pair| all || pair.differs).collect();
     let shown = &listed[..if all { listed.len() } else { listed.len().min(MAX_PLACES) }];
-    let mut places = Table::new(["File or dataset", "Layer", "What", ">Old", ">New", "Change"]);
+    let mut patterns = Table::new(["File or dataset", "Layer", "What", ">Old", ">New", "Change"]);
     for pair in shown {
         let rows = pair.rows.iter().filter(|row| all || row.differs());
-        add_rows(&mut places, &[&name(pair), units::layer(pair.place.layer)], rows);
+        add_rows(&mut patterns, &[&name(pair), units::layer(pair.pattern.layer)], rows);
     }
     if !shown.is_empty() {
-        write!(out, "\n{places}")?;
+        write!(out, "\n{patterns}")?;
     }
-    match (diff.places.len() - shown.len(), diff.differs) {
-        _ if diff.places.is_empty() => writeln!(out, "\nNeither run has I/O on a file that is compared."),
+    match (diff.patterns.len() - shown.len(), diff.differs) {
+        _ if diff.patterns.is_empty() => writeln!(out, "\nNeither run has I/O on a file that is compared."),
         (_, false) => writeln!(out, "\nThe runs did the same I/O. Times and lookups always vary."),
         (0, true) => Ok(()),
         (rest, true) => {
@@ -59,9 +59,9 @@ pub(crate) fn cells(row: &Row) -> [String; 4] {
 
 pub(crate) fn name(pair: &Pair) -> String {
     match (pair.in_old, pair.in_new) {
-        (false, _) => format!("{} (new)", pair.place.name),
-        (_, false) => format!("{} (gone)", pair.place.name),
-        _ => pair.place.name.clone(),
+        (false, _) => format!("{} (new)", pair.pattern.name),
+        (_, false) => format!("{} (gone)", pair.pattern.name),
+        _ => pair.pattern.name.clone(),
     }
 }
 

@@ -93,7 +93,7 @@ fn first_line(finding: &Finding, name_width: usize) -> String {
         Severity::Medium => WARNING,
         Severity::Low => FAINT,
     };
-    let place = subject(finding, name_width).map(|name| format!(" in {name}")).unwrap_or_default();
+    let in_file = subject(finding, name_width).map(|name| format!(" in {name}")).unwrap_or_default();
     let severity = paint(style, format!("[{}]", finding.severity));
-    format!("{severity} {}{place}: {}", paint(HEADING, finding.code), finding.headline)
+    format!("{severity} {}{in_file}: {}", paint(HEADING, finding.code), finding.headline)
 }

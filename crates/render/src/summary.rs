@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use iotrace_analysis::summary::{Leader, Summary};
+use iotrace_analysis::summary::{Summary, TopFile};
 
 use crate::style::{BAD, FAINT, HEADING, WARNING, paint};
 use crate::table::Table;
@@ -94,30 +94,30 @@ fn layers(summary: &Summary) -> Table {
 fn write_leaders(
     summary: &Summary,
     kind: &str,
-    leaders: &[Leader],
+    top_files: &[TopFile],
     all: usize,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    if leaders.is_empty() {
+    if top_files.is_empty() {
         return Ok(());
     }
-    let collective = leaders.iter().any(|leader| leader.collective_share.is_some());
+    let collective = top_files.iter().any(|top_file| top_file.collective_share.is_some());
     let headings = [kind, ">Reads", ">Read", ">Writes", ">Written", ">Time"];
     let mut table = Table::new(headings.into_iter().chain(collective.then_some(">Collective")));
-    for leader in leaders {
+    for top_file in top_files {
         let cells = [
-            units::shorten(&units::path(&leader.name, &summary.directory), NAME_WIDTH),
-            or_dash(leader.reads, count),
-            or_dash(leader.bytes_read, bytes),
-            or_dash(leader.writes, count),
-            or_dash(leader.bytes_written, bytes),
-            or_dash(leader.nanos, duration),
+            units::shorten(&units::path(&top_file.name, &summary.directory), NAME_WIDTH),
+            or_dash(top_file.reads, count),
+            or_dash(top_file.bytes_read, bytes),
+            or_dash(top_file.writes, count),
+            or_dash(top_file.bytes_written, bytes),
+            or_dash(top_file.nanos, duration),
         ];
-        table.row(cells.into_iter().chain(collective.then(|| known(leader.collective_share.map(percent)))));
+        table.row(cells.into_iter().chain(collective.then(|| known(top_file.collective_share.map(percent)))));
     }
     write!(out, "\n{table}")?;
-    if all > leaders.len() {
-        writeln!(out, "{}", paint(FAINT, format!("and {} more", count((all - leaders.len()) as i64))))?;
+    if all > top_files.len() {
+        writeln!(out, "{}", paint(FAINT, format!("and {} more", count((all - top_files.len()) as i64))))?;
     }
     Ok(())
 }

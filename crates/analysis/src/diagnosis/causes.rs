@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::symptom::Symptom;
 use super::threshold::Amount::Share;
-use super::{Case, Rule, Threshold};
+use super::{Rule, RuleContext, Threshold};
 
 pub(super) const CAUSE_SHARE: Threshold = Threshold::new(
     "cause-share",
@@ -13,23 +13,28 @@ pub(super) const CAUSE_SHARE: Threshold = Threshold::new(
 );
 
 /// `found` is in the order of the rules, so a cause comes before all that it explains.
-pub(super) fn absorb(case: &Case, mut found: &mut [(&'static Rule, Vec<Symptom>)]) {
+pub(super) fn absorb(context: &RuleContext, mut found: &mut [(&'static Rule, Vec<Symptom>)]) {
     while let [(rule, causes), later @ ..] = found {
-        let mut by_family = HashMap::<usize, Vec<usize>>::new();
+        let mut by_series = HashMap::<usize, Vec<usize>>::new();
         for (index, cause) in causes.iter().enumerate() {
-            cause.families().iter().for_each(|&family| by_family.entry(family).or_default().push(index));
+            cause
+                .series_ids()
+                .iter()
+                .for_each(|&series_id| by_series.entry(series_id).or_default().push(index));
         }
         for (effect, symptoms) in later.iter_mut().filter(|(effect, _)| rule.explains.contains(&effect.code))
         {
             symptoms.retain(|symptom| {
-                let nearby = symptom.families().iter().filter_map(|family| by_family.get(family)).flatten();
+                let nearby =
+                    symptom.series_ids().iter().filter_map(|series_id| by_series.get(series_id)).flatten();
                 let same_way = |&index: &usize| {
                     causes[index].direction.zip(symptom.direction).is_none_or(|(ours, theirs)| ours == theirs)
                 };
                 let related: BTreeSet<usize> = nearby.copied().filter(same_way).collect();
                 let explained: f64 = related.iter().map(|&index| causes[index].nanos).sum();
                 let main = related.into_iter().max_by(|&a, &b| causes[a].nanos.total_cmp(&causes[b].nanos));
-                let Some(main) = main.filter(|_| explained >= case.limit(CAUSE_SHARE) * symptom.nanos) else {
+                let Some(main) = main.filter(|_| explained >= context.limit(CAUSE_SHARE) * symptom.nanos)
+                else {
                     return true;
                 };
                 let cause = &mut causes[main];

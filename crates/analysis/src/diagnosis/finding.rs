@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::symptom::{Subject, Symptom};
 use super::threshold::Amount::Share;
-use super::{Case, Rule, Threshold};
+use super::{Rule, RuleContext, Threshold};
 
 pub(super) const HIGH_SHARE: Threshold =
     Threshold::new("high-share", Share(0.2), "The share of the run time at stake that makes a finding high");
@@ -74,28 +74,28 @@ pub struct Finding {
     pub other_count: usize,
 }
 
-pub(super) fn gather(case: &Case, rule: &Rule, mut symptoms: Vec<Symptom>) -> Vec<Finding> {
+pub(super) fn gather(context: &RuleContext, rule: &Rule, mut symptoms: Vec<Symptom>) -> Vec<Finding> {
     symptoms.sort_by(|a, b| b.nanos.total_cmp(&a.nanos));
-    let mut groups = BTreeMap::<_, Vec<&Symptom>>::new();
+    let mut by_fix = BTreeMap::<_, Vec<&Symptom>>::new();
     for symptom in &symptoms {
-        groups.entry((&symptom.advice, symptom.ceiling)).or_default().push(symptom);
+        by_fix.entry((&symptom.advice, symptom.ceiling)).or_default().push(symptom);
     }
-    groups.values().filter_map(|group| finding(case, rule, group)).collect()
+    by_fix.values().filter_map(|same_fix| finding(context, rule, same_fix)).collect()
 }
 
-/// `group` has the costliest first.
-fn finding(case: &Case, rule: &Rule, group: &[&Symptom]) -> Option<Finding> {
-    let (main, others) = group.split_first()?;
-    let wall = case.job.wall_nanos() as f64;
-    let nanos = group.iter().map(|symptom| symptom.nanos).sum::<f64>().min(wall);
+/// `same_fix` has the costliest first.
+fn finding(context: &RuleContext, rule: &Rule, same_fix: &[&Symptom]) -> Option<Finding> {
+    let (main, others) = same_fix.split_first()?;
+    let wall = context.job.wall_nanos() as f64;
+    let nanos = same_fix.iter().map(|symptom| symptom.nanos).sum::<f64>().min(wall);
     let share = nanos / wall.max(1.0);
     let by_time = match share {
-        _ if share >= case.limit(HIGH_SHARE) => Some(Severity::High),
-        _ if share >= case.limit(MEDIUM_SHARE) => Some(Severity::Medium),
-        _ => (nanos >= case.limit(NEGLIGIBLE_SHARE) * case.io_nanos).then_some(Severity::Low),
+        _ if share >= context.limit(HIGH_SHARE) => Some(Severity::High),
+        _ if share >= context.limit(MEDIUM_SHARE) => Some(Severity::Medium),
+        _ => (nanos >= context.limit(NEGLIGIBLE_SHARE) * context.io_nanos).then_some(Severity::Low),
     };
     let mut explains = Vec::<Mention>::new();
-    for (code, headline) in group.iter().flat_map(|symptom| &symptom.explains) {
+    for (code, headline) in same_fix.iter().flat_map(|symptom| &symptom.explains) {
         if explains.iter().all(|known| known.code != *code) {
             explains.push(Mention { code, headline: headline.clone() });
         }
@@ -106,7 +106,7 @@ fn finding(case: &Case, rule: &Rule, group: &[&Symptom]) -> Option<Finding> {
         severity: by_time.max(main.floor)?.min(main.ceiling),
         nanos: nanos as i64,
         share,
-        file: main.subject.as_ref().map(|subject| full_path(case, subject)),
+        file: main.subject.as_ref().map(|subject| full_path(context, subject)),
         name: main.subject.as_ref().map(|subject| subject.name.clone()),
         files: main.subject.as_ref().map_or(0, |subject| subject.files),
         headline: main.headline.clone(),
@@ -118,8 +118,8 @@ fn finding(case: &Case, rule: &Rule, group: &[&Symptom]) -> Option<Finding> {
     })
 }
 
-fn full_path(case: &Case, subject: &Subject) -> String {
-    let directory = case.job.runs()[0].info.directory.to_string();
+fn full_path(context: &RuleContext, subject: &Subject) -> String {
+    let directory = context.job.runs()[0].info.directory.to_string();
     if directory.is_empty() || subject.name.starts_with(['/', '<']) {
         return subject.name.clone();
     }

@@ -3,8 +3,8 @@
 //! Each [`Rule`] looks at the job's series of files and names symptoms. Causes then absorb the symptoms that they explain,
 //! and what is left is gathered into findings and ranked.
 
-mod case;
 mod causes;
+mod context;
 mod finding;
 mod rule;
 mod rules;
@@ -23,8 +23,8 @@ pub use rule::Rule;
 pub use rules::RULES;
 pub use threshold::{Threshold, ThresholdError, Thresholds};
 
-use crate::{Job, Survey};
-use case::Case;
+use crate::{FileGroups, Job};
+use context::RuleContext;
 
 /// The thresholds that belong to no rule.
 pub const GENERAL_THRESHOLDS: &[Threshold] =
@@ -43,18 +43,19 @@ pub struct Diagnosis {
 }
 
 pub fn diagnose(job: &Job, thresholds: &Thresholds) -> Diagnosis {
-    Diagnosis::of(job, &Survey::of(job), thresholds)
+    Diagnosis::of(job, &FileGroups::of(job), thresholds)
 }
 
 impl Diagnosis {
-    pub(crate) fn of(job: &Job, survey: &Survey, thresholds: &Thresholds) -> Self {
-        let case = Case::new(job, survey, thresholds);
-        let mut found: Vec<_> = RULES.iter().map(|rule| (rule, rule.apply(&case))).collect();
-        causes::absorb(&case, &mut found);
-        let gathered = found.into_iter().flat_map(|(rule, symptoms)| finding::gather(&case, rule, symptoms));
+    pub(crate) fn of(job: &Job, file_groups: &FileGroups, thresholds: &Thresholds) -> Self {
+        let context = RuleContext::new(job, file_groups, thresholds);
+        let mut found: Vec<_> = RULES.iter().map(|rule| (rule, rule.apply(&context))).collect();
+        causes::absorb(&context, &mut found);
+        let gathered =
+            found.into_iter().flat_map(|(rule, symptoms)| finding::gather(&context, rule, symptoms));
         let mut findings: Vec<_> = gathered.collect();
         findings.sort_by_key(|finding| Reverse((finding.severity, finding.nanos)));
-        let io_share = case.io_nanos / job.wall_nanos().max(1) as f64;
-        Self { findings, has_io: !survey.usages().is_empty(), io_share }
+        let io_share = context.io_nanos / job.wall_nanos().max(1) as f64;
+        Self { findings, has_io: !file_groups.groups().is_empty(), io_share }
     }
 }

@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use iotrace_counters::{Kind, Layer};
 
 use super::symptom::Symptom;
-use super::{Case, Threshold};
-use crate::Usage;
+use super::{RuleContext, Threshold};
+use crate::FileGroupStats;
 
 /// How many of the series in a pool are named.
 const FOREMOST: usize = 3;
@@ -26,50 +26,52 @@ pub struct Rule {
     pub thresholds: &'static [Threshold],
     /// The codes of the rules whose symptoms this can cause. All come after it in [`RULES`](super::RULES).
     pub explains: &'static [&'static str],
-    pub(super) check: Check,
+    pub(super) check: RuleCheck,
 }
 
-type Judge = fn(&Case, &Usage) -> Option<Symptom>;
+type Judge = fn(&RuleContext, &FileGroupStats) -> Option<Symptom>;
 
 #[derive(Debug)]
-pub(super) enum Check {
+pub(super) enum RuleCheck {
     /// Judges each series in each layer.
     Each(Judge),
     /// Judges each series that fits a pattern, and then together those that were too slight on their own.
-    Pooled { fits: fn(&Case, &Usage) -> bool, judge: Judge },
+    Pooled { fits: fn(&RuleContext, &FileGroupStats) -> bool, judge: Judge },
     /// Judges the job as a whole.
-    Job(fn(&Case) -> Vec<Symptom>),
+    Job(fn(&RuleContext) -> Vec<Symptom>),
 }
 
 impl Rule {
-    pub(super) fn apply(&self, case: &Case) -> Vec<Symptom> {
+    pub(super) fn apply(&self, context: &RuleContext) -> Vec<Symptom> {
         // Time on a terminal or a pipe is spent waiting for the other end.
-        let usages = case.survey.usages().iter().filter(|usage| usage.total.kind != Kind::Standard);
+        let groups = context.file_groups.groups().iter().filter(|group| group.total.kind != Kind::Standard);
         match self.check {
-            Check::Job(judge) => judge(case),
-            Check::Each(judge) => in_one_layer(usages.filter_map(|usage| judge(case, usage)).collect()),
-            Check::Pooled { fits, judge } => {
+            RuleCheck::Job(judge) => judge(context),
+            RuleCheck::Each(judge) => {
+                in_one_layer(groups.filter_map(|group| judge(context, group)).collect())
+            }
+            RuleCheck::Pooled { fits, judge } => {
                 let (mut symptoms, mut slight) = (Vec::new(), Vec::new());
-                for usage in usages.filter(|usage| fits(case, usage)) {
-                    match judge(case, usage) {
+                for group in groups.filter(|group| fits(context, group)) {
+                    match judge(context, group) {
                         Some(symptom) => symptoms.push(symptom),
-                        None => slight.push(usage),
+                        None => slight.push(group),
                     }
                 }
                 slight
-                    .sort_by_key(|usage| (usage.layer(), usage.is_software, Reverse(usage.totals().nanos())));
+                    .sort_by_key(|group| (group.layer(), group.is_software, Reverse(group.totals().nanos())));
                 let pools = slight.chunk_by(|a, b| (a.layer(), a.is_software) == (b.layer(), b.is_software));
-                symptoms.extend(pools.filter_map(|usages| together(case, usages, judge)));
+                symptoms.extend(pools.filter_map(|groups| together(context, groups, judge)));
                 in_one_layer(symptoms)
             }
         }
     }
 }
 
-/// `usages` are of one layer, the costliest first.
-fn together(case: &Case, usages: &[&Usage], judge: Judge) -> Option<Symptom> {
-    let mut symptom = judge(case, &Usage::pool(usages.iter().copied())?)?;
-    let foremost: Vec<_> = usages.iter().take(FOREMOST).map(|usage| usage.name()).collect();
+/// `groups` are of one layer, the costliest first.
+fn together(context: &RuleContext, groups: &[&FileGroupStats], judge: Judge) -> Option<Symptom> {
+    let mut symptom = judge(context, &FileGroupStats::pool(groups.iter().copied())?)?;
+    let foremost: Vec<_> = groups.iter().take(FOREMOST).map(|group| group.name()).collect();
     symptom.evidence += &format!(" The costliest are {}.", foremost.join(", "));
     Some(symptom)
 }
@@ -79,13 +81,13 @@ fn in_one_layer(mut symptoms: Vec<Symptom>) -> Vec<Symptom> {
     let mut costs = HashMap::<usize, [f64; Layer::ALL.len()]>::new();
     for symptom in &symptoms {
         let Some(subject) = &symptom.subject else { continue };
-        for &family in &subject.families {
-            costs.entry(family).or_default()[subject.layer as usize] += symptom.nanos;
+        for &series_id in &subject.series_ids {
+            costs.entry(series_id).or_default()[subject.layer as usize] += symptom.nanos;
         }
     }
     symptoms.retain(|symptom| {
         symptom.subject.as_ref().is_none_or(|subject| {
-            let costs = costs[&subject.families[0]];
+            let costs = costs[&subject.series_ids[0]];
             costs.iter().all(|&cost| cost <= costs[subject.layer as usize])
         })
     });

@@ -3,15 +3,15 @@
 use iotrace_counters::{Direction, Layer};
 
 use super::Severity;
-use crate::Usage;
+use crate::FileGroupStats;
 
 #[derive(Debug)]
 pub(super) struct Subject {
     pub(super) name: String,
     pub(super) files: i64,
     pub(super) layer: Layer,
-    /// See [`Usage::families`]. Never empty.
-    pub(super) families: Vec<usize>,
+    /// See [`FileGroupStats::series_ids`]. Never empty.
+    pub(super) series_ids: Vec<usize>,
 }
 
 #[derive(Debug)]
@@ -47,12 +47,12 @@ impl Symptom {
         }
     }
 
-    pub(super) fn about<'a>(self, usage: impl Into<Option<&'a Usage>>) -> Self {
-        let subject = usage.into().map(|usage| Subject {
-            name: usage.name().to_owned(),
-            files: usage.files,
-            layer: usage.layer(),
-            families: usage.families.clone(),
+    pub(super) fn about<'a>(self, group: impl Into<Option<&'a FileGroupStats>>) -> Self {
+        let subject = group.into().map(|group| Subject {
+            name: group.name().to_owned(),
+            files: group.files,
+            layer: group.layer(),
+            series_ids: group.series_ids.clone(),
         });
         Self { subject, ..self }
     }
@@ -79,8 +79,8 @@ impl Symptom {
         Self { ceiling: if harmless { Severity::Low } else { self.ceiling }, ..self }
     }
 
-    pub(super) fn families(&self) -> &[usize] {
-        self.subject.as_ref().map_or(&[], |subject| &subject.families)
+    pub(super) fn series_ids(&self) -> &[usize] {
+        self.subject.as_ref().map_or(&[], |subject| &subject.series_ids)
     }
 
     /// Judges reads and writes apart, and keeps the costlier.

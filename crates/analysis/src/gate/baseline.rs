@@ -8,19 +8,19 @@ use iotrace_logfmt::{Ending, Run};
 use super::Doubt;
 use super::rules::{Rules, Tolerance};
 use crate::Job;
-use crate::profile::{Metric, Place, Profile, Tally};
+use crate::profile::{FilePattern, Metric, MetricAmounts, Profile};
 
 #[derive(Clone, Debug, Default)]
 pub struct Baseline {
     /// `None` in a file that holds only budgets.
-    pub(super) job: Option<Circumstances>,
-    pub(super) places: BTreeMap<Place, Expected>,
+    pub(super) job: Option<RunConditions>,
+    pub(super) patterns: BTreeMap<FilePattern, Expected>,
     pub(super) rules: Rules,
 }
 
 /// What must be the same for two runs to be comparable.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Circumstances {
+pub(super) struct RunConditions {
     pub(super) ranks: Option<u32>,
     pub(super) exit_status: i32,
 }
@@ -80,15 +80,17 @@ impl Range {
 
 impl Expected {
     /// From what each run did in a place; `None` for a run that lacks it.
-    pub(crate) fn learn(layer: Layer, runs: &[Option<&Tally>]) -> Self {
-        let absent = Tally::default();
-        let tallies = || runs.iter().map(|tally| tally.unwrap_or(&absent));
+    pub(crate) fn learn(layer: Layer, runs: &[Option<&MetricAmounts>]) -> Self {
+        let absent = MetricAmounts::default();
+        let all_amounts = || runs.iter().map(|amounts| amounts.unwrap_or(&absent));
         let state = |metric| {
-            if tallies().any(|tally| !tally.is_measured(metric)) {
+            if all_amounts().any(|amounts| !amounts.is_measured(metric)) {
                 return Some((metric, Stated::Unmeasured));
             }
-            let range =
-                tallies().filter_map(|tally| tally.value(metric)).map(Range::only).reduce(Range::join)?;
+            let range = all_amounts()
+                .filter_map(|amounts| amounts.value(metric))
+                .map(Range::only)
+                .reduce(Range::join)?;
             (range != Range::only(metric.neutral())).then_some((metric, Stated::Range(range)))
         };
         let values = Metric::of(layer).filter(|metric| metric.is_recorded()).filter_map(state).collect();
@@ -105,7 +107,7 @@ impl Expected {
     }
 
     pub(super) fn moves_data(&self) -> bool {
-        Tally::DATA.iter().any(|metric| match self.values.get(metric) {
+        MetricAmounts::DATA.iter().any(|metric| match self.values.get(metric) {
             Some(Stated::Range(range)) => range.low > 0.0,
             Some(Stated::Any) => true,
             Some(Stated::Unmeasured) | None => false,
@@ -123,34 +125,36 @@ impl Baseline {
         if let Some(doubt) = jobs.iter().flat_map(incompleteness).next() {
             return Err(LearnError::Incomplete(doubt.detail));
         }
-        let job = shared_circumstances(jobs)?;
+        let job = shared_conditions(jobs)?;
         let mut profiles: Vec<_> = jobs.iter().map(Profile::of).collect();
-        profiles.iter_mut().for_each(|profile| profile.usages.retain(|usage| !rules.ignores_usage(usage)));
-        let runs: Vec<_> = profiles.iter().map(Profile::groups).collect();
-        let mut places = BTreeMap::new();
-        for &place in runs.iter().flat_map(BTreeMap::keys) {
-            places.entry(place.clone()).or_insert_with(|| {
-                let mut expected =
-                    Expected::learn(place.layer, &runs.iter().map(|run| run.get(place)).collect::<Vec<_>>());
-                if place.is_lookups() {
-                    expected.values.retain(|&metric, _| !metric.is_census() && metric.per().is_none());
+        profiles.iter_mut().for_each(|profile| profile.files.retain(|file| !rules.ignores_file(file)));
+        let runs: Vec<_> = profiles.iter().map(Profile::by_pattern).collect();
+        let mut patterns = BTreeMap::new();
+        for &pattern in runs.iter().flat_map(BTreeMap::keys) {
+            patterns.entry(pattern.clone()).or_insert_with(|| {
+                let mut expected = Expected::learn(
+                    pattern.layer,
+                    &runs.iter().map(|run| run.get(pattern)).collect::<Vec<_>>(),
+                );
+                if pattern.is_lookups() {
+                    expected.values.retain(|&metric, _| !metric.counts_names() && metric.per().is_none());
                     expected.optional = false;
                 }
                 expected
             });
         }
-        places.retain(|place, expected| !place.is_lookups() || !expected.values.is_empty());
-        if places.keys().all(Place::is_lookups) {
+        patterns.retain(|pattern, expected| !pattern.is_lookups() || !expected.values.is_empty());
+        if patterns.keys().all(FilePattern::is_lookups) {
             return Err(LearnError::Nothing);
         }
-        if places.iter().all(|(place, expected)| place.is_lookups() || expected.optional) {
+        if patterns.iter().all(|(pattern, expected)| pattern.is_lookups() || expected.optional) {
             return Err(LearnError::Unrelated);
         }
-        Ok(Self { job, places, rules })
+        Ok(Self { job, patterns, rules })
     }
 }
 
-impl Circumstances {
+impl RunConditions {
     pub(super) fn of(job: &Job) -> Self {
         // Only the first process speaks for the job: `grep` and `test` fail in healthy scripts.
         let processes = || job.runs().iter().flat_map(|run| &run.processes);
@@ -164,8 +168,8 @@ impl Circumstances {
     }
 }
 
-fn shared_circumstances(jobs: &[Job]) -> Result<Option<Circumstances>, LearnError> {
-    let all: Vec<_> = jobs.iter().map(Circumstances::of).collect();
+fn shared_conditions(jobs: &[Job]) -> Result<Option<RunConditions>, LearnError> {
+    let all: Vec<_> = jobs.iter().map(RunConditions::of).collect();
     match all.iter().find(|&other| Some(other) != all.first()).map(|other| (all[0], other)) {
         None => Ok(all.first().copied()),
         Some((first, other)) => Err(match first.ranks.zip(other.ranks) {

@@ -7,25 +7,25 @@ use iotrace_counters::Layer;
 use super::limits::factor;
 use super::rules::{Budget, Scope};
 use super::{Basis, Change, Check, Doubt};
-use crate::profile::{Metric, Profile, Tally, Usage};
+use crate::profile::{Metric, MetricAmounts, Profile, ProfiledFile};
 use crate::{Job, seconds};
 
 impl Budget {
     pub(super) fn check(&self, job: &Job, profile: &Profile, check: &mut Check) {
-        let usages: Vec<_> = profile.usages.iter().filter(|usage| self.scope.has_usage(usage)).collect();
+        let files: Vec<_> = profile.files.iter().filter(|file| self.scope.has_file(file)).collect();
         let found_before = (check.regressions.len(), check.doubts.len());
         for (&metric, &limit) in &self.limits {
-            let counted = counted(&usages, metric);
-            let mut tally = Tally::default();
-            counted.iter().for_each(|usage| tally.add(&usage.tally));
+            let counted = counted(&files, metric);
+            let mut amounts = MetricAmounts::default();
+            counted.iter().for_each(|file| amounts.add(&file.amounts));
             let value = match metric {
                 Metric::RunTime => Some(seconds::of(job.wall_nanos())),
-                _ => tally.value(metric).filter(|_| !counted.is_empty()),
+                _ => amounts.value(metric).filter(|_| !counted.is_empty()),
             };
             match value {
                 Some(value) if value == limit || (value > limit) == metric.is_benefit() => {}
                 Some(value) => check.regressions.push(self.exceeded(metric, value, &counted)),
-                None if !tally.is_measured(metric) => {
+                None if !amounts.is_measured(metric) => {
                     let detail = format!("the log lacks `{}`, which {} limits", metric.key(), self.title());
                     check.doubts.push(Doubt::new("not-measured", None, detail));
                 }
@@ -45,9 +45,9 @@ impl Budget {
         self.scope.title("budget")
     }
 
-    fn exceeded(&self, metric: Metric, after: f64, counted: &[&Usage]) -> Change {
+    fn exceeded(&self, metric: Metric, after: f64, counted: &[&ProfiledFile]) -> Change {
         let limit = self.limits[&metric];
-        let layers: BTreeSet<_> = counted.iter().map(|usage| usage.place.layer).collect();
+        let layers: BTreeSet<_> = counted.iter().map(|file| file.pattern.layer).collect();
         Change {
             name: if metric == Metric::RunTime { "the job".to_owned() } else { self.scope.name() },
             layer: layers.first().copied().filter(|_| layers.len() == 1),
@@ -74,18 +74,18 @@ impl Scope {
 
 /// One call shows in several layers, so each file counts in only one: where it reaches the file system, or for
 /// what exists only further up, where the program made it. HDF5's own metadata is thus no independent write.
-fn counted<'a>(usages: &[&'a Usage], metric: Metric) -> Vec<&'a Usage> {
-    let precedence = |usage: &Usage| match usage.place.layer {
+fn counted<'a>(files: &[&'a ProfiledFile], metric: Metric) -> Vec<&'a ProfiledFile> {
+    let precedence = |file: &ProfiledFile| match file.pattern.layer {
         Layer::Posix | Layer::Stdio => 0,
         Layer::H5f | Layer::PnetcdfFile => 1,
         Layer::H5d | Layer::PnetcdfVar => 2,
         Layer::MpiIo => 3,
     };
-    let candidates = || usages.iter().copied().filter(|usage| metric.is_in(usage.place.layer));
+    let candidates = || files.iter().copied().filter(|file| metric.is_in(file.pattern.layer));
     let mut best = BTreeMap::new();
-    for usage in candidates() {
-        let best = best.entry(usage.identity.file_name()).or_insert(u8::MAX);
-        *best = precedence(usage).min(*best);
+    for file in candidates() {
+        let best = best.entry(file.identity.file_name()).or_insert(u8::MAX);
+        *best = precedence(file).min(*best);
     }
-    candidates().filter(|usage| precedence(usage) == best[usage.identity.file_name()]).collect()
+    candidates().filter(|file| precedence(file) == best[file.identity.file_name()]).collect()
 }

@@ -2,23 +2,23 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::baseline::{Baseline, Circumstances, Expected, incompleteness};
+use super::baseline::{Baseline, Expected, RunConditions, incompleteness};
 use super::comparison::Comparison;
-use super::{Check, Doubt, Judge, Outcome};
+use super::{Check, Doubt, Limits, Outcome};
 use crate::Job;
-use crate::profile::{Metric, Place, Profile, Usage, library_files};
+use crate::profile::{FilePattern, Metric, Profile, ProfiledFile, library_files};
 
 impl Baseline {
     pub fn check(&self, job: &Job) -> Check {
         let mut check = Check { doubts: incompleteness(job), ..Check::default() };
         let mut profile = Profile::of(job);
-        profile.align(self.places.keys());
+        profile.align(self.patterns.keys());
         check.doubts.extend(self.unmatched_rules(job, &profile));
-        let places = self.places_in_view(job, &profile);
-        profile.usages.retain(|usage| !self.rules.ignores_usage(usage));
+        let patterns = self.patterns_in_view(job, &profile);
+        profile.files.retain(|file| !self.rules.ignores_file(file));
         if let Some(expected) = self.job {
-            check.doubts.extend(mismatches(expected, Circumstances::of(job)));
-            self.compare(&places, &profile, &mut check);
+            check.doubts.extend(mismatches(expected, RunConditions::of(job)));
+            self.compare(&patterns, &profile, &mut check);
         }
         self.rules.budgets.iter().for_each(|budget| budget.check(job, &profile, &mut check));
         check.doubts.extend(gone_unseen(job, &check));
@@ -26,21 +26,21 @@ impl Baseline {
     }
 
     /// The baseline's places, without those that are ignored or that the job's selection hides.
-    fn places_in_view(&self, job: &Job, profile: &Profile) -> BTreeMap<&Place, &Expected> {
+    fn patterns_in_view(&self, job: &Job, profile: &Profile) -> BTreeMap<&FilePattern, &Expected> {
         let (mut selected, mut kept) = (BTreeSet::new(), BTreeSet::new());
-        for usage in &profile.usages {
-            selected.insert(&usage.place);
-            kept.extend((!self.rules.ignores_usage(usage)).then_some(&usage.place));
+        for file in &profile.files {
+            selected.insert(&file.pattern);
+            kept.extend((!self.rules.ignores_file(file)).then_some(&file.pattern));
         }
-        let is_in_view = |place: &Place| {
-            if selected.contains(place) {
-                return kept.contains(place);
+        let is_in_view = |pattern: &FilePattern| {
+            if selected.contains(pattern) {
+                return kept.contains(pattern);
             }
-            let (selection, record) = (job.selection(), place.as_record());
-            let is_ignored = self.rules.ignores.iter().any(|scope| scope.has_pattern(place));
-            selection.has_layer(place.layer) && selection.has_name(&record) && !is_ignored
+            let (selection, record) = (job.selection(), pattern.as_record());
+            let is_ignored = self.rules.ignores.iter().any(|scope| scope.has_pattern(pattern));
+            selection.has_layer(pattern.layer) && selection.has_name(&record) && !is_ignored
         };
-        self.places.iter().filter(|(place, _)| is_in_view(place)).collect()
+        self.patterns.iter().filter(|(pattern, _)| is_in_view(pattern)).collect()
     }
 
     fn unmatched_rules(&self, job: &Job, profile: &Profile) -> Vec<Doubt> {
@@ -50,8 +50,8 @@ impl Baseline {
             .chain(tolerances)
             .filter(|(_, scope)| {
                 scope.must_match(job)
-                    && !profile.usages.iter().any(|usage| scope.has_usage(usage))
-                    && !self.places.keys().any(|place| scope.has_pattern(place))
+                    && !profile.files.iter().any(|file| scope.has_file(file))
+                    && !self.patterns.keys().any(|pattern| scope.has_pattern(pattern))
             })
             .map(|(kind, scope)| {
                 let detail = format!(
@@ -63,25 +63,26 @@ impl Baseline {
             .collect()
     }
 
-    fn compare(&self, known: &BTreeMap<&Place, &Expected>, profile: &Profile, check: &mut Check) {
-        let tallies = profile.groups();
-        let mut usages = BTreeMap::<_, Vec<&Usage>>::new();
-        profile.usages.iter().for_each(|usage| usages.entry(&usage.place).or_default().push(usage));
-        let places: BTreeSet<&Place> = known.keys().chain(tallies.keys()).copied().collect();
-        let in_libraries = library_files(places.iter().copied());
+    fn compare(&self, known: &BTreeMap<&FilePattern, &Expected>, profile: &Profile, check: &mut Check) {
+        let all_amounts = profile.by_pattern();
+        let mut files = BTreeMap::<_, Vec<&ProfiledFile>>::new();
+        profile.files.iter().for_each(|file| files.entry(&file.pattern).or_default().push(file));
+        let patterns: BTreeSet<&FilePattern> = known.keys().chain(all_amounts.keys()).copied().collect();
+        let in_libraries = library_files(patterns.iter().copied());
         let mut comparison = Comparison::new(check);
-        for place in places {
-            let nothing = Expected::learn(place.layer, &[None]);
-            let expected = known.get(place).copied();
-            let mut judge = Judge::new(place, expected.unwrap_or(&nothing), profile.processes, &in_libraries);
-            judge.rules = self.rules.tolerances_of(place, usages.get(place).map_or(&[], Vec::as_slice));
-            comparison.add(&judge, expected.is_some(), tallies.get(place));
+        for pattern in patterns {
+            let nothing = Expected::learn(pattern.layer, &[None]);
+            let expected = known.get(pattern).copied();
+            let mut limits =
+                Limits::new(pattern, expected.unwrap_or(&nothing), profile.processes, &in_libraries);
+            limits.rules = self.rules.tolerances_of(pattern, files.get(pattern).map_or(&[], Vec::as_slice));
+            comparison.add(&limits, expected.is_some(), all_amounts.get(pattern));
         }
         comparison.finish();
     }
 }
 
-fn mismatches(expected: Circumstances, found: Circumstances) -> impl Iterator<Item = Doubt> {
+fn mismatches(expected: RunConditions, found: RunConditions) -> impl Iterator<Item = Doubt> {
     let ranks = expected.ranks.zip(found.ranks).filter(|(expected, found)| expected != found);
     let ranks = ranks.map(|(expected, found)| {
         Doubt::new(
@@ -117,7 +118,7 @@ impl Check {
         for changes in [&mut self.regressions, &mut self.improvements] {
             changes.sort_by(|one, other| other.weight.total_cmp(&one.weight));
         }
-        let is_empty = self.passed.iter().all(Place::is_lookups)
+        let is_empty = self.passed.iter().all(FilePattern::is_lookups)
             && self.trades.is_empty()
             && self.budgets_met.is_empty();
         if is_empty && self.regressions.is_empty() && self.doubts.is_empty() {

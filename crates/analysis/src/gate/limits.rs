@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::baseline::{Expected, Range};
 use super::rules::{Tolerance, Tolerances};
 use crate::Measure;
-use crate::profile::{Metric, Place, Tally};
+use crate::profile::{FilePattern, Metric, MetricAmounts};
 
 const DEFAULT_TOLERANCE: f64 = 0.1;
 /// Decimal fractions are inexact, and a value right at its limit must pass.
@@ -30,7 +30,7 @@ pub(crate) enum Trend {
 
 /// A value that left the band which its baseline allows.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Departure {
+pub(crate) struct Deviation {
     pub(crate) trend: Trend,
     pub(super) before: f64,
     pub(super) limit: f64,
@@ -39,8 +39,8 @@ pub(crate) struct Departure {
 }
 
 /// Holds one place's values against its baseline.
-pub(crate) struct Judge<'a> {
-    pub(super) place: &'a Place,
+pub(crate) struct Limits<'a> {
+    pub(super) pattern: &'a FilePattern,
     pub(super) expected: &'a Expected,
     pub(super) rules: Vec<&'a Tolerances>,
     pub(super) processes: f64,
@@ -48,20 +48,20 @@ pub(crate) struct Judge<'a> {
     beneath_library: bool,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Limits<'a> {
     /// `in_libraries` are the files that HDF5 or PnetCDF has open.
     pub(crate) fn new(
-        place: &'a Place,
+        pattern: &'a FilePattern,
         expected: &'a Expected,
         processes: u32,
         in_libraries: &BTreeSet<&str>,
     ) -> Self {
-        let beneath_library = !place.is_in_library() && in_libraries.contains(place.file());
-        Self { place, expected, rules: Vec::new(), processes: processes.into(), beneath_library }
+        let beneath_library = !pattern.is_in_library() && in_libraries.contains(pattern.file());
+        Self { pattern, expected, rules: Vec::new(), processes: processes.into(), beneath_library }
     }
 
-    pub(crate) fn judge(&self, metric: Metric, tally: &Tally) -> Option<Departure> {
-        let (range, value) = (self.expected.range(metric)?, tally.value(metric)?);
+    pub(crate) fn deviation(&self, metric: Metric, amounts: &MetricAmounts) -> Option<Deviation> {
+        let (range, value) = (self.expected.range(metric)?, amounts.value(metric)?);
         let allowance = self.allowance(metric, range)?;
         let (rose, before, limit) = match value {
             _ if value > (range.high + allowance) * (1.0 + ROUNDING) => {
@@ -75,9 +75,9 @@ impl<'a> Judge<'a> {
         let trend = if rose == metric.is_benefit() { Trend::Better } else { Trend::Worse };
         let weight = match metric.per() {
             None => factor(metric, before, value),
-            Some(per) => self.weigh_ratio(metric, per, trend, (before, value), tally)?,
+            Some(per) => self.weigh_ratio(metric, per, trend, (before, value), amounts)?,
         };
-        Some(Departure { trend, before, limit, weight })
+        Some(Deviation { trend, before, limit, weight })
     }
 
     /// A ratio counts only if the cost behind it moved too. Merging large writes raises the share of small ones,
@@ -88,10 +88,10 @@ impl<'a> Judge<'a> {
         per: Metric,
         trend: Trend,
         ratios: (f64, f64),
-        tally: &Tally,
+        amounts: &MetricAmounts,
     ) -> Option<f64> {
         let cost = |ratio: f64, whole: f64| if metric.is_benefit() { 1.0 - ratio } else { ratio } * whole;
-        let whole_now = tally.value(per)?;
+        let whole_now = amounts.value(per)?;
         let whole_before = self.expected.range(per).map_or(whole_now, |range| range.high);
         let (before, now) = (cost(ratios.0, whole_before), cost(ratios.1, whole_now));
         let is_exact = metric.is_benefit() || self.tolerance(metric) == Tolerance::Absolute(0.0);
@@ -129,20 +129,20 @@ impl<'a> Judge<'a> {
             Some(Tolerance::Relative(0.0)) => Tolerance::Absolute(0.0),
             Some(tolerance) => tolerance,
             // A series that is one file short is a job that stopped early.
-            None if metric.is_census() => Tolerance::Relative(0.0),
-            None if self.place.is_lookups() => Tolerance::Relative(LOOKUP_TOLERANCE),
+            None if metric.counts_names() => Tolerance::Relative(0.0),
+            None if self.pattern.is_lookups() => Tolerance::Relative(LOOKUP_TOLERANCE),
             None => Tolerance::Relative(DEFAULT_TOLERANCE),
         }
     }
 
     pub(super) fn slack(&self, metric: Metric) -> f64 {
-        let census = if self.place.is_dataset() { Metric::Datasets } else { Metric::Files };
-        let files = self.expected.range(census).map_or(1.0, |range| range.high);
+        let count_metric = if self.pattern.is_dataset() { Metric::Datasets } else { Metric::Files };
+        let files = self.expected.range(count_metric).map_or(1.0, |range| range.high);
         let library = if self.beneath_library { LIBRARY_SLACK_FACTOR } else { 1.0 };
         // Every rank reads a small file of settings that only some machines have.
-        let readers = if self.place.is_elsewhere() && files == 0.0 { self.processes } else { 1.0 };
+        let readers = if self.pattern.is_elsewhere() && files == 0.0 { self.processes } else { 1.0 };
         match metric {
-            Metric::Opens | Metric::MetadataCalls if self.place.is_lookups() => {
+            Metric::Opens | Metric::MetadataCalls if self.pattern.is_lookups() => {
                 LOOKUPS_PER_PROCESS * self.processes
             }
             // HDF5 opens a file once more if it is there already.

@@ -13,6 +13,6 @@ mod verdict;
 pub(crate) use baseline::Expected;
 pub use baseline::{Baseline, LearnError};
 pub use file::{BaselineFile, FileError};
-pub(crate) use limits::{Judge, Trend};
+pub(crate) use limits::{Limits, Trend};
 pub(crate) use verdict::whole_if_possible;
 pub use verdict::{Basis, Change, Check, Doubt, Outcome};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::Selection;
-use crate::profile::{Metric, Place, Usage};
+use crate::profile::{FilePattern, Metric, ProfiledFile};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Rules {
@@ -46,12 +46,12 @@ pub(super) struct Budget {
 
 impl Scope {
     /// A glob may be written for the real name or for the pattern that the baseline shows.
-    pub(super) fn has_usage(&self, usage: &Usage) -> bool {
-        self.selection.has(&usage.identity) || self.has_pattern(&usage.place)
+    pub(super) fn has_file(&self, file: &ProfiledFile) -> bool {
+        self.selection.has(&file.identity) || self.has_pattern(&file.pattern)
     }
 
-    pub(super) fn has_pattern(&self, place: &Place) -> bool {
-        self.selection.has(&place.as_record())
+    pub(super) fn has_pattern(&self, pattern: &FilePattern) -> bool {
+        self.selection.has(&pattern.as_record())
     }
 
     /// The globs, for a message.
@@ -61,15 +61,15 @@ impl Scope {
 }
 
 impl Rules {
-    pub(super) fn ignores_usage(&self, usage: &Usage) -> bool {
-        self.ignores.iter().any(|scope| scope.has_usage(usage))
+    pub(super) fn ignores_file(&self, file: &ProfiledFile) -> bool {
+        self.ignores.iter().any(|scope| scope.has_file(file))
     }
 
-    /// The tolerance rules for a place, in which the run has `usages`, last first.
-    pub(super) fn tolerances_of(&self, place: &Place, usages: &[&Usage]) -> Vec<&Tolerances> {
+    /// The tolerance rules for a place, in which the run has `files`, last first.
+    pub(super) fn tolerances_of(&self, pattern: &FilePattern, files: &[&ProfiledFile]) -> Vec<&Tolerances> {
         let applies = |rule: &&Tolerances| {
-            rule.scope.has_pattern(place)
-                || usages.iter().any(|usage| rule.scope.selection.has(&usage.identity))
+            rule.scope.has_pattern(pattern)
+                || files.iter().any(|file| rule.scope.selection.has(&file.identity))
         };
         self.tolerances.iter().rev().filter(applies).collect()
     }

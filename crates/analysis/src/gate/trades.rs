@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Basis, Change, Check};
-use crate::profile::{Metric, Place};
+use crate::profile::{FilePattern, Metric};
 
 impl Check {
     /// Moves a rise in a higher layer's calls out of the regressions if, on the same file and in the same direction,
@@ -32,7 +32,7 @@ impl Check {
                 Metric::SmallWrites => Metric::Writes,
                 other => other,
             };
-            let file = Place { name: change.name.clone(), layer }.file().to_owned();
+            let file = FilePattern { name: change.name.clone(), layer }.file().to_owned();
             change.basis == Basis::Baseline
                 && gains.get(&(file, calls)).is_some_and(|&gain| gain >= change.weight)
         };

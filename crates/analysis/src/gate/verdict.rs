@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use crate::profile::{Metric, Place};
+use crate::profile::{FilePattern, Metric};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -25,9 +25,9 @@ pub struct Check {
     /// Rises in a higher layer that a larger gain beneath it pays for.
     pub trades: Vec<Change>,
     /// Places that the baseline lacks, with too little I/O to count.
-    pub small_new_files: Vec<Place>,
+    pub small_new_files: Vec<FilePattern>,
     /// Places with neither a regression nor a doubt.
-    pub passed: Vec<Place>,
+    pub passed: Vec<FilePattern>,
     /// The lines of the budgets that were met.
     pub budgets_met: Vec<usize>,
 }
@@ -73,14 +73,14 @@ pub struct Doubt {
     /// Stable, for scripts.
     pub code: &'static str,
     #[serde(flatten)]
-    pub place: Option<Place>,
+    pub pattern: Option<FilePattern>,
     /// A clause.
     pub detail: String,
 }
 
 impl Doubt {
-    pub(super) fn new(code: &'static str, place: Option<&Place>, detail: impl Into<String>) -> Self {
-        Self { code, place: place.cloned(), detail: detail.into() }
+    pub(super) fn new(code: &'static str, pattern: Option<&FilePattern>, detail: impl Into<String>) -> Self {
+        Self { code, pattern: pattern.cloned(), detail: detail.into() }
     }
 }
 

@@ -3,9 +3,9 @@
 mod gaps;
 mod narrowed;
 mod progress;
-mod shares;
 mod time;
 mod trace;
+mod workers;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
@@ -14,9 +14,9 @@ use iotrace_counters::{Counter, Layer, Rank, Record, Text, Totals};
 use iotrace_logfmt::{Damage, Fact, Log, Process, Run, Striping, topic};
 
 pub use gaps::{Gap, Unseen};
-pub use shares::Share;
 pub(crate) use time::io_nanos;
 pub use trace::dropped_events;
+pub use workers::WorkerTotals;
 
 use crate::{Moved, Selection};
 use progress::Observer;

@@ -11,10 +11,10 @@ use super::Job;
 /// Telling of each item would slow a pass down.
 const TOLD_AT_ONCE: u64 = 1024;
 
-type Tell = Box<dyn Fn(u64) + Send>;
+type Callback = Box<dyn Fn(u64) + Send>;
 
 #[derive(Default)]
-pub(super) struct Observer(Mutex<Option<Tell>>);
+pub(super) struct Observer(Mutex<Option<Callback>>);
 
 impl Observer {
     pub(super) fn follow<T>(&self, mut items: impl Iterator<Item = T>) -> impl Iterator<Item = T> {

@@ -14,7 +14,7 @@ const LAYERS: [Layer; 3] = [Posix, Stdio, MpiIo];
 
 /// Where a classic counter comes from.
 #[derive(Clone, Copy)]
-enum Source {
+enum CounterSource {
     One(Layer, Counter),
     /// Descriptors and streams, merged.
     Lowest(Counter),
@@ -76,16 +76,16 @@ impl ClassicRecord<'_> {
         };
         TABLE.iter().map(move |(name, source)| {
             let (counter, value) = match *source {
-                Source::One(layer, counter) => (counter, self.one(layer, counter)),
-                Source::Lowest(counter) => (counter, of(&lowest, &LAYERS[..2], counter)),
-                Source::Any(counter) => (counter, of(&any, &LAYERS, counter)),
-                Source::Opens => {
+                CounterSource::One(layer, counter) => (counter, self.one(layer, counter)),
+                CounterSource::Lowest(counter) => (counter, of(&lowest, &LAYERS[..2], counter)),
+                CounterSource::Any(counter) => (counter, of(&any, &LAYERS, counter)),
+                CounterSource::Opens => {
                     let others = [Counter::DUPS, Counter::FILENOS]
                         .map(|counter| self.one(Posix, counter).unwrap_or(0));
                     let opens = self.one(Posix, Counter::OPENS);
                     (Counter::OPENS, opens.map(|opens| others.into_iter().fold(opens, i64::saturating_sub)))
                 }
-                Source::Mode => {
+                CounterSource::Mode => {
                     let mpi = self.one(MpiIo, Counter::MODE).filter(|&mode| mode != 0);
                     (Counter::MODE, mpi.or(self.one(Posix, Counter::MODE)))
                 }
@@ -110,11 +110,11 @@ impl ClassicRecord<'_> {
     }
 }
 
-static TABLE: LazyLock<Vec<(String, Source)>> = LazyLock::new(|| {
-    use Source::{Any, Lowest, One};
-    let mut table = Table::default();
+static TABLE: LazyLock<Vec<(String, CounterSource)>> = LazyLock::new(|| {
+    use CounterSource::{Any, Lowest, One};
+    let mut table = CounterList::default();
     table.named(Posix, "POSIX_", "READS WRITES", |counter| One(Posix, counter));
-    table.push("POSIX_OPENS", Source::Opens);
+    table.push("POSIX_OPENS", CounterSource::Opens);
     table.named(Posix, "POSIX_", "SEEKS STATS MMAPS", |counter| One(Posix, counter));
     table.named(Stdio, "POSIX_F", "READS WRITES OPENS SEEKS", |counter| One(Stdio, counter));
     let mpi = |counter| One(MpiIo, counter);
@@ -122,7 +122,7 @@ static TABLE: LazyLock<Vec<(String, Source)>> = LazyLock::new(|| {
     table.named(MpiIo, "", "SPLIT_READS SPLIT_WRITES NB_READS NB_WRITES", mpi);
     table.counters(MpiIo, Counter::COMBINER.iter().take(COMBINERS), mpi);
     table.named(MpiIo, "", "HINTS VIEWS", mpi);
-    table.push("MODE", Source::Mode);
+    table.push("MODE", CounterSource::Mode);
     table.named(Posix, "", "BYTES_READ BYTES_WRITTEN MAX_BYTE_READ MAX_BYTE_WRITTEN", Lowest);
     table.named(Posix, "", "CONSEC_READS CONSEC_WRITES SEQ_READS SEQ_WRITES RW_SWITCHES", Lowest);
     table.named(Posix, "", "MEM_NOT_ALIGNED MEM_ALIGNMENT FILE_NOT_ALIGNED FILE_ALIGNMENT", Lowest);
@@ -151,15 +151,15 @@ static TABLE: LazyLock<Vec<(String, Source)>> = LazyLock::new(|| {
 });
 
 #[derive(Default)]
-struct Table(Vec<(String, Source)>);
+struct CounterList(Vec<(String, CounterSource)>);
 
-impl Table {
-    fn push(&mut self, name: &str, source: Source) {
+impl CounterList {
+    fn push(&mut self, name: &str, source: CounterSource) {
         self.0.push((format!("CP_{name}"), source));
     }
 
     /// The counters of `layer` with these names. Each gets `prefix` in place of the layer's.
-    fn named(&mut self, layer: Layer, prefix: &str, names: &str, source: impl Fn(Counter) -> Source) {
+    fn named(&mut self, layer: Layer, prefix: &str, names: &str, source: impl Fn(Counter) -> CounterSource) {
         for name in names.split(' ') {
             let column =
                 layer.column(&(layer.prefix() + name)).expect("the schema has every classic counter");
@@ -172,7 +172,7 @@ impl Table {
         &mut self,
         layer: Layer,
         counters: impl Iterator<Item = Counter>,
-        source: impl Fn(Counter) -> Source,
+        source: impl Fn(Counter) -> CounterSource,
     ) {
         for counter in counters {
             let column = layer.columns().iter().find(|column| column.counter == counter);
@@ -202,8 +202,8 @@ mod tests {
             (133, "CP_F_READ_END_TIMESTAMP"),
             (139, "CP_F_MPI_WRITE_TIME"),
         ];
-        for (place, name) in landmarks {
-            assert_eq!(TABLE[place].0, name);
+        for (position, name) in landmarks {
+            assert_eq!(TABLE[position].0, name);
         }
     }
 }

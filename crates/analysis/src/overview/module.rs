@@ -43,7 +43,7 @@ pub struct Performance {
 }
 
 #[derive(Default)]
-struct File {
+struct FileSums {
     read: i64,
     written: i64,
     max_byte: Option<i64>,
@@ -51,9 +51,9 @@ struct File {
 }
 
 #[derive(Default)]
-struct Fold {
+struct ModuleSums {
     total: Option<Record>,
-    files: HashMap<u64, File>,
+    files: HashMap<u64, FileSums>,
     /// Metadata and data time, by the run's place and the rank.
     ranks: BTreeMap<(usize, u32), (i64, i64)>,
     shared_nanos: i64,
@@ -62,19 +62,19 @@ struct Fold {
 impl Module {
     /// One for each layer that has a selected record.
     pub fn all_of(job: &Job) -> Vec<Module> {
-        let mut folds = BTreeMap::<Layer, Fold>::new();
-        for (place, run) in job.runs().iter().enumerate() {
+        let mut sums = BTreeMap::<Layer, ModuleSums>::new();
+        for (position, run) in job.runs().iter().enumerate() {
             for record in job.records_of(run) {
                 let max_byte =
                     [Counter::MAX_BYTE_READ, Counter::MAX_BYTE_WRITTEN].map(|max| run.measured(&record, max));
-                folds.entry(record.layer).or_default().add(place, record, max_byte[0].max(max_byte[1]));
+                sums.entry(record.layer).or_default().add(position, record, max_byte[0].max(max_byte[1]));
             }
         }
-        folds.into_values().filter_map(Fold::finish).collect()
+        sums.into_values().filter_map(ModuleSums::finish).collect()
     }
 }
 
-impl Fold {
+impl ModuleSums {
     fn add(&mut self, run: usize, record: Record, max_byte: Option<i64>) {
         let file = self.files.entry(record.id).and_modify(|file| file.shared = true).or_default();
         let totals = Totals::of(&record);
@@ -128,7 +128,7 @@ impl Fold {
         Some(Module { performance: self.performance(total.bytes()), total, files })
     }
 
-    fn class(&self, belongs: fn(&File) -> bool) -> FileClass {
+    fn class(&self, belongs: fn(&FileSums) -> bool) -> FileClass {
         let files = || self.files.values().filter(|file| belongs(file));
         FileClass {
             file_count: files().count() as i64,

@@ -118,7 +118,7 @@ impl Metric {
     }
 
     /// Whether it counts the members of a series.
-    pub(crate) fn is_census(self) -> bool {
+    pub(crate) fn counts_names(self) -> bool {
         matches!(self, Self::Files | Self::Datasets)
     }
 
@@ -129,7 +129,7 @@ impl Metric {
 
     /// The value that a baseline leaves unsaid.
     pub(crate) fn neutral(self) -> f64 {
-        if self.is_census() || self.measure() == Measure::Factor { 1.0 } else { 0.0 }
+        if self.counts_names() || self.measure() == Measure::Factor { 1.0 } else { 0.0 }
     }
 
     pub(super) fn amount(self, run: &Run, record: &Record) -> Option<i64> {

@@ -1,21 +1,21 @@
 //! All that the report shows of one job, binned so that its size does not grow with the job's.
 
-mod activity;
-mod layers;
+mod calls;
+mod heatmaps;
 mod offsets;
 
 use std::cmp::Reverse;
 
 use iotrace_counters::{Counter, Layer};
 
-pub use activity::Activity;
-pub use layers::{Histograms, Split};
+pub use calls::{Histograms, Split};
+pub use heatmaps::RankHeatmap;
 pub use offsets::Offsets;
 
 use crate::diagnosis::{Diagnosis, Thresholds};
-use crate::layers::place_in_table;
+use crate::layers::table_order;
 use crate::summary::Summary;
-use crate::{Job, Survey, Usage};
+use crate::{FileGroupStats, FileGroups, Job};
 
 /// More rows than this make a page slow to load.
 const MOST_FILES: usize = 2000;
@@ -26,7 +26,7 @@ pub struct Report<'a> {
     pub summary: Summary,
     pub diagnosis: Diagnosis,
     /// The series that took the most time, and for each layer one that pools the rest.
-    pub files: Vec<Usage>,
+    pub files: Vec<FileGroupStats>,
     /// Whether there was such a rest.
     pub has_rest: bool,
     /// For each layer that moved data, from the top down.
@@ -36,43 +36,43 @@ pub struct Report<'a> {
     /// Calls that were collective, non-blocking, or independent.
     pub cooperation: Vec<Split>,
     /// For the lowest layers, and for MPI-IO.
-    pub activity: Vec<Activity>,
+    pub activity: Vec<RankHeatmap>,
     /// For the files with the most calls in the trace.
     pub offsets: Vec<Offsets>,
 }
 
 impl<'a> Report<'a> {
     pub fn of(job: &'a Job, thresholds: &Thresholds) -> Self {
-        let survey = Survey::of(job);
-        let mut files: Vec<&Usage> = survey.usages().iter().collect();
-        files.sort_by_cached_key(|usage| Reverse((usage.totals().nanos(), usage.total.bytes())));
+        let file_groups = FileGroups::of(job);
+        let mut files: Vec<&FileGroupStats> = file_groups.groups().iter().collect();
+        files.sort_by_cached_key(|group| Reverse((group.totals().nanos(), group.total.bytes())));
         let mut layers = by_layer(&files);
-        layers.retain(|usage| usage.sum([Counter::READS, Counter::WRITES]) > 0.0);
+        layers.retain(|group| group.sum([Counter::READS, Counter::WRITES]) > 0.0);
         // Without MPI-IO every HDF5 transfer is independent, and rightly so.
-        let uses_mpi_io = layers.iter().any(|usage| usage.layer() == Layer::MpiIo);
+        let uses_mpi_io = layers.iter().any(|group| group.layer() == Layer::MpiIo);
         let rest = by_layer(&files.split_off(files.len().min(MOST_FILES)));
         Self {
             job,
             summary: Summary::of(job, 0),
-            diagnosis: Diagnosis::of(job, &survey, thresholds),
+            diagnosis: Diagnosis::of(job, &file_groups, thresholds),
             has_rest: !rest.is_empty(),
             files: files.into_iter().cloned().chain(rest).collect(),
-            histograms: layers.iter().map(|usage| Histograms::of(job, usage)).collect(),
-            order: layers.iter().flat_map(|usage| Split::by_order(job, usage)).collect(),
+            histograms: layers.iter().map(|group| Histograms::of(job, group)).collect(),
+            order: layers.iter().flat_map(|group| Split::by_order(job, group)).collect(),
             cooperation: layers
                 .iter()
                 .filter(|_| uses_mpi_io)
-                .flat_map(|usage| Split::by_cooperation(job, usage))
+                .flat_map(|group| Split::by_cooperation(job, group))
                 .collect(),
-            activity: Activity::all(job),
+            activity: RankHeatmap::all(job),
             offsets: Offsets::all(job),
         }
     }
 }
 
-fn by_layer(usages: &[&Usage]) -> Vec<Usage> {
-    let pool = |layer| Usage::pool(usages.iter().copied().filter(|usage| usage.layer() == layer));
+fn by_layer(groups: &[&FileGroupStats]) -> Vec<FileGroupStats> {
+    let pool = |layer| FileGroupStats::pool(groups.iter().copied().filter(|group| group.layer() == layer));
     let mut pools: Vec<_> = Layer::ALL.into_iter().filter_map(pool).collect();
-    pools.sort_by_key(|usage| place_in_table(usage.layer()));
+    pools.sort_by_key(|group| table_order(group.layer()));
     pools
 }

@@ -37,7 +37,7 @@ struct Extent {
 impl Offsets {
     pub(super) fn all(job: &Job) -> Vec<Self> {
         let mut extents = HashMap::<u64, Extent>::new();
-        for (event, offset) in placed_calls(job) {
+        for (event, offset) in calls_with_offsets(job) {
             let new = Extent { calls: 0, first: f64::MAX, last: f64::MIN, bytes: 1.0 };
             let extent = extents.entry(event.record).or_insert(new);
             extent.calls += 1;
@@ -53,7 +53,7 @@ impl Offsets {
             return Vec::new();
         }
 
-        for (event, offset) in placed_calls(job) {
+        for (event, offset) in calls_with_offsets(job) {
             files
                 .iter_mut()
                 .filter(|(id, _)| *id == event.record)
@@ -100,7 +100,7 @@ impl Offsets {
 }
 
 /// The calls of the lowest layers that moved bytes at a known offset.
-fn placed_calls(job: &Job) -> impl Iterator<Item = (Event, f64)> {
+fn calls_with_offsets(job: &Job) -> impl Iterator<Item = (Event, f64)> {
     let events = job.traced_runs().flat_map(|run| job.events_of(run)).map(|traced| traced.event);
     events
         .filter(|event| event.layer.is_lowest() && event.length > 0)

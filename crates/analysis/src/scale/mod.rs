@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use iotrace_counters::Text;
 use serde::Serialize;
 
-use times::Times;
+use times::TimeSplit;
 
 use crate::summary::Summary;
 use crate::{Job, seconds, units};
@@ -116,7 +116,7 @@ impl Scaling {
             point.io_efficiency = mode.efficiency((base, io_seconds), (point.ranks, point.io_seconds));
         }
         let times: Vec<Vec<_>> =
-            by_ranks.values().map(|jobs| jobs.iter().map(|job| Times::of(job)).collect()).collect();
+            by_ranks.values().map(|jobs| jobs.iter().map(|job| TimeSplit::of(job)).collect()).collect();
         Ok(Self {
             command: by_ranks[&base][0].main_run().info.command.clone(),
             layers: parts(&times, |times| &times.layers, &points, mode),
@@ -164,15 +164,16 @@ impl Point {
 
 /// `times` has the runs of each point.
 fn parts(
-    times: &[Vec<Times>],
-    pick: fn(&Times) -> &BTreeMap<String, f64>,
+    times: &[Vec<TimeSplit>],
+    pick: fn(&TimeSplit) -> &BTreeMap<String, f64>,
     points: &[Point],
     mode: Mode,
 ) -> Vec<Part> {
     let names: BTreeSet<_> = times.iter().flatten().flat_map(|times| pick(times).keys()).collect();
     let part = |name: &String| {
-        let at_point =
-            |runs: &Vec<Times>| median(runs.iter().map(|run| pick(run).get(name).copied().unwrap_or(0.0)));
+        let at_point = |runs: &Vec<TimeSplit>| {
+            median(runs.iter().map(|run| pick(run).get(name).copied().unwrap_or(0.0)))
+        };
         Part::of(name, times.iter().map(at_point).collect(), points, mode)
     };
     let mut parts: Vec<_> = names.into_iter().map(part).collect();

@@ -5,18 +5,18 @@ use std::collections::BTreeMap;
 use iotrace_counters::{Counter, Layer, Totals};
 
 use crate::layers::level;
-use crate::profile::Place;
+use crate::profile::FilePattern;
 use crate::{Folding, Job, seconds, units};
 
 /// Estimated seconds of run time.
 #[derive(Default)]
-pub(super) struct Times {
+pub(super) struct TimeSplit {
     /// A layer's time is without that of the layers beneath it, so a slow disk is not blamed on HDF5.
     pub(super) layers: BTreeMap<String, f64>,
     pub(super) files: BTreeMap<String, f64>,
 }
 
-impl Times {
+impl TimeSplit {
     pub(super) fn of(job: &Job) -> Self {
         let folding = Folding::with_temporaries(job.runs());
         let mut files = BTreeMap::<String, Vec<Totals>>::new();
@@ -26,8 +26,8 @@ impl Times {
                 // With no word on nesting, all calls on a file that a higher layer uses are taken to be its.
                 totals.nested_nanos = totals.nanos();
             }
-            let place = Place { name: folding.portable(&record), layer: record.layer };
-            totals.add_to(files.entry(place.file().to_owned()).or_default());
+            let pattern = FilePattern { name: folding.portable(&record), layer: record.layer };
+            totals.add_to(files.entry(pattern.file().to_owned()).or_default());
         }
         let (mut times, concurrency) = (Self::default(), job.concurrency());
         for (file, layers) in files {

@@ -1,7 +1,7 @@
 //! A job in brief: who ran what, the totals of each layer, and the files and datasets that matter most.
 
 mod census;
-mod leaders;
+mod top_files;
 
 use std::collections::BTreeSet;
 
@@ -10,9 +10,9 @@ use iotrace_logfmt::{Traffic, topic};
 use serde::Serialize;
 
 use census::Census;
-pub use leaders::Leader;
+pub use top_files::TopFile;
 
-use crate::layers::place_in_table;
+use crate::layers::table_order;
 use crate::{Gap, Job, Moved, Unseen, seconds};
 
 /// Reading a little from system folders is what every program does.
@@ -46,10 +46,10 @@ pub struct Summary {
     pub file_count: usize,
     /// Those that were read or written.
     pub data_file_count: usize,
-    pub top_files: Vec<Leader>,
+    pub top_files: Vec<TopFile>,
     /// HDF5 datasets and PnetCDF variables.
     pub dataset_count: usize,
-    pub top_datasets: Vec<Leader>,
+    pub top_datasets: Vec<TopFile>,
     /// Why the log is incomplete.
     pub incomplete: Vec<Gap>,
     pub degraded: Vec<Text>,
@@ -96,7 +96,7 @@ impl Summary {
     pub fn of(job: &Job, top: usize) -> Self {
         let census = Census::of(job);
         let concurrency = job.concurrency();
-        let (top_files, top_datasets) = leaders::of(job, &census, top);
+        let (top_files, top_datasets) = top_files::of(job, &census, top);
         let Moved { bytes_read, bytes_written, .. } = Moved::nearest_storage(job.totals());
         let sentences = |topic| job.facts(topic).into_iter().map(|fact| fact.value.clone()).collect();
         let (launches, others): (Vec<_>, Vec<_>) = job.runs().iter().partition(|run| run.info.mpi);
@@ -139,7 +139,7 @@ impl Summary {
     /// is all of them.
     pub fn drop_minor_lookups(&mut self, job: &Job) {
         let least_nanos = NOTABLE_LOOKUP_SHARE * job.io_nanos() as f64;
-        let matters = |file: &Leader| file.reads > 0 || file.writes > 0 || file.nanos as f64 >= least_nanos;
+        let matters = |file: &TopFile| file.reads > 0 || file.writes > 0 || file.nanos as f64 >= least_nanos;
         if self.top_files.iter().any(matters) {
             self.top_files.retain(matters);
         }
@@ -157,7 +157,7 @@ impl Summary {
 
     pub fn layers_top_down(&self) -> Vec<&LayerSummary> {
         let mut layers: Vec<_> = self.layers.iter().collect();
-        layers.sort_by_key(|layer| place_in_table(layer.layer));
+        layers.sort_by_key(|layer| table_order(layer.layer));
         layers
     }
 

@@ -109,9 +109,9 @@ fn show_shares(job: &Job, unit: Unit, format: &Format) -> anyhow::Result<ExitCod
         Unit::Thread => job.by_thread(),
     };
     if format.json {
-        output::json(&shares.iter().map(iotrace_render::shares::json).collect::<Vec<_>>())?;
+        output::json(&shares.iter().map(iotrace_render::workers::json).collect::<Vec<_>>())?;
     } else if !shares.is_empty() {
-        output::print(|out| write!(out, "{}", iotrace_render::shares::table(&shares)))?;
+        output::print(|out| write!(out, "{}", iotrace_render::workers::table(&shares)))?;
     }
     if shares.is_empty() {
         output::note("the log has no such totals for what was selected; Darshan's logs have none by thread");

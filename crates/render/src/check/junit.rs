@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use iotrace_analysis::gate::{Basis, Check};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::{cells, doubt_sentence, place_name};
+use super::{cells, doubt_sentence, pattern_name};
 
 /// `name` tells this check from others in one CI run.
 pub fn junit(check: &Check, name: &str, out: &mut dyn Write) -> io::Result<()> {
@@ -26,8 +26,8 @@ pub fn junit(check: &Check, name: &str, out: &mut dyn Write) -> io::Result<()> {
         let sentence = doubt_sentence(doubt);
         (sentence.clone(), problem(NonSuccessKind::Error, doubt.code, &[sentence]))
     });
-    let places = check.passed.iter().chain(&check.small_new_files).map(place_name);
-    let passed = places.chain(check.budgets_met.iter().copied().map(budget_name));
+    let patterns = check.passed.iter().chain(&check.small_new_files).map(pattern_name);
+    let passed = patterns.chain(check.budgets_met.iter().copied().map(budget_name));
 
     let mut suite = TestSuite::new(name);
     for (case, status) in failed.chain(doubted).chain(passed.map(|case| (case, TestCaseStatus::success()))) {

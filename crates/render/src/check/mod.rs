@@ -5,7 +5,7 @@ mod markdown;
 mod text;
 
 use iotrace_analysis::gate::{Basis, Change, Check, Doubt, Outcome};
-use iotrace_analysis::profile::Place;
+use iotrace_analysis::profile::FilePattern;
 
 pub use junit::junit;
 pub use markdown::markdown;
@@ -62,13 +62,13 @@ fn cells(change: &Change) -> [String; 6] {
     [change.name.clone(), layer, change.metric.label().to_owned(), before, value(change.after), how]
 }
 
-fn place_name(place: &Place) -> String {
-    format!("{} ({})", place.name, units::layer(place.layer))
+fn pattern_name(pattern: &FilePattern) -> String {
+    format!("{} ({})", pattern.name, units::layer(pattern.layer))
 }
 
 fn doubt_sentence(doubt: &Doubt) -> String {
-    match &doubt.place {
-        Some(place) => format!("{} {}", place_name(place), doubt.detail),
+    match &doubt.pattern {
+        Some(pattern) => format!("{} {}", pattern_name(pattern), doubt.detail),
         None => doubt.detail.clone(),
     }
 }
@@ -79,8 +79,9 @@ fn notes(check: &Check) -> Vec<String> {
         let [file, layer, what, before, now, _] = cells(change);
         format!("{file} ({layer}): {what} rose from {before} to {now}, but the file system gained more")
     });
-    let new_file =
-        |place| format!("{} is not in the baseline, but has too little I/O to count", place_name(place));
+    let new_file = |pattern| {
+        format!("{} is not in the baseline, but has too little I/O to count", pattern_name(pattern))
+    };
     trades.chain(check.small_new_files.iter().map(new_file)).collect()
 }
 

@@ -2,7 +2,7 @@
 
 /// What the values on an axis are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Measure {
+pub(crate) enum AxisUnit {
     Count,
     Seconds,
     Bytes,
@@ -11,7 +11,7 @@ pub(crate) enum Measure {
     Share,
 }
 
-impl Measure {
+impl AxisUnit {
     /// The size and name of the largest unit of which `most` is at least two.
     fn unit(self, most: f64) -> (f64, String) {
         const KIB: f64 = 1024.0;
@@ -44,7 +44,7 @@ pub(crate) struct Axis {
 
 impl Axis {
     /// From 0 to the first round value at or above `most`. The unit is added to the title.
-    pub(crate) fn linear(title: &str, measure: Measure, most: f64) -> Self {
+    pub(crate) fn linear(title: &str, measure: AxisUnit, most: f64) -> Self {
         let most = if most.is_normal() && most > 0.0 { most } else { 1.0 };
         let (size, name) = measure.unit(most);
         let step = round_step(most / size).max(if name.is_empty() { 1.0 } else { 0.0 });
@@ -60,7 +60,7 @@ impl Axis {
     }
 
     /// As [`linear`](Self::linear), but ending exactly at `most`.
-    pub(crate) fn up_to(title: &str, measure: Measure, most: f64) -> Self {
+    pub(crate) fn up_to(title: &str, measure: AxisUnit, most: f64) -> Self {
         let mut axis = Self::linear(title, measure, most);
         if most > 0.0 {
             axis.range.1 = most;
@@ -96,11 +96,11 @@ impl Axis {
     }
 
     /// Where `value` lies, from 0 to 1.
-    pub(super) fn place(&self, value: f64) -> f64 {
+    pub(super) fn position(&self, value: f64) -> f64 {
         let scaled = |value: f64| if self.logarithmic { value.ln() } else { value };
         let (from, to) = (scaled(self.range.0), scaled(self.range.1));
-        let place = (scaled(value) - from) / (to - from);
-        if place.is_nan() { 0.0 } else { place.clamp(0.0, 1.0) }
+        let position = (scaled(value) - from) / (to - from);
+        if position.is_nan() { 0.0 } else { position.clamp(0.0, 1.0) }
     }
 
     pub(super) fn describe(&self, value: f64) -> String {
@@ -133,10 +133,10 @@ mod tests {
 
     #[test]
     fn ticks_are_round_and_the_title_carries_the_unit() {
-        assert_eq!(labels(&Axis::linear("Time", Measure::Seconds, 0.37)), "Time (ms): 0 100 200 300 400");
-        assert_eq!(labels(&Axis::up_to("Time", Measure::Seconds, 0.37)), "Time (ms): 0 100 200 300");
-        assert_eq!(labels(&Axis::linear("Rate", Measure::BytesPerSecond, 7e6)), "Rate (MiB/s): 0 2 4 6 8");
-        assert_eq!(labels(&Axis::linear("Calls", Measure::Count, 2.0)), "Calls: 0 1 2");
-        assert_eq!(labels(&Axis::linear("Share", Measure::Share, f64::NAN)), "Share (%): 0 20 40 60 80 100");
+        assert_eq!(labels(&Axis::linear("Time", AxisUnit::Seconds, 0.37)), "Time (ms): 0 100 200 300 400");
+        assert_eq!(labels(&Axis::up_to("Time", AxisUnit::Seconds, 0.37)), "Time (ms): 0 100 200 300");
+        assert_eq!(labels(&Axis::linear("Rate", AxisUnit::BytesPerSecond, 7e6)), "Rate (MiB/s): 0 2 4 6 8");
+        assert_eq!(labels(&Axis::linear("Calls", AxisUnit::Count, 2.0)), "Calls: 0 1 2");
+        assert_eq!(labels(&Axis::linear("Share", AxisUnit::Share, f64::NAN)), "Share (%): 0 20 40 60 80 100");
     }
 }

@@ -13,7 +13,7 @@ use std::fmt;
 
 use askama::Template;
 
-pub(crate) use axis::{Axis, Measure};
+pub(crate) use axis::{Axis, AxisUnit};
 pub(crate) use bars::{Bar, Bars};
 pub(crate) use figure::{Colour, Figure};
 pub(crate) use page::{Page, Section};
@@ -55,7 +55,7 @@ mod tests {
     fn text_stays_text_in_every_part() {
         let name = "\"'><img src=x>";
         let mut plot =
-            Plot::new(Axis::bins(name, [name.to_owned()]), Axis::linear(name, Measure::Count, 1.0));
+            Plot::new(Axis::bins(name, [name.to_owned()]), Axis::linear(name, AxisUnit::Count, 1.0));
         plot.line(name, Colour::nth(0), &[(0.5, 1.0)]);
         let mut table = Table::new([name]).searchable();
         table.push([Cell::name(name)]);

@@ -58,9 +58,9 @@ impl Plot {
     /// For each category of the x axis, a column of each series, side by side.
     pub(crate) fn columns(&mut self, series: &[(&str, Colour, Vec<f64>)]) {
         let width = 0.84 / series.len() as f64;
-        for (place, (name, colour, values)) in series.iter().enumerate() {
+        for (position, (name, colour, values)) in series.iter().enumerate() {
             for (index, &value) in values.iter().enumerate().filter(|&(_, &value)| value > 0.0) {
-                let from = index as f64 + 0.08 + place as f64 * width;
+                let from = index as f64 + 0.08 + position as f64 * width;
                 let tip = format!("{name}: {}", self.y.describe(value));
                 self.mark("column", *colour, self.area((from, from + width), (0.0, value)), tip);
             }
@@ -126,11 +126,11 @@ impl Plot {
     }
 
     fn across(&self, x: &f64) -> f64 {
-        tenths(LEFT + self.x.place(*x) * (RIGHT - LEFT))
+        tenths(LEFT + self.x.position(*x) * (RIGHT - LEFT))
     }
 
     fn down(&self, y: &f64) -> f64 {
-        tenths(BOTTOM - self.y.place(*y) * (BOTTOM - TOP))
+        tenths(BOTTOM - self.y.position(*y) * (BOTTOM - TOP))
     }
 }
 

@@ -1,10 +1,10 @@
 //! I/O over time: heatmaps of the ranks, and the offsets of traced calls.
 
-use iotrace_analysis::report::{Activity, Offsets, Report};
+use iotrace_analysis::report::{Offsets, RankHeatmap, Report};
 use iotrace_counters::{Direction, Layer, NANOS_PER_SECOND};
 
 use super::{calls_of, colour};
-use crate::html::{Axis, Figure, Measure, Plot};
+use crate::html::{Axis, AxisUnit, Figure, Plot};
 use crate::units::{bytes, counted, duration};
 
 const SHADES: usize = 5;
@@ -21,7 +21,7 @@ pub(super) fn heatmaps(report: &Report, prefix: &str) -> Vec<Figure> {
     report.activity.iter().flat_map(both).flatten().collect()
 }
 
-fn heatmap(report: &Report, activity: &Activity, direction: Direction, prefix: &str) -> Option<Figure> {
+fn heatmap(report: &Report, activity: &RankHeatmap, direction: Direction, prefix: &str) -> Option<Figure> {
     let rows = || activity.rows.iter().map(|(_, map)| direction.pick(&map.read, &map.written));
     let most = rows().flatten().copied().max().filter(|&most| most > 0)?;
     let most = i64::try_from((most as u64).next_power_of_two()).unwrap_or(most);
@@ -44,7 +44,7 @@ fn heatmap(report: &Report, activity: &Activity, direction: Direction, prefix: &
 
 pub(super) fn offsets<'a>(report: &'a Report) -> impl Iterator<Item = Figure> + 'a {
     report.offsets.iter().map(|file: &Offsets| {
-        let y = Axis::up_to("Offset", Measure::Bytes, file.bytes);
+        let y = Axis::up_to("Offset", AxisUnit::Bytes, file.bytes);
         let mut plot = Plot::new(time_axis("Time since the file's first call", file.nanos), y);
         for direction in Direction::BOTH {
             let points = file.points(direction).map(|(nanos, offset)| (seconds(nanos), offset));
@@ -56,7 +56,7 @@ pub(super) fn offsets<'a>(report: &'a Report) -> impl Iterator<Item = Figure> + 
 }
 
 fn time_axis(title: &str, nanos: f64) -> Axis {
-    Axis::up_to(title, Measure::Seconds, seconds(nanos))
+    Axis::up_to(title, AxisUnit::Seconds, seconds(nanos))
 }
 
 fn seconds(nanos: f64) -> f64 {

@@ -4,7 +4,7 @@ use iotrace_analysis::report::{Histograms, Report, Split};
 use iotrace_counters::{Direction, LATENCY_EDGES, SIZE_EDGES, Tallied};
 
 use super::{calls_of, colour};
-use crate::html::{Axis, Bar, Bars, Cell, Colour, Figure, Measure, Plot, Table};
+use crate::html::{Axis, AxisUnit, Bar, Bars, Cell, Colour, Figure, Plot, Table};
 use crate::units::{self, bytes, count, counted, duration, percent};
 
 /// `prefix` starts each title.
@@ -26,7 +26,7 @@ pub(super) fn histograms(report: &Report, prefix: &str) -> Vec<Figure> {
 
 fn histogram(x: &Axis, bins: &[Vec<f64>; 2]) -> Plot {
     let most = bins.iter().flatten().copied().fold(0.0, f64::max);
-    let mut plot = Plot::new(x.clone(), Axis::linear("Calls", Measure::Count, most));
+    let mut plot = Plot::new(x.clone(), Axis::linear("Calls", AxisUnit::Count, most));
     plot.columns(&Direction::BOTH.map(|way| (calls_of(way), colour(way), bins[way as usize].clone())));
     plot
 }

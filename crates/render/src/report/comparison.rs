@@ -53,7 +53,7 @@ fn paired([old, mut new]: [Vec<Figure>; 2]) -> Vec<Figure> {
 
 fn changes(diff: &Diff) -> Section {
     let mut table = Table::new(["Name", "Layer", "What", "Old", "New", "Change"]).searchable();
-    let rows = diff.places.iter().flat_map(|pair| pair.rows.iter().map(move |row| (pair, row)));
+    let rows = diff.patterns.iter().flat_map(|pair| pair.rows.iter().map(move |row| (pair, row)));
     let mut changed = rows.filter(|(_, row)| row.differs());
     for (pair, row) in changed.by_ref().take(MOST_CHANGES) {
         table.push([Cell::name(name(pair))].into_iter().chain(compared(pair, row)));
@@ -78,7 +78,7 @@ fn compared(pair: &Pair, row: &Row) -> [Cell; 5] {
     let [what, old, new, change] = cells(row);
     let number = |value: Option<f64>, text| Cell::number(value.unwrap_or(0.0), text);
     [
-        Cell::label(units::layer(pair.place.layer)),
+        Cell::label(units::layer(pair.pattern.layer)),
         Cell::text(what),
         number(row.old, old),
         number(row.new, new),

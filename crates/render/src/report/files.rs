@@ -1,6 +1,6 @@
 //! The table of files and datasets.
 
-use iotrace_analysis::Usage;
+use iotrace_analysis::FileGroupStats;
 use iotrace_analysis::report::Report;
 
 use crate::html::{Cell, Table};
@@ -22,24 +22,24 @@ pub(super) fn table(report: &Report) -> Option<Table> {
     let headings =
         ["Name", "Layer", "Names", "Ranks", "Reads", "Read", "Writes", "Written", "Other calls", "Time"];
     let mut table = Table::new(headings).searchable();
-    report.files.iter().for_each(|usage| table.push(row(usage)));
+    report.files.iter().for_each(|group| table.push(row(group)));
     table.filled()
 }
 
-fn row(usage: &Usage) -> [Cell; 10] {
-    let totals = usage.totals();
+fn row(group: &FileGroupStats) -> [Cell; 10] {
+    let totals = group.totals();
     let number =
         |value: i64, unit: fn(i64) -> String| Cell::number(value as f64, units::or_dash(value, unit));
     [
-        Cell::name(shorten(usage.name(), NAME_WIDTH)),
+        Cell::name(shorten(group.name(), NAME_WIDTH)),
         Cell::label(units::layer(totals.layer)),
-        number(usage.files, count),
-        number(usage.all_ranks(), count),
+        number(group.files, count),
+        number(group.all_ranks(), count),
         number(totals.reads, count),
         number(totals.bytes_read, bytes),
         number(totals.writes, count),
         number(totals.bytes_written, bytes),
-        number(usage.other_calls() as i64, count),
+        number(group.other_calls() as i64, count),
         number(totals.nanos(), duration),
     ]
 }

@@ -21,7 +21,9 @@ use crate::units::{self, bytes, count, duration, percent};
 pub fn page(report: &Report) -> impl Display + use<> {
     let sections = vec![
         Section::new("Findings").with_all(findings::cards(&report.diagnosis)),
-        Section::new("Time").with_all(time::by_layer(report, "Time by layer")).with_all(time::shares(report)),
+        Section::new("Time")
+            .with_all(time::by_layer(report, "Time by layer"))
+            .with_all(time::by_worker(report)),
         Section::new("Activity").note(activity::note(report)).with_all(activity::heatmaps(report, "")),
         Section::new("Sizes and latencies").with_all(calls::histograms(report, "")),
         Section::new("Patterns").with_all(calls::patterns(report)).with_all(calls::most_frequent(report)),

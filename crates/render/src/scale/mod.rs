@@ -24,37 +24,34 @@ const POINT_HEADINGS: [&str; 9] = [
 ];
 
 /// A value to sort by, and its text.
-type Figure = (f64, String);
+type SortableText = (f64, String);
 
-fn point_figures(point: &Point) -> [Figure; 9] {
+fn point_cells(point: &Point) -> [SortableText; 9] {
     [
         (point.ranks.into(), count(point.ranks.into())),
         (point.runs as f64, count(point.runs as i64)),
-        figure(Some(point.run_seconds), seconds),
-        figure(Some(point.io_seconds), seconds),
-        figure(Some(point.io_share), percent),
+        cell(Some(point.run_seconds), seconds),
+        cell(Some(point.io_seconds), seconds),
+        cell(Some(point.io_share), percent),
         (point.bytes as f64, bytes(point.bytes)),
-        figure(point.bytes_per_second, units::rate),
-        figure(point.run_efficiency, percent),
-        figure(point.io_efficiency, percent),
+        cell(point.bytes_per_second, units::rate),
+        cell(point.run_efficiency, percent),
+        cell(point.io_efficiency, percent),
     ]
 }
 
-/// The headings of [`part_figures`].
+/// The headings of [`part_cells`].
 fn part_headings(scaling: &Scaling) -> Vec<String> {
     let ranks = scaling.points.iter().map(|point| counted(point.ranks.into(), "rank"));
     ranks.chain(["Efficiency".to_owned(), "Stops scaling at".to_owned()]).collect()
 }
 
-fn part_figures(part: &Part) -> impl Iterator<Item = Figure> {
-    let stop = figure(part.stops_at.map(f64::from), |ranks| counted(ranks as i64, "rank"));
-    part.seconds
-        .iter()
-        .map(|&time| figure(Some(time), seconds))
-        .chain([figure(part.efficiency, percent), stop])
+fn part_cells(part: &Part) -> impl Iterator<Item = SortableText> {
+    let stop = cell(part.stops_at.map(f64::from), |ranks| counted(ranks as i64, "rank"));
+    part.seconds.iter().map(|&time| cell(Some(time), seconds)).chain([cell(part.efficiency, percent), stop])
 }
 
-fn figure(value: Option<f64>, unit: fn(f64) -> String) -> Figure {
+fn cell(value: Option<f64>, unit: fn(f64) -> String) -> SortableText {
     value.map_or((0.0, "-".to_owned()), |value| (value, unit(value)))
 }
 

@@ -4,8 +4,8 @@ use std::fmt::Display;
 
 use iotrace_analysis::scale::{Part, Point, Scaling};
 
-use super::{POINT_HEADINGS, conclusions, mode_sentence, part_figures, part_headings, point_figures};
-use crate::html::{Axis, Cell, Colour, Figure, Html, Measure, Page, Plot, Section, Table};
+use super::{POINT_HEADINGS, conclusions, mode_sentence, part_cells, part_headings, point_cells};
+use crate::html::{Axis, AxisUnit, Cell, Colour, Figure, Html, Page, Plot, Section, Table};
 use crate::units;
 
 const MAX_LINES: usize = 5;
@@ -19,7 +19,7 @@ pub fn page(scaling: &Scaling) -> impl Display + use<> {
         conclusions(scaling).into_iter().chain(caveats).map(|sentence| Html::paragraph(&sentence));
     let mut points = Table::new(POINT_HEADINGS);
     for point in &scaling.points {
-        points.push(point_figures(point).map(|(value, text)| Cell::number(value, text)));
+        points.push(point_cells(point).map(|(value, text)| Cell::number(value, text)));
     }
     let runs = Section::new("Runs").note(mode_sentence(scaling)).with(points).with_all(overall(scaling));
     let mut parts = Section::new("Layers and files")
@@ -29,11 +29,8 @@ pub fn page(scaling: &Scaling) -> impl Display + use<> {
         parts = parts.with_all(kinds.map(|(kind, parts)| parts_plot(scaling, kind, parts)));
         parts = parts.with_all(kinds.map(|(kind, parts)| parts_table(scaling, kind, parts)));
     }
-    let at_most_ranks = scaling
-        .points
-        .last()
-        .into_iter()
-        .flat_map(|last| POINT_HEADINGS.into_iter().zip(point_figures(last)));
+    let at_most_ranks =
+        scaling.points.last().into_iter().flat_map(|last| POINT_HEADINGS.into_iter().zip(point_cells(last)));
     Page {
         title: "I/O scaling".to_owned(),
         subtitle: units::command(&scaling.command),
@@ -56,12 +53,12 @@ fn overall(scaling: &Scaling) -> [Figure; 4] {
     let rates = [("Bandwidth", line(&|at| at.bytes_per_second))];
     let shares = [("I/O", line(&|at| Some(at.io_share)))];
     [
-        plot(scaling, "Time", Measure::Seconds, &times, &ideal_time).figure("Run time and time in I/O"),
-        plot(scaling, "Efficiency", Measure::Share, &efficiencies, &line(&|_| Some(1.0)))
+        plot(scaling, "Time", AxisUnit::Seconds, &times, &ideal_time).figure("Run time and time in I/O"),
+        plot(scaling, "Efficiency", AxisUnit::Share, &efficiencies, &line(&|_| Some(1.0)))
             .figure("Efficiency"),
-        plot(scaling, "Bandwidth", Measure::BytesPerSecond, &rates, &ideal_rate)
+        plot(scaling, "Bandwidth", AxisUnit::BytesPerSecond, &rates, &ideal_rate)
             .figure("Bandwidth while in I/O"),
-        plot(scaling, "Share", Measure::Share, &shares, &Line::new()).figure("Share of the run time in I/O"),
+        plot(scaling, "Share", AxisUnit::Share, &shares, &Line::new()).figure("Share of the run time in I/O"),
     ]
 }
 
@@ -72,20 +69,20 @@ fn parts_plot(scaling: &Scaling, kind: &str, parts: &[Part]) -> Figure {
         .take(MAX_LINES)
         .map(|part| (&part.name[..], ranks().zip(part.seconds.clone()).collect()))
         .collect();
-    plot(scaling, "Time", Measure::Seconds, &lines, &Line::new())
+    plot(scaling, "Time", AxisUnit::Seconds, &lines, &Line::new())
         .figure(&format!("Time by {}", kind.to_lowercase()))
 }
 
 fn parts_table(scaling: &Scaling, kind: &str, parts: &[Part]) -> Table {
     let mut table = Table::new(std::iter::once(kind.to_owned()).chain(part_headings(scaling)));
     for part in parts.iter().take(MAX_ROWS) {
-        let figures = part_figures(part).map(|(value, text)| Cell::number(value, text));
+        let figures = part_cells(part).map(|(value, text)| Cell::number(value, text));
         table.push(std::iter::once(Cell::name(&part.name)).chain(figures));
     }
     if parts.len() > 2 * MAX_LINES { table.searchable() } else { table }
 }
 
-fn plot(scaling: &Scaling, quantity: &str, measure: Measure, lines: &[(&str, Line)], ideal: &Line) -> Plot {
+fn plot(scaling: &Scaling, quantity: &str, measure: AxisUnit, lines: &[(&str, Line)], ideal: &Line) -> Plot {
     let ranks: Vec<f64> = scaling.points.iter().map(|point| point.ranks.into()).collect();
     let most = lines.iter().flat_map(|(_, line)| line).chain(ideal).map(|point| point.1).fold(0.0, f64::max);
     let mut plot = Plot::new(Axis::logarithmic("Ranks", &ranks), Axis::linear(quantity, measure, most));

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anstyle::Style;
 use iotrace_analysis::scale::{Part, Scaling};
 
-use super::{POINT_HEADINGS, conclusions, mode_sentence, part_figures, part_headings, point_figures};
+use super::{POINT_HEADINGS, conclusions, mode_sentence, part_cells, part_headings, point_cells};
 use crate::style::{FAINT, HEADING, WARNING, paint};
 use crate::table::Table;
 use crate::units;
@@ -18,7 +18,7 @@ pub fn text(scaling: &Scaling, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{}", paint(HEADING, units::shorten(&units::command(&scaling.command), COMMAND_WIDTH)))?;
     writeln!(out, "{}", mode_sentence(scaling))?;
     let mut table = numbers(None, POINT_HEADINGS);
-    scaling.points.iter().for_each(|point| table.row(point_figures(point).map(|(_, text)| text)));
+    scaling.points.iter().for_each(|point| table.row(point_cells(point).map(|(_, text)| text)));
     write!(out, "\n{table}")?;
     write_parts(scaling, "Own time by layer", &scaling.layers, out)?;
     write_parts(scaling, "Time by file", &scaling.files, out)?;
@@ -31,7 +31,7 @@ fn write_parts(scaling: &Scaling, kind: &str, parts: &[Part], out: &mut dyn Writ
     for part in parts.iter().take(MAX_PARTS) {
         let style = if part.stops_at.is_some() { WARNING } else { Style::new() };
         let name = units::shorten(&part.name, NAME_WIDTH);
-        table.styled_row(style, std::iter::once(name).chain(part_figures(part).map(|(_, text)| text)));
+        table.styled_row(style, std::iter::once(name).chain(part_cells(part).map(|(_, text)| text)));
     }
     match parts.len() {
         0 => Ok(()),

@@ -1,6 +1,6 @@
 //! `amplification`: a library turns the program's I/O into much more of it.
 
-use super::cost::{CALL_COST, Traffic, is_collective};
+use super::cost::{CALL_COST, CallsAndBytes, is_collective};
 use super::prelude::*;
 use super::small_calls::{LEAST_CALLS, SMALL};
 
@@ -21,23 +21,24 @@ pub(super) const RULE: Rule = Rule {
     on_darshan: Some("Layers are not linked, so only MPI-IO is judged, against all POSIX calls on the file."),
     thresholds: &[BYTES_RATIO, LEAST_BYTES, CALLS_RATIO, SMALL, LEAST_CALLS, CALL_COST],
     explains: with_scatter!["metadata-heavy"],
-    check: Check::Each(judge),
+    check: RuleCheck::Each(judge),
 };
 
-fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
-    let is_linked = usage.layer() == Layer::MpiIo || case.measures(usage, Counter::INNER_READS);
-    let asked = Traffic::of(usage);
+fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
+    let is_linked = group.layer() == Layer::MpiIo || context.measures(group, Counter::INNER_READS);
+    let asked = CallsAndBytes::of(group);
     // An aggregator that is looked at alone does the I/O of ranks that are out of sight.
     let lacks_ranks =
-        usage.both(Direction::collective_bytes) > 0.0 && usage.ranks() < 2.0 && case.ranks > 1.0;
-    if !is_linked || asked.bytes == 0.0 || (lacks_ranks && case.job.selection().is_narrowed()) {
+        group.both(Direction::collective_bytes) > 0.0 && group.ranks() < 2.0 && context.ranks > 1.0;
+    if !is_linked || asked.bytes == 0.0 || (lacks_ranks && context.job.selection().is_narrowed()) {
         return None;
     }
-    let (beneath, library) = (Traffic::beneath(case, usage)?, library(usage.layer()));
-    let more_bytes = beneath.bytes >= case.limit(BYTES_RATIO) * asked.bytes
-        && beneath.bytes - asked.bytes >= case.limit(LEAST_BYTES);
-    let more_calls = beneath.calls >= (case.limit(CALLS_RATIO) * asked.calls).max(case.limit(LEAST_CALLS))
-        && beneath.mean_size() <= case.limit(SMALL);
+    let (beneath, library) = (CallsAndBytes::beneath(context, group)?, library(group.layer()));
+    let more_bytes = beneath.bytes >= context.limit(BYTES_RATIO) * asked.bytes
+        && beneath.bytes - asked.bytes >= context.limit(LEAST_BYTES);
+    let more_calls = beneath.calls
+        >= (context.limit(CALLS_RATIO) * asked.calls).max(context.limit(LEAST_CALLS))
+        && beneath.mean_size() <= context.limit(SMALL);
     let headline = match (more_bytes, more_calls) {
         (true, _) => format!("{library} moved {} the data asked for", times(beneath.bytes / asked.bytes)),
         (_, true) => {
@@ -45,8 +46,8 @@ fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
         }
         _ => return None,
     };
-    let advice = match (usage.layer(), more_bytes) {
-        _ if is_collective(case, usage) => {
+    let advice = match (group.layer(), more_bytes) {
+        _ if is_collective(context, group) => {
             "The calls are collective already, but each leaves gaps in the range that it spans. Let the ranks \
              together cover whole ranges, for example by passing several variables or steps in one call."
         }
@@ -69,6 +70,6 @@ fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
         counted(asked.calls, "call"),
         bytes(beneath.bytes),
     );
-    let nanos = usage.data_nanos() * beneath.waste(asked.bytes, case.limit(CALL_COST));
-    Some(case.symptom(usage, nanos, headline).evidence(evidence).advice(advice))
+    let nanos = group.data_nanos() * beneath.waste(asked.bytes, context.limit(CALL_COST));
+    Some(context.symptom(group, nanos, headline).evidence(evidence).advice(advice))
 }

@@ -1,6 +1,6 @@
 //! `chunk-mismatch`: a dataset's chunks don't fit the way it is accessed.
 
-use super::cost::{CALL_COST, Traffic};
+use super::cost::{CALL_COST, CallsAndBytes};
 use super::prelude::*;
 
 const RATIO: Threshold = Threshold::new(
@@ -22,26 +22,26 @@ pub(super) const RULE: Rule = Rule {
     on_darshan: Some("The chunks touched are worked out from the four most frequent selections."),
     thresholds: &[RATIO, LEAST_BYTES, TINY, LEAST_TINY, CALL_COST],
     explains: with_scatter!["independent-io", "amplification"],
-    check: Check::Each(judge),
+    check: RuleCheck::Each(judge),
 };
 
 const DIMENSIONS: usize = 5;
 
-fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
-    let extents = Counter::CHUNK_SIZE.iter().rev().map(|extent| usage.get(extent));
+fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
+    let extents = Counter::CHUNK_SIZE.iter().rev().map(|extent| group.get(extent));
     let chunk: Vec<f64> = extents.filter(|&extent| extent > 0.0).collect();
     if chunk.is_empty() {
         return None;
     }
-    let chunk_bytes = chunk.iter().product::<f64>() * usage.get(Counter::DATATYPE_SIZE).max(1.0);
-    let touched = if case.measures(usage, Counter::CHUNK_BYTES_TOUCHED) {
-        usage.get(Counter::CHUNK_BYTES_TOUCHED)
+    let chunk_bytes = chunk.iter().product::<f64>() * group.get(Counter::DATATYPE_SIZE).max(1.0);
+    let touched = if context.measures(group, Counter::CHUNK_BYTES_TOUCHED) {
+        group.get(Counter::CHUNK_BYTES_TOUCHED)
     } else {
-        chunk_bytes * selections(usage).map(|(extents, count)| count * spanned(&extents, &chunk)).sum::<f64>()
+        chunk_bytes * selections(group).map(|(extents, count)| count * spanned(&extents, &chunk)).sum::<f64>()
     };
-    let (asked, beneath) = (Traffic::of(usage), Traffic::beneath(case, usage)?);
-    let (ratio, chunks) = (case.limit(RATIO), touched / chunk_bytes);
-    let selection = selections(usage).next().map(|(extents, _)| format!(", mostly as {}", shape(&extents)));
+    let (asked, beneath) = (CallsAndBytes::of(group), CallsAndBytes::beneath(context, group)?);
+    let (ratio, chunks) = (context.limit(RATIO), touched / chunk_bytes);
+    let selection = selections(group).next().map(|(extents, _)| format!(", mostly as {}", shape(&extents)));
     let evidence = format!(
         "Chunks are {} ({}). {} selected {}{}, and touched {} of chunks. The file system got {beneath}.",
         shape(&chunk),
@@ -52,13 +52,14 @@ fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
         bytes(touched),
     );
 
-    let cuts_across = touched >= ratio * asked.bytes && touched - asked.bytes >= case.limit(LEAST_BYTES);
+    let cuts_across = touched >= ratio * asked.bytes && touched - asked.bytes >= context.limit(LEAST_BYTES);
     // If the chunk cache does its job, each chunk moves once.
     let moves_chunks_again = beneath.calls >= ratio * asked.bytes / chunk_bytes;
     // A filtered chunk may be small in the file, but each call unpacks or packs all of it.
-    let calls_cost = usage.get(Counter::FILTERS) > 0.0 || beneath.calls >= ratio * asked.calls;
+    let calls_cost = group.get(Counter::FILTERS) > 0.0 || beneath.calls >= ratio * asked.calls;
     let gets_through = (moves_chunks_again && calls_cost) || beneath.bytes >= 2.0 * asked.bytes;
-    let is_tiny = chunk_bytes < case.limit(TINY) && chunks >= case.limit(LEAST_TINY).max(ratio * asked.calls);
+    let is_tiny =
+        chunk_bytes < context.limit(TINY) && chunks >= context.limit(LEAST_TINY).max(ratio * asked.calls);
     let (share, headline, advice) = if cuts_across && gets_through {
         (
             1.0 - asked.bytes / touched,
@@ -68,7 +69,7 @@ fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
         )
     } else if is_tiny {
         (
-            Traffic { calls: chunks, ..asked }.waste(asked.bytes, case.limit(CALL_COST)),
+            CallsAndBytes { calls: chunks, ..asked }.waste(asked.bytes, context.limit(CALL_COST)),
             format!(
                 "each transfer covers {} of {}",
                 counted(chunks / asked.calls.max(1.0), "chunk"),
@@ -79,12 +80,12 @@ fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
     } else {
         return None;
     };
-    Some(case.symptom(usage, usage.data_nanos() * share, headline).evidence(evidence).advice(advice))
+    Some(context.symptom(group, group.data_nanos() * share, headline).evidence(evidence).advice(advice))
 }
 
 /// The extents of the most frequent regular selections, slowest dimension first, and their counts.
-fn selections(usage: &Usage) -> impl Iterator<Item = (Vec<f64>, f64)> {
-    let selections = usage.total.accesses().map(|access| {
+fn selections(group: &FileGroupStats) -> impl Iterator<Item = (Vec<f64>, f64)> {
+    let selections = group.total.accesses().map(|access| {
         let lengths = access.shape[..DIMENSIONS].iter().rev().filter(|&&length| length > 0);
         (lengths.map(|&length| length as f64).collect::<Vec<_>>(), access.count as f64)
     });

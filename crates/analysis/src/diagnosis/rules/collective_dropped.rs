@@ -1,6 +1,6 @@
 //! `collective-dropped`: HDF5 was asked for collective I/O and did it independently.
 
-use super::cost::{SEEK_COST, Traffic, collective_calls};
+use super::cost::{CallsAndBytes, SEEK_COST, collective_calls};
 use super::prelude::*;
 
 const LEAST_BYTES: Threshold = Threshold::new(
@@ -29,7 +29,7 @@ pub(super) const RULE: Rule = Rule {
         "straggler",
         "slow-outliers"
     ],
-    check: Check::Each(judge),
+    check: RuleCheck::Each(judge),
 };
 
 /// A bit of `H5D_mpio_no_collective_cause_t`, its meaning, and the fix.
@@ -78,41 +78,43 @@ const BY_CHUNK_FIX: &str = "Too few ranks share each chunk. Make HDF5 handle all
 const UNKNOWN_FIX: &str = "Call H5Pget_mpio_no_collective_cause after the transfer to learn why. Most often \
                            the memory type differs from the dataset's type.";
 
-fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
-    if usage.layer() != Layer::H5d {
+fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
+    if group.layer() != Layer::H5d {
         return None;
     }
-    let all = Traffic::of(usage);
-    let (dropped, nanos) = dropped(case, usage)?;
-    let bits = usage.total.get(Counter::COLL_DROPPED_CAUSES);
+    let all = CallsAndBytes::of(group);
+    let (dropped, nanos) = dropped(context, group)?;
+    let bits = group.total.get(Counter::COLL_DROPPED_CAUSES);
     let (reasons, fixes): (Vec<_>, Vec<_>) =
         CAUSES.iter().filter(|cause| bits & cause.0 != 0).map(|&(_, reason, fix)| (reason, fix)).unzip();
     let (headline, advice) = match reasons.join(" and because ") {
-        _ if bits == 0 && case.measures(usage, Counter::COLL_DROPPED_CAUSES) => {
+        _ if bits == 0 && context.measures(group, Counter::COLL_DROPPED_CAUSES) => {
             ("HDF5 dropped collective I/O chunk by chunk".to_owned(), BY_CHUNK_FIX.to_owned())
         }
         reasons if reasons.is_empty() => ("HDF5 dropped collective I/O".to_owned(), UNKNOWN_FIX.to_owned()),
         reasons => (format!("HDF5 dropped collective I/O because {reasons}"), fixes.join(" ")),
     };
-    let beneath = Traffic::beneath(case, usage).unwrap_or(all);
+    let beneath = CallsAndBytes::beneath(context, group).unwrap_or(all);
     let evidence = format!(
         "{} of {} ({}) asked for collective I/O and ran independently. The file system got {beneath}.",
         count(dropped.calls),
         counted(all.calls, "transfer"),
         bytes(dropped.bytes),
     );
-    let symptom = case.symptom(usage, nanos * beneath.waste(all.bytes, case.limit(SEEK_COST)), headline);
-    let harmless = dropped.bytes < case.limit(LEAST_BYTES) && beneath.calls < case.limit(LEAST_CALLS);
+    let symptom =
+        context.symptom(group, nanos * beneath.waste(all.bytes, context.limit(SEEK_COST)), headline);
+    let harmless = dropped.bytes < context.limit(LEAST_BYTES) && beneath.calls < context.limit(LEAST_CALLS);
     Some(symptom.evidence(evidence).advice(advice).low_if(harmless))
 }
 
 /// The transfers that lost their collective I/O, and the time in them.
-fn dropped(case: &Case, usage: &Usage) -> Option<(Traffic, f64)> {
-    if case.measures(usage, Counter::COLL_DROPPED) {
-        let (calls, bytes) = (usage.get(Counter::COLL_DROPPED), usage.get(Counter::COLL_DROPPED_BYTES));
-        return (calls > 0.0).then(|| (Traffic { calls, bytes }, usage.get(Counter::F_COLL_DROPPED_TIME)));
+fn dropped(context: &RuleContext, group: &FileGroupStats) -> Option<(CallsAndBytes, f64)> {
+    if context.measures(group, Counter::COLL_DROPPED) {
+        let (calls, bytes) = (group.get(Counter::COLL_DROPPED), group.get(Counter::COLL_DROPPED_BYTES));
+        return (calls > 0.0)
+            .then(|| (CallsAndBytes { calls, bytes }, group.get(Counter::F_COLL_DROPPED_TIME)));
     }
-    let mpi = case.survey.beside(usage, Layer::MpiIo)?;
-    let asked = usage.get(Counter::USE_MPIIO_COLLECTIVE) > 0.0 && usage.both(Direction::bytes) > 0.0;
-    (asked && collective_calls(mpi) == 0.0).then(|| (Traffic::of(usage), usage.data_nanos()))
+    let mpi = context.file_groups.in_layer(group, Layer::MpiIo)?;
+    let asked = group.get(Counter::USE_MPIIO_COLLECTIVE) > 0.0 && group.both(Direction::bytes) > 0.0;
+    (asked && collective_calls(mpi) == 0.0).then(|| (CallsAndBytes::of(group), group.data_nanos()))
 }

@@ -13,16 +13,16 @@ pub(super) const RULE: Rule = Rule {
     on_darshan: Some("It never fires, since Darshan does not count failed calls."),
     thresholds: &[LEAST_CALLS],
     explains: &["metadata-heavy", "straggler"],
-    check: Check::Pooled { fits, judge },
+    check: RuleCheck::Pooled { fits, judge },
 };
 
-fn fits(_: &Case, usage: &Usage) -> bool {
-    usage.sum(failures::counters()) > usage.get(Counter::META_CALLS) + usage.both(Direction::calls)
+fn fits(_: &RuleContext, group: &FileGroupStats) -> bool {
+    group.sum(failures::counters()) > group.get(Counter::META_CALLS) + group.both(Direction::calls)
 }
 
-fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
-    let (failed, not_found) = (usage.sum(failures::counters()), usage.get(Counter::FAILED_NOT_FOUND));
-    if failed < case.limit(LEAST_CALLS) {
+fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
+    let (failed, not_found) = (group.sum(failures::counters()), group.get(Counter::FAILED_NOT_FOUND));
+    if failed < context.limit(LEAST_CALLS) {
         return None;
     }
     let (headline, advice) = if not_found >= failed / 2.0 {
@@ -37,14 +37,14 @@ fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
             "Find out why they fail (strace -Z shows the errors), and stop retrying what can't succeed.",
         )
     };
-    let kinds = failures::KINDS.into_iter().filter(|&(counter, _)| usage.get(counter) > 0.0);
-    let kinds: Vec<_> = kinds.map(|(counter, noun)| counted(usage.get(counter), noun)).collect();
-    let nanos = usage.get(Counter::F_FAILED_TIME);
+    let kinds = failures::KINDS.into_iter().filter(|&(counter, _)| group.get(counter) > 0.0);
+    let kinds: Vec<_> = kinds.map(|(counter, noun)| counted(group.get(counter), noun)).collect();
+    let nanos = group.get(Counter::F_FAILED_TIME);
     let evidence = format!(
         "{} failed on {}, and took {}.",
         kinds.join(", "),
-        counted(usage.files as f64, "name"),
+        counted(group.files as f64, "name"),
         duration(nanos),
     );
-    Some(case.symptom(usage, nanos, headline).evidence(evidence).advice(advice))
+    Some(context.symptom(group, nanos, headline).evidence(evidence).advice(advice))
 }

@@ -14,18 +14,18 @@ pub(super) const RULE: Rule = Rule {
     on_darshan: None,
     thresholds: &[LEAST_RANKS, MANY_RANKS],
     explains: &[],
-    check: Check::Each(judge),
+    check: RuleCheck::Each(judge),
 };
 
-fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
-    let (ranks, files, written) = (usage.ranks(), usage.files as f64, usage.get(Counter::BYTES_WRITTEN));
-    let all_have_their_own = ranks >= case.limit(LEAST_RANKS).max(0.9 * case.ranks)
+fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
+    let (ranks, files, written) = (group.ranks(), group.files as f64, group.get(Counter::BYTES_WRITTEN));
+    let all_have_their_own = ranks >= context.limit(LEAST_RANKS).max(0.9 * context.ranks)
         && files >= ranks
-        && usage.ranks_per_file() < 1.1;
-    if !usage.layer().is_lowest() || !all_have_their_own || written == 0.0 {
+        && group.ranks_per_file() < 1.1;
+    if !group.layer().is_lowest() || !all_have_their_own || written == 0.0 {
         return None;
     }
-    let nanos = usage.get(Counter::F_META_TIME);
+    let nanos = group.get(Counter::F_META_TIME);
     let evidence = format!(
         "{} wrote {} of {} on average. Metadata calls on them took {}.",
         counted(ranks, "rank"),
@@ -36,12 +36,12 @@ fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
     let advice =
         "Before scaling up, write one shared file collectively (MPI-IO, HDF5), or one file per host.";
     let symptom =
-        case.symptom(usage, nanos, format!("each of {} writes its own files", counted(ranks, "rank")));
+        context.symptom(group, nanos, format!("each of {} writes its own files", counted(ranks, "rank")));
     Some(
         symptom
             .evidence(evidence)
             .advice(advice)
             .at_least(Severity::Low)
-            .low_if(ranks < case.limit(MANY_RANKS)),
+            .low_if(ranks < context.limit(MANY_RANKS)),
     )
 }

@@ -20,44 +20,47 @@ pub(super) const RULE: Rule = Rule {
     on_darshan: Some("Syncs are timed together with writes, so their part is estimated with `seek-cost`."),
     thresholds: &[LEAST_SYNCS, MOST_BYTES, MOST_FILE_BYTES, SEEK_COST],
     explains: &["random-access", "small-writes", "straggler", "slow-outliers"],
-    check: Check::Pooled { fits, judge },
+    check: RuleCheck::Pooled { fits, judge },
 };
 
-fn syncs(usage: &Usage) -> f64 {
-    match usage.layer() {
-        Layer::H5f => usage.get(Counter::FLUSHES),
-        _ => usage.sum([Counter::FSYNCS, Counter::FDSYNCS, Counter::SYNCS]),
+fn syncs(group: &FileGroupStats) -> f64 {
+    match group.layer() {
+        Layer::H5f => group.get(Counter::FLUSHES),
+        _ => group.sum([Counter::FSYNCS, Counter::FDSYNCS, Counter::SYNCS]),
     }
 }
 
 /// What was written to the files, through whichever layer.
-fn written(case: &Case, usage: &Usage) -> f64 {
-    let lowest = case.survey.lowest_beside(usage);
-    lowest.map(|usage| usage.get(Counter::BYTES_WRITTEN)).sum::<f64>().max(usage.get(Counter::BYTES_WRITTEN))
+fn written(context: &RuleContext, group: &FileGroupStats) -> f64 {
+    let lowest = context.file_groups.in_lowest_layers(group);
+    lowest.map(|group| group.get(Counter::BYTES_WRITTEN)).sum::<f64>().max(group.get(Counter::BYTES_WRITTEN))
 }
 
-fn fits(case: &Case, usage: &Usage) -> bool {
-    let about_once = syncs(usage) < 2.0 * usage.get(Counter::OPENS);
-    written(case, usage) < syncs(usage) * case.limit(if about_once { MOST_FILE_BYTES } else { MOST_BYTES })
+fn fits(context: &RuleContext, group: &FileGroupStats) -> bool {
+    let about_once = syncs(group) < 2.0 * group.get(Counter::OPENS);
+    written(context, group)
+        < syncs(group) * context.limit(if about_once { MOST_FILE_BYTES } else { MOST_BYTES })
 }
 
-fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
-    let (syncs, written) = (syncs(usage), written(case, usage));
-    if syncs < case.limit(LEAST_SYNCS) * usage.ranks() {
+fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
+    let (syncs, written) = (syncs(group), written(context, group));
+    if syncs < context.limit(LEAST_SYNCS) * group.ranks() {
         return None;
     }
-    let (nanos, about) = match case.measures(usage, Counter::F_SYNC_TIME) {
-        true => (usage.get(Counter::F_SYNC_TIME), ""),
-        false => (usage.nanos(Direction::Write) * overhead(syncs, case.limit(SEEK_COST), written), "about "),
+    let (nanos, about) = match context.measures(group, Counter::F_SYNC_TIME) {
+        true => (group.get(Counter::F_SYNC_TIME), ""),
+        false => {
+            (group.nanos(Direction::Write) * overhead(syncs, context.limit(SEEK_COST), written), "about ")
+        }
     };
     let headline = format!("{}, one for every {} written", counted(syncs, "sync"), bytes(written / syncs));
     let evidence = format!(
         "{} in {} took {about}{}, for {} written.",
         counted(syncs, "sync"),
-        library(usage.layer()),
+        library(group.layer()),
         duration(nanos),
         bytes(written),
     );
     let advice = "Sync only where a crash must not lose the data, such as once at the end of a checkpoint.";
-    Some(case.symptom(usage, nanos, headline).evidence(evidence).advice(advice).only(Direction::Write))
+    Some(context.symptom(group, nanos, headline).evidence(evidence).advice(advice).only(Direction::Write))
 }

@@ -20,22 +20,24 @@ pub(super) const RULE: Rule = Rule {
     on_darshan: Some("Hosts are not known, and of a shared file only the slowest and fastest rank are."),
     thresholds: &[RATIO, LEAST_BYTES],
     explains: &["straggler"],
-    check: Check::Job(|case| Launch::all(case).iter().filter_map(|launch| judge(case, launch)).collect()),
+    check: RuleCheck::Job(|context| {
+        Launch::all(context).iter().filter_map(|launch| judge(context, launch)).collect()
+    }),
 };
 
 /// Ranks that move no more than this share of the data between them have none to speak of.
 const IDLE_SHARE: f64 = 0.001;
 
-fn judge(case: &Case, launch: &Launch) -> Option<Symptom> {
+fn judge(context: &RuleContext, launch: &Launch) -> Option<Symptom> {
     let total = |loads: &[Load]| loads.iter().map(|load| load.bytes).sum::<f64>();
     let (lowest, through_mpi) = (launch.loads(Layer::is_lowest), launch.loads(|layer| layer == Layer::MpiIo));
     let uses_mpi = total(&through_mpi) >= total(&lowest) / 2.0;
     // Collective calls hand the data to aggregators, however it was spread before.
-    if uses_mpi && is_mostly_collective(case) {
+    if uses_mpi && is_mostly_collective(context) {
         return None;
     }
     let ranks = if uses_mpi { through_mpi } else { lowest };
-    let busiest = outstanding(case, &ranks)?;
+    let busiest = outstanding(context, &ranks)?;
     let heavy: Vec<_> = ranks.iter().filter(|load| load.bytes >= busiest.bytes / 2.0).cloned().collect();
     let hosts = |loads: &[Load]| loads.iter().map(|load| &load.host).collect::<BTreeSet<_>>().len();
     let aggregates = total(&heavy) >= (1.0 - IDLE_SHARE) * total(&ranks) && hosts(&heavy) == hosts(&ranks);
@@ -43,7 +45,7 @@ fn judge(case: &Case, launch: &Launch) -> Option<Symptom> {
         return None;
     }
     let host_loads = of_hosts(&ranks);
-    let (who, share, advice) = match outstanding(case, &host_loads).filter(|_| heavy.len() > 1) {
+    let (who, share, advice) = match outstanding(context, &host_loads).filter(|_| heavy.len() > 1) {
         Some(host) => (
             format!("host {}", host.host),
             ranks.iter().filter(|load| load.host == host.host).map(|load| load.bytes).sum(),
@@ -66,19 +68,25 @@ fn judge(case: &Case, launch: &Launch) -> Option<Symptom> {
     );
     let nanos = busiest.nanos * (1.0 - all / count / busiest.bytes);
     let symptom = Symptom::new(nanos, format!("{who} moves {} of the data", percent(share / all)));
-    Some(symptom.about(launch.main_usage(case, busiest)).evidence(evidence).advice(advice).low_if(aggregates))
+    Some(
+        symptom
+            .about(launch.main_group(context, busiest))
+            .evidence(evidence)
+            .advice(advice)
+            .low_if(aggregates),
+    )
 }
 
-fn outstanding<'a>(case: &Case, loads: &'a [Load]) -> Option<&'a Load> {
+fn outstanding<'a>(context: &RuleContext, loads: &'a [Load]) -> Option<&'a Load> {
     let busiest = loads.iter().rev().max_by(|a, b| a.bytes.total_cmp(&b.bytes))?;
     let all = || loads.iter().map(|load| load.bytes);
     let surplus = busiest.bytes - all().sum::<f64>() / loads.len() as f64;
-    let stands_out = busiest.bytes >= case.limit(RATIO) * median(all())?;
-    (stands_out && surplus >= case.limit(LEAST_BYTES).max(1.0)).then_some(busiest)
+    let stands_out = busiest.bytes >= context.limit(RATIO) * median(all())?;
+    (stands_out && surplus >= context.limit(LEAST_BYTES).max(1.0)).then_some(busiest)
 }
 
-fn is_mostly_collective(case: &Case) -> bool {
-    let usages = || case.survey.usages().iter().filter(|usage| usage.layer() == Layer::MpiIo);
-    let collective: f64 = usages().map(|usage| collective_bytes(case, usage)).sum();
-    collective >= usages().map(|usage| usage.both(Direction::bytes)).sum::<f64>() / 2.0
+fn is_mostly_collective(context: &RuleContext) -> bool {
+    let groups = || context.file_groups.groups().iter().filter(|group| group.layer() == Layer::MpiIo);
+    let collective: f64 = groups().map(|group| collective_bytes(context, group)).sum();
+    collective >= groups().map(|group| group.both(Direction::bytes)).sum::<f64>() / 2.0
 }

@@ -18,19 +18,21 @@ pub(super) const RULE: Rule = Rule {
     on_darshan: Some("It fires for a module that ran out of memory. The kernel's counts are not known."),
     thresholds: &[LEAST_UNSEEN],
     explains: &[],
-    check: Check::Job(|case| [partial(case), unseen(case), blind(case)].into_iter().flatten().collect()),
+    check: RuleCheck::Job(|context| {
+        [partial(context), unseen(context), blind(context)].into_iter().flatten().collect()
+    }),
 };
 
-fn partial(case: &Case) -> Option<Symptom> {
-    let gaps: Vec<_> = case.job.gaps().iter().map(ToString::to_string).collect();
+fn partial(context: &RuleContext) -> Option<Symptom> {
+    let gaps: Vec<_> = context.job.gaps().iter().map(ToString::to_string).collect();
     let headline = format!("the log is partial: {}", gaps.first()?.split(';').next()?.trim_end_matches('.'));
     let advice = "Read all figures as lower bounds. If processes were killed, run `iotrace recover` on each of \
                   the job's hosts, and pass all its logs.";
     Some(Symptom::new(0.0, headline).evidence(sentences(gaps)).advice(advice).at_least(Severity::Medium))
 }
 
-fn unseen(case: &Case) -> Option<Symptom> {
-    let unseen = case.job.unseen().filter(|unseen| unseen.notable)?;
+fn unseen(context: &RuleContext) -> Option<Symptom> {
+    let unseen = context.job.unseen().filter(|unseen| unseen.notable)?;
     let (read, written, all) =
         (unseen.bytes_read as f64, unseen.bytes_written as f64, unseen.kernel_bytes as f64);
     let evidence = format!(
@@ -41,13 +43,13 @@ fn unseen(case: &Case) -> Option<Symptom> {
     );
     let advice = "Run `iotrace doctor PROGRAM` to learn why. Raw system calls and code that is linked statically \
                   go past the library.";
-    let is_little = read + written < case.limit(LEAST_UNSEEN) * case.job.processes().count() as f64;
+    let is_little = read + written < context.limit(LEAST_UNSEEN) * context.job.processes().count() as f64;
     let symptom = Symptom::new(0.0, format!("{} of the I/O went unseen", percent((read + written) / all)));
     Some(symptom.evidence(evidence).advice(advice).at_least(Severity::Medium).low_if(is_little))
 }
 
-fn blind(case: &Case) -> Option<Symptom> {
-    let spots = case.job.facts(topic::BLIND_SPOT);
+fn blind(context: &RuleContext) -> Option<Symptom> {
+    let spots = context.job.facts(topic::BLIND_SPOT);
     let headline = format!("some I/O can't be seen ({})", spots.first()?.subject);
     let evidence = sentences(spots.iter().map(|spot| spot.value.to_string()).collect());
     let advice = "Read the figures as lower bounds. `iotrace doctor PROGRAM` names the remedies.";

@@ -1,6 +1,6 @@
 //! `independent-io`: ranks access a shared file through MPI-IO in many small independent calls.
 
-use super::cost::{SEEK_COST, Traffic, collective_calls, is_collective};
+use super::cost::{CallsAndBytes, SEEK_COST, collective_calls, is_collective};
 use super::prelude::*;
 
 const LEAST_CALLS: Threshold =
@@ -19,26 +19,28 @@ pub(super) const RULE: Rule = Rule {
     on_darshan: Some("Bytes are not recorded by kind of call, so at most one call in 100 may be collective."),
     thresholds: &[LEAST_CALLS, LARGE, SEEK_COST],
     explains: with_scatter!["amplification", "metadata-heavy", "straggler"],
-    check: Check::Each(judge),
+    check: RuleCheck::Each(judge),
 };
 
-fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
-    if usage.layer() != Layer::MpiIo || !usage.is_shared() {
+fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
+    if group.layer() != Layer::MpiIo || !group.is_shared() {
         return None;
     }
-    let (all, collective) = (Traffic::of(usage), collective_calls(usage));
-    let independent =
-        Traffic { calls: all.calls - collective, bytes: all.bytes - usage.both(Direction::collective_bytes) };
-    let beneath = Traffic::beneath(case, usage).filter(|beneath| beneath.calls > 0.0).unwrap_or(all);
+    let (all, collective) = (CallsAndBytes::of(group), collective_calls(group));
+    let independent = CallsAndBytes {
+        calls: all.calls - collective,
+        bytes: all.bytes - group.both(Direction::collective_bytes),
+    };
+    let beneath = CallsAndBytes::beneath(context, group).filter(|beneath| beneath.calls > 0.0).unwrap_or(all);
     // A large call through a file view with holes reaches the file system in small pieces.
     let pieces = independent.calls.max(beneath.calls);
-    if is_collective(case, usage)
-        || pieces / usage.visits() < case.limit(LEAST_CALLS)
-        || all.bytes / pieces >= case.limit(LARGE)
+    if is_collective(context, group)
+        || pieces / group.file_rank_pairs() < context.limit(LEAST_CALLS)
+        || all.bytes / pieces >= context.limit(LARGE)
     {
         return None;
     }
-    let has = |layer| case.survey.beside(usage, layer).is_some();
+    let has = |layer| context.file_groups.in_layer(group, layer).is_some();
     let advice = match (has(Layer::H5d), has(Layer::PnetcdfVar)) {
         (true, _) => {
             "Pass the transfers a property list with H5Pset_dxpl_mpio(H5FD_MPIO_COLLECTIVE), on all ranks."
@@ -49,13 +51,13 @@ fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
              a rank's pieces at once."
         }
     };
-    let ranks = counted(usage.ranks_per_file(), "rank");
+    let ranks = counted(group.ranks_per_file(), "rank");
     let headline = format!("{ranks} share the file with {}", counted(independent.calls, "independent call"));
     let evidence = format!(
         "MPI-IO got {independent} that were independent, and {} that were collective. \
          The file system got {beneath}.",
         count(collective),
     );
-    let nanos = usage.data_nanos() * beneath.waste(all.bytes, case.limit(SEEK_COST));
-    Some(case.symptom(usage, nanos, headline).evidence(evidence).advice(advice))
+    let nanos = group.data_nanos() * beneath.waste(all.bytes, context.limit(SEEK_COST));
+    Some(context.symptom(group, nanos, headline).evidence(evidence).advice(advice))
 }

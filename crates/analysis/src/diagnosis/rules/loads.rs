@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use iotrace_counters::{Text, Totals};
 
 use super::prelude::*;
-use crate::Share as RankShare;
+use crate::WorkerTotals;
 
 /// One rank's work, or the mean of a host's ranks.
 #[derive(Clone)]
@@ -20,25 +20,25 @@ pub(super) struct Load {
 /// The ranks of one MPI launch.
 pub(super) struct Launch {
     run: u64,
-    ranks: Vec<RankShare>,
+    ranks: Vec<WorkerTotals>,
 }
 
 impl Launch {
     /// Ranks' totals know no paths, so there are none to compare under a filter by path.
-    pub(super) fn all(case: &Case) -> Vec<Launch> {
-        let ranks = if case.job.selection().is_by_path() { Vec::new() } else { case.job.by_rank() };
+    pub(super) fn all(context: &RuleContext) -> Vec<Launch> {
+        let ranks = if context.job.selection().is_by_path() { Vec::new() } else { context.job.by_rank() };
         let launches = ranks.chunk_by(|a, b| a.run == b.run).filter(|ranks| ranks.len() > 1);
         launches.filter_map(|ranks| Some(Launch { run: ranks[0].run?, ranks: ranks.to_vec() })).collect()
     }
 
     pub(super) fn loads(&self, has: impl Fn(Layer) -> bool) -> Vec<Load> {
-        let load = |share: &RankShare| {
+        let load = |worker: &WorkerTotals| {
             let sum = |part: fn(&Totals) -> f64| {
-                share.totals.iter().filter(|totals| has(totals.layer)).map(part).sum()
+                worker.totals.iter().filter(|totals| has(totals.layer)).map(part).sum()
             };
             Load {
-                host: share.host.clone(),
-                rank: share.rank.unwrap_or(0),
+                host: worker.host.clone(),
+                rank: worker.rank.unwrap_or(0),
                 bytes: sum(|totals| totals.bytes_read as f64 + totals.bytes_written as f64),
                 nanos: sum(|totals| totals.nanos() as f64),
             }
@@ -46,8 +46,12 @@ impl Launch {
         self.ranks.iter().map(load).collect()
     }
 
-    pub(super) fn main_usage<'a>(&self, case: &Case<'a>, load: &Load) -> Option<&'a Usage> {
-        case.survey.main_usage_of(self.run, load.rank)
+    pub(super) fn main_group<'a>(
+        &self,
+        context: &RuleContext<'a>,
+        load: &Load,
+    ) -> Option<&'a FileGroupStats> {
+        context.file_groups.main_group_of(self.run, load.rank)
     }
 }
 

@@ -23,31 +23,32 @@ pub(super) const RULE: Rule = Rule {
     on_darshan: Some("Only opens and stats are counted."),
     thresholds: &[LEAST_CALLS, LEAST_PER_RANK, MOST_BYTES, LOADING_RANKS],
     explains: &["rereads", "small-writes", "small-reads", "file-per-process", "straggler"],
-    check: Check::Pooled { fits, judge },
+    check: RuleCheck::Pooled { fits, judge },
 };
 
-fn calls(usage: &Usage) -> f64 {
-    usage.metadata_calls() - usage.get(Counter::SEEKS)
+fn calls(group: &FileGroupStats) -> f64 {
+    group.metadata_calls() - group.get(Counter::SEEKS)
 }
 
-fn fits(case: &Case, usage: &Usage) -> bool {
+fn fits(context: &RuleContext, group: &FileGroupStats) -> bool {
     let data_calls =
-        usage.both(if usage.layer() == Layer::Stdio { Direction::kernel_calls } else { Direction::calls });
+        group.both(if group.layer() == Layer::Stdio { Direction::kernel_calls } else { Direction::calls });
     // A file that is opened or looked at in one layer may move its data in the other.
-    let bytes: f64 = case.survey.lowest_beside(usage).map(|usage| usage.both(Direction::bytes)).sum();
-    usage.layer().is_lowest()
-        && calls(usage) >= data_calls / 2.0
-        && bytes < case.limit(MOST_BYTES) * calls(usage)
+    let bytes: f64 =
+        context.file_groups.in_lowest_layers(group).map(|group| group.both(Direction::bytes)).sum();
+    group.layer().is_lowest()
+        && calls(group) >= data_calls / 2.0
+        && bytes < context.limit(MOST_BYTES) * calls(group)
 }
 
-fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
-    let (calls, files) = (calls(usage), usage.files as f64);
-    if calls < case.limit(LEAST_CALLS).max(case.limit(LEAST_PER_RANK) * usage.ranks()) {
+fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
+    let (calls, files) = (calls(group), group.files as f64);
+    if calls < context.limit(LEAST_CALLS).max(context.limit(LEAST_PER_RANK) * group.ranks()) {
         return None;
     }
-    let (opens, stats) = (usage.get(Counter::OPENS), usage.get(Counter::STATS));
-    let often = 4.0 * usage.visits().max(files);
-    let advice = if usage.is_software {
+    let (opens, stats) = (group.get(Counter::OPENS), group.get(Counter::STATS));
+    let often = 4.0 * group.file_rank_pairs().max(files);
+    let advice = if group.is_software {
         "This is the job loading its code. On many ranks, start it from a container image, an archive or \
          node-local storage."
     } else if opens >= often {
@@ -57,7 +58,7 @@ fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
     } else {
         "Keep the data in a few large files, such as HDF5, tar or SQLite, rather than in many small ones."
     };
-    let (nanos, moved) = (usage.get(Counter::F_META_TIME), bytes(usage.both(Direction::bytes)));
+    let (nanos, moved) = (group.get(Counter::F_META_TIME), bytes(group.both(Direction::bytes)));
     let evidence = format!(
         "{} on {}, among them {} and {}, took {}. Reads and writes moved {moved} in {}.",
         counted(calls, "metadata call"),
@@ -65,9 +66,9 @@ fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
         counted(opens, "open"),
         counted(stats, "stat"),
         duration(nanos),
-        duration(usage.data_nanos()),
+        duration(group.data_nanos()),
     );
     let headline = format!("{} for {moved} of data", counted(calls, "metadata call"));
-    let just_starts = usage.is_software && usage.ranks() < case.limit(LOADING_RANKS);
-    Some(case.symptom(usage, nanos, headline).evidence(evidence).advice(advice).low_if(just_starts))
+    let just_starts = group.is_software && group.ranks() < context.limit(LOADING_RANKS);
+    Some(context.symptom(group, nanos, headline).evidence(evidence).advice(advice).low_if(just_starts))
 }

@@ -1,6 +1,6 @@
 //! `misaligned`: accesses of a block or more that straddle the file system's blocks.
 
-use super::cost::{Traffic, overhead};
+use super::cost::{CallsAndBytes, overhead};
 use super::prelude::*;
 
 const LEAST_CALLS: Threshold =
@@ -15,17 +15,17 @@ pub(super) const RULE: Rule = Rule {
     on_darshan: None,
     thresholds: &[LEAST_CALLS, SHARE],
     explains: &[],
-    check: Check::Each(judge),
+    check: RuleCheck::Each(judge),
 };
 
-fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
-    let (all, block) = (Traffic::of(usage), usage.get(Counter::FILE_ALIGNMENT));
-    let misaligned = usage.get(Counter::FILE_NOT_ALIGNED);
-    let are_many = misaligned >= case.limit(LEAST_CALLS).max(case.limit(SHARE) * all.calls);
-    if usage.layer() != Layer::Posix || !are_many || block < 2.0 || all.mean_size() < block {
+fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
+    let (all, block) = (CallsAndBytes::of(group), group.get(Counter::FILE_ALIGNMENT));
+    let misaligned = group.get(Counter::FILE_NOT_ALIGNED);
+    let are_many = misaligned >= context.limit(LEAST_CALLS).max(context.limit(SHARE) * all.calls);
+    if group.layer() != Layer::Posix || !are_many || block < 2.0 || all.mean_size() < block {
         return None;
     }
-    let advice = match case.survey.beside(usage, Layer::H5f) {
+    let advice = match context.file_groups.in_layer(group, Layer::H5f) {
         Some(_) => "Align the datasets with H5Pset_alignment, and make chunks a multiple of the block size.",
         None => "Pad headers and records, so that each access starts at a multiple of the block size.",
     };
@@ -33,7 +33,7 @@ fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
         format!("{} of the calls start inside a {} block", percent(misaligned / all.calls), bytes(block));
     let evidence =
         format!("{} of {all} start at an offset that is no multiple of {block}.", count(misaligned));
-    let streams = !usage.is_shared() && usage.both(Direction::consecutive) >= all.calls / 2.0;
-    let nanos = usage.data_nanos() * overhead(misaligned, 2.0 * block, all.bytes);
-    Some(case.symptom(usage, nanos, headline).evidence(evidence).advice(advice).low_if(streams))
+    let streams = !group.is_shared() && group.both(Direction::consecutive) >= all.calls / 2.0;
+    let nanos = group.data_nanos() * overhead(misaligned, 2.0 * block, all.bytes);
+    Some(context.symptom(group, nanos, headline).evidence(evidence).advice(advice).low_if(streams))
 }

@@ -53,11 +53,11 @@ pub static RULES: &[super::Rule] = &[
 mod prelude {
     pub(super) use iotrace_counters::{Counter, Direction, Layer};
 
-    pub(super) use super::super::rule::Check;
+    pub(super) use super::super::rule::RuleCheck;
     pub(super) use super::super::symptom::Symptom;
     pub(super) use super::super::threshold::Amount::{Bytes, Number, Seconds, Share};
     pub(super) use super::super::words::{bytes, call, count, counted, duration, times};
-    pub(super) use super::super::{Case, Rule, Severity, Threshold};
-    pub(super) use crate::Usage;
+    pub(super) use super::super::{Rule, RuleContext, Severity, Threshold};
+    pub(super) use crate::FileGroupStats;
     pub(super) use crate::units::{library, percent};
 }

@@ -20,22 +20,24 @@ pub(super) const RULE: Rule = Rule {
     on_darshan: Some("Streams are not judged."),
     thresholds: &[LEAST_JUMPS, JUMP_SHARE, LARGE, SEEK_COST, CALL_COST],
     explains: &["rereads", "small-writes", "small-reads", "misaligned"],
-    check: Check::Each(judge),
+    check: RuleCheck::Each(judge),
 };
 
 /// A file of fewer calls' worth than this has no order to speak of.
 const LEAST_PIECES: f64 = 16.0;
 
-fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
+fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
     Symptom::worse_direction(|direction| {
-        let (calls, moved) = (usage.get(direction.calls()), usage.get(direction.bytes()));
-        let (size, span) = (moved / calls.max(1.0), usage.get(direction.max_byte()) + 1.0);
+        let (calls, moved) = (group.get(direction.calls()), group.get(direction.bytes()));
+        let (size, span) = (moved / calls.max(1.0), group.get(direction.max_byte()) + 1.0);
         // The first call after an open has nothing to follow.
-        let jumps = calls - usage.get(direction.sequential()) - usage.get(Counter::OPENS).max(usage.visits());
-        let is_random = jumps >= case.limit(LEAST_JUMPS).max(case.limit(JUMP_SHARE) * calls)
-            && (1.0..case.limit(LARGE)).contains(&size)
+        let jumps = calls
+            - group.get(direction.sequential())
+            - group.get(Counter::OPENS).max(group.file_rank_pairs());
+        let is_random = jumps >= context.limit(LEAST_JUMPS).max(context.limit(JUMP_SHARE) * calls)
+            && (1.0..context.limit(LARGE)).contains(&size)
             && span >= LEAST_PIECES * size;
-        if !is_random || !case.measures(usage, direction.sequential()) {
+        if !is_random || !context.measures(group, direction.sequential()) {
             return None;
         }
         let calls_in_words = counted(calls, call(direction));
@@ -43,14 +45,19 @@ fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
             "Of {calls_in_words} over a span of {}, {} jumped backwards and {} followed on the previous one.",
             bytes(span),
             percent(jumps / calls),
-            percent(usage.get(direction.consecutive()) / calls),
+            percent(group.get(direction.consecutive()) / calls),
         );
         let advice = direction.pick(
             "Sort the reads by offset and merge neighbours, or read the whole range once and pick from memory.",
             "Collect the pieces in memory and write them in the order of their offsets.",
         );
-        let share = overhead(jumps, case.limit(SEEK_COST), moved + calls * case.limit(CALL_COST));
+        let share = overhead(jumps, context.limit(SEEK_COST), moved + calls * context.limit(CALL_COST));
         let headline = format!("{calls_in_words} of {} jump about in the file", bytes(size));
-        Some(case.symptom(usage, usage.nanos(direction) * share, headline).evidence(evidence).advice(advice))
+        Some(
+            context
+                .symptom(group, group.nanos(direction) * share, headline)
+                .evidence(evidence)
+                .advice(advice),
+        )
     })
 }

@@ -27,7 +27,7 @@ pub(super) const REREADS: Rule = Rule {
     on_darshan: None,
     thresholds: &[PASSES, LEAST_BYTES, LEAST_CALLS],
     explains: &["small-reads", "misaligned"],
-    check: Check::Each(rereads),
+    check: RuleCheck::Each(rereads),
 };
 
 pub(super) const ALL_RANKS: Rule = Rule {
@@ -38,48 +38,50 @@ pub(super) const ALL_RANKS: Rule = Rule {
     on_darshan: None,
     thresholds: &[COPIES, LEAST_BYTES, LEAST_CALLS],
     explains: &["small-reads", "misaligned"],
-    check: Check::Each(all_ranks),
+    check: RuleCheck::Each(all_ranks),
 };
 
-fn rereads(case: &Case, usage: &Usage) -> Option<Symptom> {
-    let read = usage.get(Counter::BYTES_READ);
-    let needed = usage.reach_of_ranks.max(usage.get(Counter::BYTES_WRITTEN));
-    let nanos = repeated_nanos(case, usage, read, needed).filter(|_| read >= case.limit(PASSES) * needed)?;
+fn rereads(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
+    let read = group.get(Counter::BYTES_READ);
+    let needed = group.read_extent_of_ranks.max(group.get(Counter::BYTES_WRITTEN));
+    let nanos =
+        repeated_nanos(context, group, read, needed).filter(|_| read >= context.limit(PASSES) * needed)?;
     let evidence = format!(
         "{} delivered {} from {} of data, after {}.",
-        counted(usage.get(Counter::READS), "read"),
+        counted(group.get(Counter::READS), "read"),
         bytes(read),
-        bytes(usage.reach),
-        counted(usage.get(Counter::OPENS), "open"),
+        bytes(group.read_extent),
+        counted(group.get(Counter::OPENS), "open"),
     );
-    let symptom = case.symptom(usage, nanos, format!("the same data is read {}", times(read / needed)));
+    let symptom = context.symptom(group, nanos, format!("the same data is read {}", times(read / needed)));
     let advice = "Read the data once and keep it in memory. If it does not fit, do all work on one part before \
                   reading the next, or copy the file to node-local storage first.";
     Some(symptom.evidence(evidence).advice(advice).only(Direction::Read))
 }
 
-fn all_ranks(case: &Case, usage: &Usage) -> Option<Symptom> {
-    let read = usage.get(Counter::BYTES_READ).min(usage.reach_of_ranks);
-    let needed = usage.reach.max(usage.get(Counter::BYTES_WRITTEN));
-    let least = case.limit(COPIES).min(0.9 * case.ranks).max(1.5);
-    let nanos = repeated_nanos(case, usage, read, needed).filter(|_| read >= least * needed)?;
+fn all_ranks(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
+    let read = group.get(Counter::BYTES_READ).min(group.read_extent_of_ranks);
+    let needed = group.read_extent.max(group.get(Counter::BYTES_WRITTEN));
+    let least = context.limit(COPIES).min(0.9 * context.ranks).max(1.5);
+    let nanos = repeated_nanos(context, group, read, needed).filter(|_| read >= least * needed)?;
     let evidence = format!(
         "{} read {} from {} of data.",
-        counted(usage.ranks(), "rank"),
-        bytes(usage.get(Counter::BYTES_READ)),
-        bytes(usage.reach),
+        counted(group.ranks(), "rank"),
+        bytes(group.get(Counter::BYTES_READ)),
+        bytes(group.read_extent),
     );
-    let headline = format!("{} each read the same {}", counted(read / needed, "rank"), bytes(usage.reach));
+    let headline =
+        format!("{} each read the same {}", counted(read / needed, "rank"), bytes(group.read_extent));
     let advice = "Read the data on one rank and send it with MPI_Bcast, or read it collectively.";
-    Some(case.symptom(usage, nanos, headline).evidence(evidence).advice(advice).only(Direction::Read))
+    Some(context.symptom(group, nanos, headline).evidence(evidence).advice(advice).only(Direction::Read))
 }
 
 /// The time that went to the bytes of `read` beyond those `needed`, if they are worth a word.
-fn repeated_nanos(case: &Case, usage: &Usage, read: f64, needed: f64) -> Option<f64> {
+fn repeated_nanos(context: &RuleContext, group: &FileGroupStats, read: f64, needed: f64) -> Option<f64> {
     // A pipe has no offsets, and condensed files share theirs.
-    let has_offsets = usage.get(Counter::MAX_BYTE_READ) > 0.0 && usage.total.kind == Kind::File;
-    let is_much =
-        read - needed >= case.limit(LEAST_BYTES) || usage.get(Counter::READS) >= case.limit(LEAST_CALLS);
-    let share = (read - needed) / usage.get(Counter::BYTES_READ);
-    (has_offsets && is_much && read > needed).then(|| usage.nanos(Direction::Read) * share)
+    let has_offsets = group.get(Counter::MAX_BYTE_READ) > 0.0 && group.total.kind == Kind::File;
+    let is_much = read - needed >= context.limit(LEAST_BYTES)
+        || group.get(Counter::READS) >= context.limit(LEAST_CALLS);
+    let share = (read - needed) / group.get(Counter::BYTES_READ);
+    (has_offsets && is_much && read > needed).then(|| group.nanos(Direction::Read) * share)
 }

@@ -26,29 +26,30 @@ pub(super) const RULE: Rule = Rule {
     on_darshan: Some("Only the slowest call is known, and it is compared with the mean of the others."),
     thresholds: &[LEAST_STALL, RATIO, LEAST_CALLS, MOST_RATE],
     explains: &[],
-    check: Check::Each(judge),
+    check: RuleCheck::Each(judge),
 };
 
-fn judge(case: &Case, usage: &Usage) -> Option<Symptom> {
-    Symptom::worse_direction(|direction| judge_direction(case, usage, direction))
+fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
+    Symptom::worse_direction(|direction| judge_direction(context, group, direction))
 }
 
-fn judge_direction(case: &Case, usage: &Usage, direction: Direction) -> Option<Symptom> {
-    let (slowest, size) = (usage.get(direction.max_time()), usage.get(direction.max_time_size()));
-    let calls = usage.get(direction.calls()) - usage.get(direction.buffered());
-    let is_stall = slowest >= case.limit(LEAST_STALL)
-        && size < case.limit(MOST_RATE) * slowest / NANOS_PER_SECOND as f64;
-    if !usage.layer().is_lowest() || !is_stall || calls < case.limit(LEAST_CALLS).max(2.0) {
+fn judge_direction(context: &RuleContext, group: &FileGroupStats, direction: Direction) -> Option<Symptom> {
+    let (slowest, size) = (group.get(direction.max_time()), group.get(direction.max_time_size()));
+    let calls = group.get(direction.calls()) - group.get(direction.buffered());
+    let is_stall = slowest >= context.limit(LEAST_STALL)
+        && size < context.limit(MOST_RATE) * slowest / NANOS_PER_SECOND as f64;
+    if !group.layer().is_lowest() || !is_stall || calls < context.limit(LEAST_CALLS).max(2.0) {
         return None;
     }
-    let latencies = Latencies::of(usage, direction);
-    let mean = (usage.nanos(direction) - slowest).max(0.0) / (calls - 1.0);
-    let median = latencies.median_bound(calls).filter(|_| case.measures(usage, direction.latencies().at(0)));
+    let latencies = Latencies::of(group, direction);
+    let mean = (group.nanos(direction) - slowest).max(0.0) / (calls - 1.0);
+    let median =
+        latencies.median_bound(calls).filter(|_| context.measures(group, direction.latencies().at(0)));
     let usual = mean.min(median.unwrap_or(mean));
-    if slowest < case.limit(RATIO) * usual {
+    if slowest < context.limit(RATIO) * usual {
         return None;
     }
-    let least_stall = (case.limit(RATIO) * usual).max(slowest / 10.0);
+    let least_stall = (context.limit(RATIO) * usual).max(slowest / 10.0);
     let (stalls, others) =
         (latencies.calls_from(least_stall).max(1.0), latencies.nanos_but_slowest(least_stall));
     let noun = call(direction);
@@ -62,7 +63,7 @@ fn judge_direction(case: &Case, usage: &Usage, direction: Direction) -> Option<S
     );
     let advice = "The cause is likely outside the program: a busy server, a lock, or a full cache. Trace the \
                   job (iotrace run --trace) to see when the stalls happen, and show the times to your site.";
-    let mut symptom = case.symptom(usage, others, format!("a {noun} stalled for {}", duration(slowest)));
+    let mut symptom = context.symptom(group, others, format!("a {noun} stalled for {}", duration(slowest)));
     // The slowest call holds up its rank in full, however many others work beside it.
     symptom.nanos += slowest;
     Some(symptom.evidence(evidence).advice(advice))
@@ -72,9 +73,9 @@ fn judge_direction(case: &Case, usage: &Usage, direction: Direction) -> Option<S
 struct Latencies(Vec<(f64, f64)>);
 
 impl Latencies {
-    fn of(usage: &Usage, direction: Direction) -> Self {
+    fn of(group: &FileGroupStats, direction: Direction) -> Self {
         let bins = LATENCY_EDGES.into_iter().zip(direction.latencies().iter().skip(1));
-        Self(bins.map(|(edge, bin)| (edge as f64, usage.get(bin))).collect())
+        Self(bins.map(|(edge, bin)| (edge as f64, group.get(bin))).collect())
     }
 
     fn bins_from(&self, least: f64) -> impl Iterator<Item = (f64, f64)> {

@@ -27,9 +27,9 @@ pub(super) const WRITES: Rule = Rule {
     on_darshan: Some("A stream is judged by its flushes alone."),
     thresholds: THRESHOLDS,
     explains: &["straggler"],
-    check: Check::Pooled {
-        fits: |case, usage| fits(case, usage, Direction::Write),
-        judge: |case, usage| judge(case, usage, Direction::Write),
+    check: RuleCheck::Pooled {
+        fits: |context, group| fits(context, group, Direction::Write),
+        judge: |context, group| judge(context, group, Direction::Write),
     },
 };
 
@@ -40,50 +40,51 @@ pub(super) const READS: Rule = Rule {
     on_darshan: Some("Streams are not judged."),
     thresholds: THRESHOLDS,
     explains: &["straggler"],
-    check: Check::Pooled {
-        fits: |case, usage| fits(case, usage, Direction::Read),
-        judge: |case, usage| judge(case, usage, Direction::Read),
+    check: RuleCheck::Pooled {
+        fits: |context, group| fits(context, group, Direction::Read),
+        judge: |context, group| judge(context, group, Direction::Read),
     },
 };
 
 /// Half of stdio's usual buffer. A stream that goes to the kernel with less is not using it.
 const UNBUFFERED_SIZE: f64 = 2048.0;
 
-fn small_calls(case: &Case, usage: &Usage, direction: Direction) -> f64 {
-    let (calls, moved) = (usage.get(direction.calls()), usage.get(direction.bytes()));
-    if usage.layer() == Layer::Stdio {
-        let flushes = direction.pick(0.0, usage.get(Counter::FLUSHES).min(calls));
-        let trips = usage.get(direction.kernel_calls()).max(flushes);
-        return if moved < UNBUFFERED_SIZE.min(case.limit(SMALL)) * trips { trips } else { 0.0 };
+fn small_calls(context: &RuleContext, group: &FileGroupStats, direction: Direction) -> f64 {
+    let (calls, moved) = (group.get(direction.calls()), group.get(direction.bytes()));
+    if group.layer() == Layer::Stdio {
+        let flushes = direction.pick(0.0, group.get(Counter::FLUSHES).min(calls));
+        let trips = group.get(direction.kernel_calls()).max(flushes);
+        return if moved < UNBUFFERED_SIZE.min(context.limit(SMALL)) * trips { trips } else { 0.0 };
     }
-    let together = if collective_calls(usage) >= calls / 2.0 { usage.ranks_per_file() } else { 1.0 };
-    if together > 1.0 && together * moved > case.limit(SMALL) * calls {
+    let together = if collective_calls(group) >= calls / 2.0 { group.ranks_per_file() } else { 1.0 };
+    if together > 1.0 && together * moved > context.limit(SMALL) * calls {
         return 0.0;
     }
-    let bins = direction.sizes().iter().zip(SIZE_EDGES).filter(|&(_, edge)| edge as f64 <= case.limit(SMALL));
-    let small = usage.sum(bins.map(|(bin, _)| bin));
+    let bins =
+        direction.sizes().iter().zip(SIZE_EDGES).filter(|&(_, edge)| edge as f64 <= context.limit(SMALL));
+    let small = group.sum(bins.map(|(bin, _)| bin));
     if small >= calls / 2.0 { small } else { 0.0 }
 }
 
-fn fits(case: &Case, usage: &Usage, direction: Direction) -> bool {
-    small_calls(case, usage, direction) >= case.limit(LEAST_PER_FILE) * usage.visits()
+fn fits(context: &RuleContext, group: &FileGroupStats, direction: Direction) -> bool {
+    small_calls(context, group, direction) >= context.limit(LEAST_PER_FILE) * group.file_rank_pairs()
 }
 
-fn judge(case: &Case, usage: &Usage, direction: Direction) -> Option<Symptom> {
-    let small = small_calls(case, usage, direction);
-    if small < case.limit(LEAST_CALLS).max(1.0) {
+fn judge(context: &RuleContext, group: &FileGroupStats, direction: Direction) -> Option<Symptom> {
+    let small = small_calls(context, group, direction);
+    if small < context.limit(LEAST_CALLS).max(1.0) {
         return None;
     }
-    let (calls, moved) = (usage.get(direction.calls()), usage.get(direction.bytes()));
-    let (noun, mut nanos) = (call(direction), usage.nanos(direction));
+    let (calls, moved) = (group.get(direction.calls()), group.get(direction.bytes()));
+    let (noun, mut nanos) = (call(direction), group.nanos(direction));
     // Of a stream's calls, only those that get past its buffer cost anything.
-    let (costly, verdict) = if usage.layer() == Layer::Stdio {
-        nanos += direction.pick(0.0, usage.get(Counter::F_SYNC_TIME));
+    let (costly, verdict) = if group.layer() == Layer::Stdio {
+        nanos += direction.pick(0.0, group.get(Counter::F_SYNC_TIME));
         (small, "went to the kernel")
     } else {
         (calls, "were small")
     };
-    let headline = if moved / costly <= case.limit(SMALL) {
+    let headline = if moved / costly <= context.limit(SMALL) {
         format!("{} of {} on average", counted(costly.max(small), noun), bytes(moved / costly))
     } else {
         counted(small, &format!("small {noun}"))
@@ -92,27 +93,27 @@ fn judge(case: &Case, usage: &Usage, direction: Direction) -> Option<Symptom> {
         "{} of {} in {} {verdict}. All together moved {} in {}.",
         count(small),
         counted(calls, noun),
-        library(usage.layer()),
+        library(group.layer()),
         bytes(moved),
         duration(nanos),
     );
-    let symptom = case.symptom(usage, nanos * overhead(small, case.limit(CALL_COST), moved), headline);
-    Some(symptom.evidence(evidence).advice(advice(case, usage, direction)).only(direction))
+    let symptom = context.symptom(group, nanos * overhead(small, context.limit(CALL_COST), moved), headline);
+    Some(symptom.evidence(evidence).advice(advice(context, group, direction)).only(direction))
 }
 
-fn advice(case: &Case, usage: &Usage, direction: Direction) -> &'static str {
-    match usage.layer() {
+fn advice(context: &RuleContext, group: &FileGroupStats, direction: Direction) -> &'static str {
+    match group.layer() {
         Layer::Stdio => direction.pick(
             "Let the stream buffer: give it a buffer with setvbuf, and seek less.",
             "Let the stream buffer: flush less often (in C++, '\\n' for std::endl), and use setvbuf with _IOFBF.",
         ),
         Layer::H5d | Layer::PnetcdfVar => "Transfer many rows or steps in one call, through a buffer of your own.",
         Layer::MpiIo => "Move more in each call: describe many pieces with one datatype or file view.",
-        _ if is_collective(case, usage) => {
+        _ if is_collective(context, group) => {
             "The file's MPI-IO is collective already. Move more in each call, and for HDF5 make the metadata \
              collective too (H5Pset_all_coll_metadata_ops, H5Pset_coll_metadata_write)."
         }
-        _ if usage.is_shared() => {
+        _ if group.is_shared() => {
             "Use collective MPI-IO, which combines the ranks' pieces, or buffer 1 MiB or more on each rank."
         }
         _ => direction.pick(

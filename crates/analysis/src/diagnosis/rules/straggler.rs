@@ -20,16 +20,18 @@ pub(super) const RULE: Rule = Rule {
     on_darshan: Some("Hosts are not known, and of a shared file only the slowest and fastest rank are."),
     thresholds: &[RATIO, LEAST_DELAY],
     explains: &["slow-outliers"],
-    check: Check::Job(|case| Launch::all(case).iter().filter_map(|launch| judge(case, launch)).collect()),
+    check: RuleCheck::Job(|context| {
+        Launch::all(context).iter().filter_map(|launch| judge(context, launch)).collect()
+    }),
 };
 
-fn judge(case: &Case, launch: &Launch) -> Option<Symptom> {
+fn judge(context: &RuleContext, launch: &Launch) -> Option<Symptom> {
     let ranks = launch.loads(Layer::is_lowest);
-    let (slowest, usual) = lagging(case, &ranks)?;
+    let (slowest, usual) = lagging(context, &ranks)?;
     let neighbours = || ranks.iter().filter(|load| load.host == slowest.host);
     let is_the_host = neighbours().count() > 1
         && neighbours().all(|load| load.nanos >= slowest.nanos / 2.0)
-        && lagging(case, &of_hosts(&ranks)).is_some_and(|(host, _)| host.host == slowest.host);
+        && lagging(context, &of_hosts(&ranks)).is_some_and(|(host, _)| host.host == slowest.host);
     let (who, advice) = match is_the_host {
         true => (
             format!("host {}", slowest.host),
@@ -41,24 +43,25 @@ fn judge(case: &Case, launch: &Launch) -> Option<Symptom> {
              data. If another rank lags in the next run, the file system is the cause.",
         ),
     };
-    let place = if slowest.host.is_empty() { String::new() } else { format!(" on {}", slowest.host) };
+    let on_host = if slowest.host.is_empty() { String::new() } else { format!(" on {}", slowest.host) };
     let evidence = format!(
-        "Rank {}{place} took {} for {}. Ranks with about as much data took {}.",
+        "Rank {}{on_host} took {} for {}. Ranks with about as much data took {}.",
         slowest.rank,
         duration(slowest.nanos),
         bytes(slowest.bytes),
         duration(usual),
     );
     let headline = format!("{who} takes {} as long as its peers", times(slowest.nanos / usual.max(1.0)));
-    let symptom = Symptom::new(slowest.nanos - usual, headline).about(launch.main_usage(case, slowest));
+    let symptom = Symptom::new(slowest.nanos - usual, headline).about(launch.main_group(context, slowest));
     Some(symptom.evidence(evidence).advice(advice))
 }
 
 /// The slowest, if it lags, and the time that its peers take.
-fn lagging<'a>(case: &Case, loads: &'a [Load]) -> Option<(&'a Load, f64)> {
+fn lagging<'a>(context: &RuleContext, loads: &'a [Load]) -> Option<(&'a Load, f64)> {
     let slowest = loads.iter().max_by(|a, b| a.nanos.total_cmp(&b.nanos))?;
     let peers = loads.iter().filter(|load| load.rank != slowest.rank && load.bytes >= slowest.bytes / 2.0);
     let usual = median(peers.map(|load| load.nanos))?;
-    let lags = slowest.nanos >= case.limit(RATIO) * usual && slowest.nanos - usual >= case.limit(LEAST_DELAY);
+    let lags =
+        slowest.nanos >= context.limit(RATIO) * usual && slowest.nanos - usual >= context.limit(LEAST_DELAY);
     lags.then_some((slowest, usual))
 }

@@ -52,8 +52,11 @@ impl BaselineFile {
 
     /// Whether it holds anything that writing a new baseline in its place would lose.
     pub fn is_edited(&self) -> bool {
-        let recorded =
-            Baseline { job: self.baseline.job, places: self.baseline.places.clone(), ..Baseline::default() };
+        let recorded = Baseline {
+            job: self.baseline.job,
+            patterns: self.baseline.patterns.clone(),
+            ..Baseline::default()
+        };
         let text = self.document.to_string();
         !text.trim().is_empty() && text != recorded.to_toml()
     }

@@ -5,9 +5,9 @@ use toml_edit::{Table, Value};
 
 use super::fields::{Field, Lines, fields, is_same_word, refuse_repeats};
 use super::{ANY, FORMAT, FileError, UNMEASURED, read_rules};
-use crate::gate::baseline::{Baseline, Circumstances, Expected, Range, Stated};
+use crate::gate::baseline::{Baseline, Expected, Range, RunConditions, Stated};
 use crate::layers::has_datasets;
-use crate::profile::{Metric, Place, layer_key};
+use crate::profile::{FilePattern, Metric, layer_key};
 use crate::{Measure, quantity};
 
 pub(super) fn baseline(root: &Table, lines: &Lines) -> Result<Baseline, FileError> {
@@ -17,15 +17,15 @@ pub(super) fn baseline(root: &Table, lines: &Lines) -> Result<Baseline, FileErro
     let mut baseline = Baseline::default();
     for field in &fields {
         match field.key_among(&["format", "job", "file", "dataset", "ignore", "tolerance", "budget"])? {
-            "job" => baseline.job = Some(circumstances(field)?),
-            kind @ ("file" | "dataset") => places(field, kind == "dataset", &mut baseline)?,
+            "job" => baseline.job = Some(conditions(field)?),
+            kind @ ("file" | "dataset") => patterns(field, kind == "dataset", &mut baseline)?,
             "ignore" => baseline.rules.ignores.extend(read_rules::ignores(field)?),
             "tolerance" => baseline.rules.tolerances.extend(read_rules::tolerances(field)?),
             "budget" => baseline.rules.budgets.extend(read_rules::budgets(field)?),
             _ => {}
         }
     }
-    if !baseline.places.is_empty() {
+    if !baseline.patterns.is_empty() {
         baseline.job.get_or_insert_default();
     }
     Ok(baseline)
@@ -41,8 +41,8 @@ fn format(field: &Field) -> Result<(), FileError> {
     }
 }
 
-fn circumstances(table: &Field) -> Result<Circumstances, FileError> {
-    let mut job = Circumstances::default();
+fn conditions(table: &Field) -> Result<RunConditions, FileError> {
+    let mut job = RunConditions::default();
     for field in table.named_fields()? {
         match field.key_among(&["ranks", "exit_status"])? {
             "ranks" if field.is_word(ANY) => {}
@@ -58,14 +58,14 @@ fn layers(of_datasets: bool) -> impl Iterator<Item = Layer> {
     Layer::ALL.into_iter().filter(move |&layer| has_datasets(layer) == of_datasets)
 }
 
-fn places(table: &Field, of_datasets: bool, baseline: &mut Baseline) -> Result<(), FileError> {
+fn patterns(table: &Field, of_datasets: bool, baseline: &mut Baseline) -> Result<(), FileError> {
     let keys: Vec<_> = layers(of_datasets).map(layer_key).collect();
     for name in table.named_fields()? {
         for field in name.named_fields()? {
             let key = field.word_among("layer", field.key, &keys)?;
             for layer in layers(of_datasets).filter(|&layer| layer_key(layer) == key) {
-                let place = Place { name: name.key.replace(char::is_control, "\u{fffd}"), layer };
-                if baseline.places.insert(place, expected(&field, layer)?).is_some() {
+                let pattern = FilePattern { name: name.key.replace(char::is_control, "\u{fffd}"), layer };
+                if baseline.patterns.insert(pattern, expected(&field, layer)?).is_some() {
                     return Err(field.error("this table is given twice".to_owned()));
                 }
             }

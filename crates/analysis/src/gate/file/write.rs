@@ -5,7 +5,7 @@ use toml_edit::{Array, Decor, DocumentMut, Item, Table, TableLike, Value};
 use super::fields::is_same_word;
 use super::{ANY, UNMEASURED};
 use crate::gate::baseline::{Baseline, Expected, Range, Stated};
-use crate::profile::{Metric, Place, layer_key};
+use crate::profile::{FilePattern, Metric, layer_key};
 use crate::quantity;
 
 /// `old` is what the document says now.
@@ -22,17 +22,17 @@ pub(super) fn update(document: &mut DocumentMut, old: &Baseline, new: &Baseline)
     // Files come before datasets in a new document.
     section(root, "file", true);
 
-    for (place, expected) in &new.places {
-        let table = section(named(root, place), layer_key(place.layer), false);
-        write_values(table, place, old.places.get(place), expected);
+    for (pattern, expected) in &new.patterns {
+        let table = section(named(root, pattern), layer_key(pattern.layer), false);
+        write_values(table, pattern, old.patterns.get(pattern), expected);
     }
     let mut orphans = String::new();
-    for (place, _) in
-        old.places.iter().filter(|(place, old)| !old.optional && !new.places.contains_key(place))
+    for (pattern, _) in
+        old.patterns.iter().filter(|(pattern, old)| !old.optional && !new.patterns.contains_key(pattern))
     {
-        let table = named(root, place);
-        if let Some(Item::Table(removed)) = table.remove(&spelling(table, layer_key(place.layer))) {
-            orphans += &orphaned_comments(place, &removed);
+        let table = named(root, pattern);
+        if let Some(Item::Table(removed)) = table.remove(&spelling(table, layer_key(pattern.layer))) {
+            orphans += &orphaned_comments(pattern, &removed);
         }
     }
     for kind in ["file", "dataset"] {
@@ -47,11 +47,11 @@ pub(super) fn update(document: &mut DocumentMut, old: &Baseline, new: &Baseline)
     document.set_trailing(document.trailing().as_str().unwrap_or_default().to_owned() + &orphans);
 }
 
-fn write_values(table: &mut dyn TableLike, place: &Place, old: Option<&Expected>, new: &Expected) {
+fn write_values(table: &mut dyn TableLike, pattern: &FilePattern, old: Option<&Expected>, new: &Expected) {
     if new.optional && !old.is_some_and(|old| old.optional) {
         set(table, "optional", true.into());
     }
-    for metric in Metric::of(place.layer).filter(|metric| metric.is_recorded()) {
+    for metric in Metric::of(pattern.layer).filter(|metric| metric.is_recorded()) {
         let neutral = Stated::Range(Range::only(metric.neutral()));
         let stated = |expected: &Expected| expected.values.get(&metric).copied().unwrap_or(neutral);
         let (before, now) = (old.map_or(neutral, stated), stated(new));
@@ -89,8 +89,8 @@ fn spelling(table: &dyn TableLike, key: &str) -> String {
 }
 
 /// The table of a place's layers.
-fn named<'a>(root: &'a mut Table, place: &Place) -> &'a mut dyn TableLike {
-    child(section(root, if place.is_dataset() { "dataset" } else { "file" }, true), &place.name, true)
+fn named<'a>(root: &'a mut Table, pattern: &FilePattern) -> &'a mut dyn TableLike {
+    child(section(root, if pattern.is_dataset() { "dataset" } else { "file" }, true), &pattern.name, true)
 }
 
 fn section<'a>(parent: &'a mut dyn TableLike, key: &str, implicit: bool) -> &'a mut dyn TableLike {
@@ -108,7 +108,7 @@ fn child<'a>(parent: &'a mut dyn TableLike, key: &str, implicit: bool) -> &'a mu
 }
 
 /// The comments in and above a table that goes, for the end of the file.
-fn orphaned_comments(place: &Place, table: &Table) -> String {
+fn orphaned_comments(pattern: &FilePattern, table: &Table) -> String {
     let mut decors: Vec<&Decor> = vec![table.decor()];
     for (key, item) in table {
         decors.extend(
@@ -122,5 +122,10 @@ fn orphaned_comments(place: &Place, table: &Table) -> String {
     if comments.is_empty() {
         return String::new();
     }
-    format!("\n# From {} ({}), which is gone:\n{}\n", place.name, layer_key(place.layer), comments.join("\n"))
+    format!(
+        "\n# From {} ({}), which is gone:\n{}\n",
+        pattern.name,
+        layer_key(pattern.layer),
+        comments.join("\n")
+    )
 }

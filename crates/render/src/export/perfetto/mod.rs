@@ -1,7 +1,7 @@
 //! The per-call trace in the JSON Trace Event format, which Perfetto opens: a process for each rank, a row for
 //! each thread, and calls of lower layers inside those that made them.
 
-mod lanes;
+mod rows;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -12,7 +12,7 @@ use iotrace_counters::trace::Event;
 use iotrace_logfmt::{Process, Run, Traced};
 use serde_json::json;
 
-use self::lanes::Lanes;
+use self::rows::RowAssigner;
 
 pub fn perfetto(job: &Job, out: &mut dyn Write) -> io::Result<()> {
     out.write_all(b"{\"displayTimeUnit\":\"ns\",\"traceEvents\":[")?;
@@ -22,7 +22,7 @@ pub fn perfetto(job: &Job, out: &mut dyn Write) -> io::Result<()> {
             job.event_names(run).into_iter().map(|(id, name)| (id, json!(name).to_string())).collect();
         let processes: HashMap<_, _> = run.processes.iter().map(|process| (process.rank, process)).collect();
         let mut calls: Vec<_> = job.events_of(run).collect();
-        calls.sort_unstable_by_key(|call| (call.rank, call.thread, lanes::order(&call.event)));
+        calls.sort_unstable_by_key(|call| (call.rank, call.thread, rows::order(&call.event)));
         for calls in calls.chunk_by(|a, b| a.rank == b.rank) {
             let rank = calls[0].rank;
             let pid = timeline.process(&title(run, rank, processes.get(&rank).copied()))?;
@@ -75,14 +75,14 @@ impl Timeline<'_> {
     }
 
     fn thread(&mut self, pid: u64, calls: &[Traced], names: &HashMap<u64, String>) -> io::Result<()> {
-        let (mut lanes, mut rows) = (Lanes::default(), Vec::new());
+        let (mut assigner, mut tids) = (RowAssigner::default(), Vec::new());
         for Traced { thread, event, .. } in calls {
-            let lane = lanes.place(event);
-            if lane == rows.len() {
-                let suffix = if lane == 0 { "" } else { " (overlapping)" };
-                rows.push(self.row(pid, &format!("thread {thread}{suffix}"))?);
+            let row = assigner.assign(event);
+            if row == tids.len() {
+                let suffix = if row == 0 { "" } else { " (overlapping)" };
+                tids.push(self.row(pid, &format!("thread {thread}{suffix}"))?);
             }
-            self.call((pid, rows[lane]), event, names.get(&event.record).map_or("null", String::as_str))?;
+            self.call((pid, tids[row]), event, names.get(&event.record).map_or("null", String::as_str))?;
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ use crate::Moved;
 
 /// What one host, rank or thread did. The fields that are finer than that are `None`.
 #[derive(Clone, Debug, Default)]
-pub struct Share {
+pub struct WorkerTotals {
     pub host: Text,
     /// The id of the run, since two launches have ranks of the same number.
     pub run: Option<u64>,
@@ -29,7 +29,7 @@ pub struct Share {
     wall_nanos: i64,
 }
 
-impl Share {
+impl WorkerTotals {
     /// In POSIX and stdio.
     pub fn moved(&self) -> Moved {
         Moved::in_lowest(&self.totals)
@@ -52,46 +52,48 @@ impl Share {
 }
 
 impl Job {
-    pub fn by_host(&self) -> Vec<Share> {
-        let mut shares = BTreeMap::new();
+    pub fn by_host(&self) -> Vec<WorkerTotals> {
+        let mut workers = BTreeMap::new();
         for (run, process) in self.processes() {
-            let new = || Share { host: process.host.clone(), ..Share::default() };
-            self.add(shares.entry(&process.host).or_insert_with(new), run, process, &process.totals);
+            let new = || WorkerTotals { host: process.host.clone(), ..WorkerTotals::default() };
+            self.add(workers.entry(&process.host).or_insert_with(new), run, process, &process.totals);
         }
-        shares.into_values().collect()
+        workers.into_values().collect()
     }
 
     /// One for each rank of each run, so also for each process without MPI. Oldest run first.
-    pub fn by_rank(&self) -> Vec<Share> {
-        let mut shares: Vec<Share> = Vec::new();
+    pub fn by_rank(&self) -> Vec<WorkerTotals> {
+        let mut workers: Vec<WorkerTotals> = Vec::new();
         let mut last = None;
         for (run, process) in self.processes() {
             if last.replace((run.info.id, process.rank)) != Some((run.info.id, process.rank)) {
-                shares.push(Share::of_rank(run, process));
+                workers.push(WorkerTotals::of_rank(run, process));
             }
-            if let Some(share) = shares.last_mut() {
-                self.add(share, run, process, &process.totals);
+            if let Some(worker) = workers.last_mut() {
+                self.add(worker, run, process, &process.totals);
             }
         }
-        shares
+        workers
     }
 
-    pub fn by_thread(&self) -> Vec<Share> {
-        let mut shares = Vec::new();
+    pub fn by_thread(&self) -> Vec<WorkerTotals> {
+        let mut workers = Vec::new();
         for (run, process) in self.processes() {
             for thread in &process.threads {
-                let mut share = Share { thread: Some(thread.number), ..Share::of_rank(run, process) };
-                self.add(&mut share, run, process, &thread.totals);
-                shares.push(share);
+                let mut worker =
+                    WorkerTotals { thread: Some(thread.number), ..WorkerTotals::of_rank(run, process) };
+                self.add(&mut worker, run, process, &thread.totals);
+                workers.push(worker);
             }
         }
-        shares
+        workers
     }
 
-    fn add(&self, share: &mut Share, run: &Run, process: &Process, totals: &[Totals]) {
+    fn add(&self, worker: &mut WorkerTotals, run: &Run, process: &Process, totals: &[Totals]) {
         let selected = totals.iter().filter(|totals| self.selection.has_layer(totals.layer));
-        selected.clone().for_each(|totals| totals.add_to(&mut share.totals));
-        share.io_nanos = share.io_nanos.saturating_add(time_in(selected, is_nesting_known(run)));
-        share.wall_nanos = share.wall_nanos.saturating_add(process.end.saturating_sub(process.start).max(0));
+        selected.clone().for_each(|totals| totals.add_to(&mut worker.totals));
+        worker.io_nanos = worker.io_nanos.saturating_add(time_in(selected, is_nesting_known(run)));
+        worker.wall_nanos =
+            worker.wall_nanos.saturating_add(process.end.saturating_sub(process.start).max(0));
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use iotrace_counters::{Kind, Layer, Record};
 
-use super::Usage;
+use super::FileGroupStats;
 use crate::{Folding, Job};
 
 /// Past this many series, new light files are pooled by folder; past twice as many, all together.
@@ -15,26 +15,26 @@ const HEAVY_NANOS: i64 = 10_000_000;
 pub(super) const HEAVY_BYTES: i64 = 16 << 20;
 pub(super) const ALL_OTHERS: &str = "<other files>";
 
-pub(super) struct Sorter {
+pub(super) struct SeriesGrouper {
     pub(super) folding: Folding,
     series: HashMap<(String, Layer), usize>,
-    families: HashMap<String, usize>,
+    series_ids: HashMap<String, usize>,
     /// For each layer: the name that was folded last, and its series. Folding is what a pass spends most on.
     latest: [Option<(Vec<u8>, usize)>; Layer::ALL.len()],
 }
 
-impl Sorter {
+impl SeriesGrouper {
     pub(super) fn new(job: &Job) -> Self {
         Self {
             folding: Folding::of(job.runs()),
             series: HashMap::new(),
-            families: HashMap::new(),
+            series_ids: HashMap::new(),
             latest: Default::default(),
         }
     }
 
-    /// The index of the record's series in `usages`, to which a new one is added.
-    pub(super) fn series_of(&mut self, record: &Record, usages: &mut Vec<Usage>) -> usize {
+    /// The index of the record's series in `groups`, to which a new one is added.
+    pub(super) fn series_of(&mut self, record: &Record, groups: &mut Vec<FileGroupStats>) -> usize {
         let latest = &mut self.latest[record.layer as usize];
         if let Some((name, index)) = latest
             && differ_only_in_numbers(name, &record.name)
@@ -43,7 +43,7 @@ impl Sorter {
         }
         let mut key = (self.folding.series(record), record.layer);
         let is_heavy = || record.io_time() >= HEAVY_NANOS || record.bytes() >= HEAVY_BYTES;
-        let count = usages.len();
+        let count = groups.len();
         let has_room =
             count < ORDINARY_SERIES || record.kind != Kind::File || (count < MOST_SERIES && is_heavy());
         let known = self.series.get(&key).copied();
@@ -58,18 +58,18 @@ impl Sorter {
         }
         known
             .or_else(|| self.series.get(&key).copied())
-            .unwrap_or_else(|| self.add_series(record, key.0, usages))
+            .unwrap_or_else(|| self.add_series(record, key.0, groups))
     }
 
-    fn add_series(&mut self, first: &Record, pattern: String, usages: &mut Vec<Usage>) -> usize {
+    fn add_series(&mut self, first: &Record, pattern: String, groups: &mut Vec<FileGroupStats>) -> usize {
         let of_files = match first.member_name() {
             Some(_) => self.folding.series(&Record::new(first.layer, first.rank, first.file_name())),
             None => pattern.clone(),
         };
-        let (index, next_family) = (usages.len(), self.families.len());
-        let family = *self.families.entry(of_files).or_insert(next_family);
+        let (index, next_id) = (groups.len(), self.series_ids.len());
+        let series_id = *self.series_ids.entry(of_files).or_insert(next_id);
         self.series.insert((pattern.clone(), first.layer), index);
-        usages.push(Usage::new(first, pattern, family));
+        groups.push(FileGroupStats::new(first, pattern, series_id));
         index
     }
 }

@@ -15,13 +15,13 @@ const TOTAL: &str = "<total>";
 
 /// A group of files or datasets in one layer. Places sort by name, and then from the highest layer down.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct FilePattern {
     /// A pattern that holds on any machine, or a word in angle brackets.
     pub name: String,
     pub layer: Layer,
 }
 
-impl Place {
+impl FilePattern {
     pub(crate) fn lookups(layer: Layer) -> Self {
         Self { name: LOOKUPS.to_owned(), layer }
     }
@@ -62,9 +62,9 @@ impl Place {
     }
 }
 
-/// The files among `places` that HDF5 or PnetCDF has open.
-pub(crate) fn library_files<'a>(places: impl Iterator<Item = &'a Place>) -> BTreeSet<&'a str> {
-    places.filter(|place| place.is_in_library()).map(Place::file).collect()
+/// The files among `patterns` that HDF5 or PnetCDF has open.
+pub(crate) fn library_files<'a>(patterns: impl Iterator<Item = &'a FilePattern>) -> BTreeSet<&'a str> {
+    patterns.filter(|pattern| pattern.is_in_library()).map(FilePattern::file).collect()
 }
 
 /// A layer's name in baselines. A library's files and datasets share one.
@@ -78,24 +78,24 @@ pub(crate) fn layer_key(layer: Layer) -> &'static str {
     }
 }
 
-impl Ord for Place {
+impl Ord for FilePattern {
     fn cmp(&self, other: &Self) -> Ordering {
-        let key = |place: &Self| (layer_key(place.layer), place.layer);
+        let key = |pattern: &Self| (layer_key(pattern.layer), pattern.layer);
         self.name.cmp(&other.name).then_with(|| key(self).cmp(&key(other)))
     }
 }
 
-impl PartialOrd for Place {
+impl PartialOrd for FilePattern {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl Serialize for Place {
+impl Serialize for FilePattern {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let mut place = out.serialize_struct("Place", 2)?;
-        place.serialize_field("name", &self.name)?;
-        place.serialize_field("layer", self.layer.module())?;
-        place.end()
+        let mut pattern = out.serialize_struct("Place", 2)?;
+        pattern.serialize_field("name", &self.name)?;
+        pattern.serialize_field("layer", self.layer.module())?;
+        pattern.end()
     }
 }

@@ -7,32 +7,32 @@ use super::Metric;
 
 /// An amount is `None` once any part of it was not measured.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Tally([Option<i64>; Metric::ALL.len()]);
+pub(crate) struct MetricAmounts([Option<i64>; Metric::ALL.len()]);
 
-impl Default for Tally {
+impl Default for MetricAmounts {
     fn default() -> Self {
         Self([Some(0); Metric::ALL.len()])
     }
 }
 
-impl Tally {
+impl MetricAmounts {
     pub(super) fn of(run: &Run, record: &Record) -> Self {
         Self(std::array::from_fn(|index| Metric::ALL[index].amount(run, record)))
     }
 
-    pub(crate) fn add(&mut self, other: &Tally) {
+    pub(crate) fn add(&mut self, other: &MetricAmounts) {
         for (ours, theirs) in self.0.iter_mut().zip(other.0) {
             *ours = ours.zip(theirs).map(|(ours, theirs)| ours.saturating_add(theirs));
         }
     }
 
     /// Adds another record of the same name, which is not another file.
-    pub(super) fn add_again(&mut self, mut other: Tally) {
-        other.uncount();
+    pub(super) fn add_again(&mut self, mut other: MetricAmounts) {
+        other.clear_name_counts();
         self.add(&other);
     }
 
-    pub(super) fn uncount(&mut self) {
+    pub(super) fn clear_name_counts(&mut self) {
         self.0[Metric::Files as usize] = Some(0);
         self.0[Metric::Datasets as usize] = Some(0);
     }

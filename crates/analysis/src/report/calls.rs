@@ -2,7 +2,7 @@
 
 use iotrace_counters::{Counter, Direction, Family, Layer, Tallied};
 
-use crate::{Job, Usage};
+use crate::{FileGroupStats, Job};
 
 /// Each histogram has the reads' bins, then the writes'.
 #[derive(Debug)]
@@ -16,19 +16,19 @@ pub struct Histograms {
 }
 
 impl Histograms {
-    pub(super) fn of(job: &Job, usage: &Usage) -> Self {
+    pub(super) fn of(job: &Job, group: &FileGroupStats) -> Self {
         let bins = |family: fn(Direction) -> Family| {
             let both =
-                Direction::BOTH.map(|way| family(way).iter().map(|bin| usage.get(bin)).collect::<Vec<_>>());
+                Direction::BOTH.map(|way| family(way).iter().map(|bin| group.get(bin)).collect::<Vec<_>>());
             let has_calls = both.iter().flatten().any(|&calls| calls > 0.0);
-            (has_calls && job.measures(usage.layer(), family(Direction::Read).at(0))).then_some(both)
+            (has_calls && job.measures(group.layer(), family(Direction::Read).at(0))).then_some(both)
         };
         Self {
-            layer: usage.layer(),
+            layer: group.layer(),
             sizes: bins(Direction::sizes),
             latencies: bins(Direction::latencies),
-            common_sizes: usage.total.accesses().collect(),
-            common_strides: usage.total.strides().collect(),
+            common_sizes: group.total.accesses().collect(),
+            common_strides: group.total.strides().collect(),
         }
     }
 }
@@ -42,17 +42,17 @@ pub struct Split {
 }
 
 impl Split {
-    pub(super) fn by_order(job: &Job, usage: &Usage) -> impl Iterator<Item = Self> {
-        Self::each(job, usage, Counter::SEQ_READS, |direction| {
+    pub(super) fn by_order(job: &Job, group: &FileGroupStats) -> impl Iterator<Item = Self> {
+        Self::each(job, group, Counter::SEQ_READS, |direction| {
             let (consecutive, forward) =
-                (usage.get(direction.consecutive()), usage.get(direction.sequential()));
-            [consecutive, forward - consecutive, usage.get(direction.calls()) - forward]
+                (group.get(direction.consecutive()), group.get(direction.sequential()));
+            [consecutive, forward - consecutive, group.get(direction.calls()) - forward]
         })
     }
 
-    pub(super) fn by_cooperation(job: &Job, usage: &Usage) -> impl Iterator<Item = Self> {
-        Self::each(job, usage, Counter::COLL_READS, |direction| {
-            let get = |read, write| usage.get(direction.pick(read, write));
+    pub(super) fn by_cooperation(job: &Job, group: &FileGroupStats) -> impl Iterator<Item = Self> {
+        Self::each(job, group, Counter::COLL_READS, |direction| {
+            let get = |read, write| group.get(direction.pick(read, write));
             [
                 get(Counter::COLL_READS, Counter::COLL_WRITES)
                     + get(Counter::SPLIT_READS, Counter::SPLIT_WRITES),
@@ -64,11 +64,11 @@ impl Split {
 
     fn each(
         job: &Job,
-        usage: &Usage,
+        group: &FileGroupStats,
         needed: Counter,
         kinds: impl Fn(Direction) -> [f64; 3],
     ) -> impl Iterator<Item = Self> {
-        let layer = usage.layer();
+        let layer = group.layer();
         let split =
             move |direction| Self { layer, direction, calls: kinds(direction).map(|calls| calls.max(0.0)) };
         let is_measured = job.measures(layer, needed);

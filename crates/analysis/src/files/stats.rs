@@ -11,7 +11,7 @@ use crate::{Folding, failures};
 
 /// Quantities come as floats, since they go into ratios and estimates, and since floats don't overflow.
 #[derive(Clone, Debug)]
-pub struct Usage {
+pub struct FileGroupStats {
     /// All its records, merged. The name is that of the first.
     pub(crate) total: Record,
     /// How many files or datasets it stands for.
@@ -23,23 +23,23 @@ pub struct Usage {
     /// Whether it is code that the job loads, such as Python's modules.
     pub(crate) is_software: bool,
     /// Numbers for the series of files that it belongs to, which are the same in all layers.
-    pub(crate) families: Vec<usize>,
+    pub(crate) series_ids: Vec<usize>,
     /// Pairs of a file and a rank that moved bytes in it.
-    visits: f64,
+    file_rank_pairs: f64,
     /// Files in which bytes moved.
-    visited: f64,
+    files_with_data: f64,
     single_ranks: BTreeSet<u32>,
     /// These two are of the records that were reduced over all ranks.
     largest_launch: u32,
-    most_sharers: f64,
+    most_active_ranks: f64,
     /// How far anyone read into each file, added up.
-    pub(crate) reach: f64,
+    pub(crate) read_extent: f64,
     /// How far each rank read into each file, added up.
-    pub(crate) reach_of_ranks: f64,
+    pub(crate) read_extent_of_ranks: f64,
 }
 
-impl Usage {
-    pub(super) fn new(first: &Record, pattern: String, family: usize) -> Self {
+impl FileGroupStats {
+    pub(super) fn new(first: &Record, pattern: String, series_id: usize) -> Self {
         let mut total = first.clone();
         total.retain(|_| false);
         Self {
@@ -48,14 +48,14 @@ impl Usage {
             name: pattern,
             varying: 0,
             is_software: is_software(first.file_name(), first.get(Counter::WRITES) > 0, &[]),
-            families: vec![family],
-            visits: 0.0,
-            visited: 0.0,
+            series_ids: vec![series_id],
+            file_rank_pairs: 0.0,
+            files_with_data: 0.0,
             single_ranks: BTreeSet::new(),
             largest_launch: 0,
-            most_sharers: 0.0,
-            reach: 0.0,
-            reach_of_ranks: 0.0,
+            most_active_ranks: 0.0,
+            read_extent: 0.0,
+            read_extent_of_ranks: 0.0,
         }
     }
 
@@ -63,8 +63,8 @@ impl Usage {
         self.files += 1;
         let is_slash = |byte: &u8| *byte == b'/';
         let parts = name.rsplit(is_slash).zip(self.total.name.rsplit(is_slash));
-        for (place, (theirs, ours)) in (0..u64::BITS).zip(parts) {
-            self.varying |= u64::from(theirs != ours) << place;
+        for (from_end, (theirs, ours)) in (0..u64::BITS).zip(parts) {
+            self.varying |= u64::from(theirs != ours) << from_end;
         }
     }
 
@@ -76,58 +76,60 @@ impl Usage {
             self.name = first;
         } else if depth == self.name.split('/').count() && depth <= u64::BITS as usize {
             let parts = first.split('/').zip(self.name.split('/')).zip((0..depth).rev());
-            let parts =
-                parts.map(|((own, folded), place)| if self.varying >> place & 1 == 0 { own } else { folded });
+            let parts = parts.map(
+                |((own, folded), from_end)| if self.varying >> from_end & 1 == 0 { own } else { folded },
+            );
             self.name = parts.collect::<Vec<_>>().join("/");
         }
     }
 
     pub(super) fn add(&mut self, run: &Run, record: &Record, seen: &mut Seen) {
         self.total.merge(record);
-        let sharers = sharers(run, record);
+        let active_ranks = active_ranks(run, record);
         match record.rank {
             Rank::One(rank) => {
                 self.single_ranks.insert(rank);
             }
             Rank::All => {
                 self.largest_launch = self.largest_launch.max(run.info.ranks);
-                self.most_sharers = self.most_sharers.max(sharers);
+                self.most_active_ranks = self.most_active_ranks.max(active_ranks);
             }
         }
         if record.bytes() <= 0 {
             return;
         }
         let read = record.get(Counter::BYTES_READ);
-        let reach = if read > 0 { record.get(Counter::MAX_BYTE_READ).saturating_add(1).max(0) } else { 0 };
-        let further = (reach - seen.reach).max(0) as f64;
+        let read_extent =
+            if read > 0 { record.get(Counter::MAX_BYTE_READ).saturating_add(1).max(0) } else { 0 };
+        let further = (read_extent - seen.read_extent).max(0) as f64;
         // Rank -1 becomes 1, since 0 is nobody.
-        let visitor = (record.rank.number() + 2) as u32;
-        if visitor == seen.visitor {
-            self.reach_of_ranks += further * sharers;
+        let last_rank = (record.rank.number() + 2) as u32;
+        if last_rank == seen.last_rank {
+            self.read_extent_of_ranks += further * active_ranks;
         } else {
-            self.visits += sharers;
-            self.reach_of_ranks += reach as f64 * sharers;
+            self.file_rank_pairs += active_ranks;
+            self.read_extent_of_ranks += read_extent as f64 * active_ranks;
         }
-        self.visited += f64::from(seen.visitor == 0);
-        self.reach += further;
-        (seen.visitor, seen.reach) = (visitor, seen.reach.max(reach));
+        self.files_with_data += f64::from(seen.last_rank == 0);
+        self.read_extent += further;
+        (seen.last_rank, seen.read_extent) = (last_rank, seen.read_extent.max(read_extent));
     }
 
     /// Several series of one layer as one, named for the folder that they have in common.
-    pub(crate) fn pool<'a>(mut usages: impl Iterator<Item = &'a Usage>) -> Option<Usage> {
-        let mut pool = usages.next()?.clone();
-        for other in usages {
+    pub(crate) fn pool<'a>(mut groups: impl Iterator<Item = &'a FileGroupStats>) -> Option<FileGroupStats> {
+        let mut pool = groups.next()?.clone();
+        for other in groups {
             pool.total.merge(&other.total);
             pool.is_software &= other.is_software;
             pool.files += other.files;
-            pool.families.extend(&other.families);
-            pool.visits += other.visits;
-            pool.visited += other.visited;
+            pool.series_ids.extend(&other.series_ids);
+            pool.file_rank_pairs += other.file_rank_pairs;
+            pool.files_with_data += other.files_with_data;
             pool.single_ranks.extend(&other.single_ranks);
             pool.largest_launch = pool.largest_launch.max(other.largest_launch);
-            pool.most_sharers = pool.most_sharers.max(other.most_sharers);
-            pool.reach += other.reach;
-            pool.reach_of_ranks += other.reach_of_ranks;
+            pool.most_active_ranks = pool.most_active_ranks.max(other.most_active_ranks);
+            pool.read_extent += other.read_extent;
+            pool.read_extent_of_ranks += other.read_extent_of_ranks;
             let folders = pool.name.split_inclusive('/').zip(other.name.split_inclusive('/'));
             let common = folders.take_while(|(ours, theirs)| ours == theirs && ours.ends_with('/'));
             pool.name = common.map(|(folder, _)| folder).chain(["*"]).collect();
@@ -155,7 +157,7 @@ impl Usage {
 
     /// How many ranks did a real share of the work, at least 1.
     pub(crate) fn ranks(&self) -> f64 {
-        self.most_sharers.max(self.single_ranks.len() as f64).max(1.0)
+        self.most_active_ranks.max(self.single_ranks.len() as f64).max(1.0)
     }
 
     /// Calls that move no data. Of those, Darshan counts only opens, stats and seeks.
@@ -170,7 +172,7 @@ impl Usage {
 
     /// How many ranks moved bytes in each file, on average.
     pub(crate) fn ranks_per_file(&self) -> f64 {
-        self.visits() / self.visited.max(1.0)
+        self.file_rank_pairs() / self.files_with_data.max(1.0)
     }
 
     /// Whether its files mostly have several ranks at work in them.
@@ -179,8 +181,8 @@ impl Usage {
     }
 
     /// Pairs of a file and a rank that moved bytes in it, at least 1.
-    pub(crate) fn visits(&self) -> f64 {
-        self.visits.max(1.0)
+    pub(crate) fn file_rank_pairs(&self) -> f64 {
+        self.file_rank_pairs.max(1.0)
     }
 
     pub(crate) fn get(&self, counter: Counter) -> f64 {
@@ -208,7 +210,7 @@ impl Usage {
 }
 
 /// How many ranks did a real share of a record's work.
-fn sharers(run: &Run, record: &Record) -> f64 {
+fn active_ranks(run: &Run, record: &Record) -> f64 {
     let ranks = f64::from(run.info.ranks.max(1));
     match (record.rank, record.get(Counter::MAX_RANK_BYTES).max(record.get(Counter::SLOWEST_RANK_BYTES))) {
         (Rank::One(_), _) => 1.0,

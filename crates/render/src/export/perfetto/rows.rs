@@ -9,9 +9,9 @@ use iotrace_counters::Layer;
 use iotrace_counters::trace::Event;
 
 /// Past this many, calls pile up in the last row.
-const MAX_LANES: usize = 1024;
+const MAX_ROWS: usize = 1024;
 
-/// The order in which [`Lanes`] must see a thread's calls: each before those inside it.
+/// The order in which [`RowAssigner`] must see a thread's calls: each before those inside it.
 pub(super) fn order(event: &Event) -> impl Ord + use<> {
     (event.start, Reverse(event.end), depth(event.layer))
 }
@@ -27,21 +27,21 @@ fn depth(layer: Layer) -> u8 {
 
 /// For each row, the calls that are still open, outermost first.
 #[derive(Default)]
-pub(super) struct Lanes(Vec<Vec<Event>>);
+pub(super) struct RowAssigner(Vec<Vec<Event>>);
 
-impl Lanes {
+impl RowAssigner {
     /// The row of the next call: the first that is idle, or in a call of a higher layer that outlasts it.
-    pub(super) fn place(&mut self, event: &Event) -> usize {
+    pub(super) fn assign(&mut self, event: &Event) -> usize {
         let fits = |open: &mut Vec<Event>| {
             while open.pop_if(|outer| outer.end <= event.start).is_some() {}
             open.last().is_none_or(|outer| event.end <= outer.end && depth(outer.layer) < depth(event.layer))
         };
-        let lane = self.0.iter_mut().position(fits).unwrap_or(self.0.len().min(MAX_LANES - 1));
-        if lane == self.0.len() {
+        let row = self.0.iter_mut().position(fits).unwrap_or(self.0.len().min(MAX_ROWS - 1));
+        if row == self.0.len() {
             self.0.push(Vec::new());
         }
-        self.0[lane].push(*event);
-        lane
+        self.0[row].push(*event);
+        row
     }
 }
 
@@ -51,8 +51,8 @@ mod tests {
 
     use super::*;
 
-    fn lanes(calls: &[(Layer, i64, i64)]) -> Vec<usize> {
-        let mut lanes = Lanes::default();
+    fn rows(calls: &[(Layer, i64, i64)]) -> Vec<usize> {
+        let mut rows = RowAssigner::default();
         let (direction, record, offset, length) = (Direction::Write, 0, None, 0);
         let events = calls.iter().map(|&(layer, start, end)| Event {
             layer,
@@ -63,18 +63,18 @@ mod tests {
             start,
             end,
         });
-        events.map(|event| lanes.place(&event)).collect()
+        events.map(|event| rows.assign(&event)).collect()
     }
 
     #[test]
     fn nested_calls_share_a_row() {
         let calls = [(Layer::H5d, 0, 9), (Layer::MpiIo, 1, 9), (Layer::Posix, 2, 4), (Layer::Posix, 4, 9)];
-        assert_eq!(lanes(&calls), [0, 0, 0, 0]);
+        assert_eq!(rows(&calls), [0, 0, 0, 0]);
     }
 
     #[test]
     fn overlapping_calls_do_not() {
         let calls = [(Layer::MpiIo, 0, 5), (Layer::Posix, 1, 9), (Layer::Posix, 2, 4), (Layer::Posix, 3, 4)];
-        assert_eq!(lanes(&calls), [0, 1, 0, 2]);
+        assert_eq!(rows(&calls), [0, 1, 0, 2]);
     }
 }

@@ -12,7 +12,7 @@ use crate::{Job, Moved, io_nanos, seconds};
 
 /// A file or dataset. Calls and bytes are those of the lowest layers that moved its data.
 #[derive(Debug, Serialize)]
-pub struct Leader {
+pub struct TopFile {
     pub name: Text,
     /// Darshan's names of the layers that it was used through.
     pub layers: Vec<&'static str>,
@@ -28,14 +28,14 @@ pub struct Leader {
 }
 
 #[derive(Default)]
-struct Tally {
+struct TopFileSums {
     name: Text,
     totals: Vec<Totals>,
     collective_bytes: Option<i64>,
 }
 
 /// The files and the datasets, each with the most time first.
-pub(super) fn of(job: &Job, census: &Census, top: usize) -> (Vec<Leader>, Vec<Leader>) {
+pub(super) fn of(job: &Job, census: &Census, top: usize) -> (Vec<TopFile>, Vec<TopFile>) {
     let mut datasets = choose(&census.datasets.list, top / 2);
     let mut files = choose(&census.files.list, top - datasets.len());
     let chosen: BTreeSet<u64> = files.keys().chain(datasets.keys()).copied().collect();
@@ -57,21 +57,21 @@ pub(super) fn of(job: &Job, census: &Census, top: usize) -> (Vec<Leader>, Vec<Le
             }
         }
     }
-    let ranked = |tallies: BTreeMap<u64, Tally>| {
-        let mut leaders: Vec<_> = tallies.into_values().map(|tally| tally.finish(job)).collect();
-        leaders.sort_by(|a, b| (Reverse(a.nanos), &a.name).cmp(&(Reverse(b.nanos), &b.name)));
-        leaders
+    let ranked = |sums: BTreeMap<u64, TopFileSums>| {
+        let mut top_files: Vec<_> = sums.into_values().map(|sums| sums.finish(job)).collect();
+        top_files.sort_by(|a, b| (Reverse(a.nanos), &a.name).cmp(&(Reverse(b.nanos), &b.name)));
+        top_files
     };
     (ranked(files), ranked(datasets))
 }
 
 /// Half of the places go by bytes, so that a large file is named even where small ones took longer.
-fn choose(weights: &[Weight], top: usize) -> BTreeMap<u64, Tally> {
+fn choose(weights: &[Weight], top: usize) -> BTreeMap<u64, TopFileSums> {
     let by_bytes = greatest(weights, top / 2, |weight| weight.bytes).filter(|weight| weight.bytes > 0.0);
     let mut chosen = BTreeMap::new();
     for weight in by_bytes.chain(greatest(weights, top, |weight| weight.nanos)) {
         if chosen.len() < top {
-            chosen.insert(weight.key, Tally::default());
+            chosen.insert(weight.key, TopFileSums::default());
         }
     }
     chosen
@@ -79,19 +79,19 @@ fn choose(weights: &[Weight], top: usize) -> BTreeMap<u64, Tally> {
 
 fn greatest(weights: &[Weight], count: usize, by: fn(&Weight) -> f32) -> impl Iterator<Item = &Weight> {
     let mut kept = BinaryHeap::new();
-    for (place, weight) in weights.iter().enumerate() {
+    for (index, weight) in weights.iter().enumerate() {
         // The bits of floats that are not negative sort as the floats do.
-        let entry = Reverse((by(weight).max(0.0).to_bits(), place));
+        let entry = Reverse((by(weight).max(0.0).to_bits(), index));
         if kept.len() < count {
             kept.push(entry);
         } else if let Some(mut least) = kept.peek_mut().filter(|least| entry < **least) {
             *least = entry;
         }
     }
-    kept.into_sorted_vec().into_iter().map(|Reverse((_, place))| &weights[place])
+    kept.into_sorted_vec().into_iter().map(|Reverse((_, index))| &weights[index])
 }
 
-impl Tally {
+impl TopFileSums {
     fn add(&mut self, name: &[u8], record: &Record) {
         if self.totals.is_empty() {
             self.name = name.into();
@@ -99,10 +99,10 @@ impl Tally {
         Totals::of(record).add_to(&mut self.totals);
     }
 
-    fn finish(self, job: &Job) -> Leader {
+    fn finish(self, job: &Job) -> TopFile {
         let Moved { reads, writes, bytes_read, bytes_written } = Moved::nearest_storage(&self.totals);
         let bytes = bytes_read.saturating_add(bytes_written);
-        Leader {
+        TopFile {
             layers: self.totals.iter().map(|totals| totals.layer.module()).collect(),
             reads,
             writes,
