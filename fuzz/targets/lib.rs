@@ -2,7 +2,7 @@
 
 use iotrace_analysis::diagnosis::{Thresholds, diagnose};
 use iotrace_analysis::summary::Summary;
-use iotrace_analysis::{Job, Selection, overview};
+use iotrace_analysis::{FileGroups, Job, Selection, overview};
 use iotrace_logfmt::Log;
 
 /// Writes it and reads it back, then analyses it.
@@ -17,7 +17,7 @@ pub fn exercise(log: Log) {
         assert!(count(&again) <= count(&log));
     }
     for job in Job::group([log], &Selection::everything()) {
-        Summary::of(&job, 5);
+        Summary::of(&FileGroups::by_series(&job), 5);
         diagnose(&job, &Thresholds::default());
         overview::Module::all_of(&job);
         for run in job.runs() {

@@ -27,8 +27,7 @@ mod software;
 pub mod summary;
 pub mod units;
 
-pub use files::FileGroupStats;
-use files::FileGroups;
+pub use files::{FileGroupStats, FileGroups};
 use fold::Folding;
 use job::io_nanos;
 pub use job::{Gap, Job, Unseen, WorkerTotals, dropped_events};

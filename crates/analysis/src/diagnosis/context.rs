@@ -8,7 +8,7 @@ use crate::{FileGroupStats, FileGroups, Job};
 
 pub(super) struct RuleContext<'a> {
     pub(super) job: &'a Job,
-    pub(super) file_groups: &'a FileGroups,
+    pub(super) file_groups: &'a FileGroups<'a>,
     thresholds: &'a Thresholds,
     /// The size of the largest MPI launch, or 1.
     pub(super) ranks: f64,
@@ -18,11 +18,9 @@ pub(super) struct RuleContext<'a> {
 }
 
 impl<'a> RuleContext<'a> {
-    pub(super) fn new(job: &'a Job, file_groups: &'a FileGroups, thresholds: &'a Thresholds) -> Self {
-        let mut totals = Vec::new();
-        file_groups.groups().iter().for_each(|group| group.totals().add_to(&mut totals));
-        let concurrency = job.concurrency();
-        let io_nanos = (crate::io_nanos(job, &totals) as f64 / concurrency).min(job.wall_nanos() as f64);
+    pub(super) fn new(file_groups: &'a FileGroups, thresholds: &'a Thresholds) -> Self {
+        let job = file_groups.job;
+        let (concurrency, io_nanos) = (job.concurrency(), job.elapsed_io_nanos() as f64);
         let ranks = job.main_run().info.ranks.max(1).into();
         Self { job, file_groups, thresholds, ranks, concurrency, io_nanos }
     }
@@ -32,7 +30,7 @@ impl<'a> RuleContext<'a> {
     }
 
     pub(super) fn measures(&self, group: &FileGroupStats, counter: Counter) -> bool {
-        group.total.measured(counter).is_some() && self.job.measures(group.layer(), counter)
+        group.measured(self.job, counter).is_some()
     }
 
     /// A symptom of `group` that wastes `nanos`, added up over the ranks and threads that worked side by side.

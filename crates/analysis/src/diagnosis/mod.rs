@@ -43,19 +43,19 @@ pub struct Diagnosis {
 }
 
 pub fn diagnose(job: &Job, thresholds: &Thresholds) -> Diagnosis {
-    Diagnosis::of(job, &FileGroups::of(job), thresholds)
+    Diagnosis::of(&FileGroups::by_series(job), thresholds)
 }
 
 impl Diagnosis {
-    pub(crate) fn of(job: &Job, file_groups: &FileGroups, thresholds: &Thresholds) -> Self {
-        let context = RuleContext::new(job, file_groups, thresholds);
+    pub fn of(file_groups: &FileGroups, thresholds: &Thresholds) -> Self {
+        let context = RuleContext::new(file_groups, thresholds);
         let mut found: Vec<_> = RULES.iter().map(|rule| (rule, rule.apply(&context))).collect();
         causes::absorb(&context, &mut found);
         let gathered =
             found.into_iter().flat_map(|(rule, symptoms)| finding::gather(&context, rule, symptoms));
         let mut findings: Vec<_> = gathered.collect();
         findings.sort_by_key(|finding| Reverse((finding.severity, finding.nanos)));
-        let io_share = context.io_nanos / job.wall_nanos().max(1) as f64;
-        Self { findings, has_io: !file_groups.groups().is_empty(), io_share }
+        let io_share = context.io_nanos / context.job.wall_nanos().max(1) as f64;
+        Self { findings, has_io: !file_groups.groups.is_empty(), io_share }
     }
 }

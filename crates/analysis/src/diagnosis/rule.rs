@@ -44,7 +44,7 @@ pub(super) enum RuleCheck {
 impl Rule {
     pub(super) fn apply(&self, context: &RuleContext) -> Vec<Symptom> {
         // Time on a terminal or a pipe is spent waiting for the other end.
-        let groups = context.file_groups.groups().iter().filter(|group| group.total.kind != Kind::Standard);
+        let groups = context.file_groups.groups.iter().filter(|group| group.merged.kind != Kind::Standard);
         match self.check {
             RuleCheck::Job(judge) => judge(context),
             RuleCheck::Each(judge) => {

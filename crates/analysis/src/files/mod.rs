@@ -1,13 +1,15 @@
-//! One pass over a job's records, which pools them by series and layer.
+//! The one aggregation of records by file. Summary, diagnosis, report, gate, diff and scale take their figures from it.
 //!
-//! A file costs a few words. Counters are kept only per series, and the number of series is capped.
+//! A pass adds each record to the [`FileGroupStats`] of its file's group; callers differ only in how they group files.
+//! Counters are kept for each group, and a file itself costs one [`FileEntry`].
 
 mod series;
 mod stats;
 
 use std::collections::{BTreeMap, HashMap};
+use std::hash::Hash;
 
-use iotrace_counters::{Counter, Layer, Rank, Record};
+use iotrace_counters::{Counter, Layer, Rank, Record, Totals};
 use iotrace_logfmt::Run;
 
 pub use stats::FileGroupStats;
@@ -18,44 +20,107 @@ use series::SeriesGrouper;
 /// How many records have their files looked up together.
 const BATCH: usize = 64;
 
-#[derive(Debug, Default)]
-pub(crate) struct FileGroups {
-    groups: Vec<FileGroupStats>,
-    /// By run and rank: the longest time that it spent on one file, and that file's usage.
+/// A job's files and datasets in groups, each of one layer.
+#[derive(Debug)]
+pub struct FileGroups<'a> {
+    pub(crate) job: &'a Job,
+    pub(crate) groups: Vec<FileGroupStats>,
+    pub(crate) entries: Vec<FileEntry>,
+    /// By run and rank: the rank's longest time in one file, and the index of that file's group.
     longest: BTreeMap<(u64, u32), (i64, usize)>,
-    /// By family and layer: the usage of the files themselves.
-    of_files: HashMap<(usize, Layer), usize>,
+    /// The index of a group by series id and layer.
+    by_series_id: HashMap<(usize, Layer), usize>,
 }
 
-impl FileGroups {
-    pub(crate) fn of(job: &Job) -> Self {
-        let (mut file_groups, mut grouper) = (Self::default(), SeriesGrouper::new(job));
-        let mut files = foldhash::HashMap::<u64, Option<Seen>>::default();
-        let key = |record: &Record| record.id.wrapping_add(record.layer as u64);
-        for run in job.runs() {
-            let mut records = job.records_of(run);
-            let batches = std::iter::from_fn(|| {
-                Some(Vec::from_iter(records.by_ref().take(BATCH))).filter(|batch| !batch.is_empty())
-            });
-            for batch in batches {
-                // In a large table each first look waits for memory. Here those waits overlap.
-                batch.iter().for_each(|record| _ = files.entry(key(record)).or_default());
-                for record in batch {
-                    let seen = files.entry(key(&record)).or_default().get_or_insert_with(|| {
-                        let group = grouper.series_of(&record, &mut file_groups.groups);
-                        file_groups.groups[group].add_file(&record.name);
-                        Seen { group: group as u32, ..Seen::default() }
-                    });
-                    file_groups.groups[seen.group as usize].add(run, &record, seen);
-                    file_groups.note_longest(run, &record, seen.group as usize);
+/// One file or dataset in one layer, without its name, which would take more memory than all the rest.
+#[derive(Debug, Default)]
+pub(crate) struct FileEntry {
+    /// See [`file_id`].
+    pub(crate) file_id: u64,
+    pub(crate) record_id: u64,
+    /// An index into [`FileGroups::groups`].
+    pub(crate) group: u32,
+    /// The last rank that moved bytes in the file, plus 2; 0 before the first.
+    last_rank: u32,
+    /// How far into the file any rank read.
+    read_extent: i64,
+    /// Time and bytes serve only to rank files, so single precision will do.
+    pub(crate) nanos: f32,
+    pub(crate) bytes: f32,
+}
+
+/// The same for a file in all layers and for the datasets in it, whichever tracer wrote the log.
+pub(crate) fn file_id(record: &Record) -> u64 {
+    Record::id_of(record.file_name())
+}
+
+impl<'a> FileGroups<'a> {
+    /// A group for each series of names, such as `ckpt_*.h5`. The number of groups is capped.
+    pub fn by_series(job: &'a Job) -> Self {
+        let mut grouper = SeriesGrouper::new(job);
+        let mut all = Self::aggregate(job, |_| true, |first, groups| grouper.series_of(first, groups));
+        let mut totals = Vec::new();
+        for (index, group) in all.groups.iter_mut().enumerate() {
+            group.settle_name(&grouper.folding);
+            group.totals().add_to(&mut totals);
+            all.by_series_id.entry((group.series_ids[0], group.layer())).or_insert(index);
+        }
+        job.remember_totals(totals);
+        all
+    }
+
+    /// A group for each `key` of the `wanted` names. Both see a record's name, and must not go by its counters.
+    pub(crate) fn by_key<K: Hash + Eq>(
+        job: &'a Job,
+        wanted: impl Fn(&Record) -> bool + Copy,
+        key: impl Fn(&Record) -> K,
+    ) -> Vec<FileGroupStats> {
+        let mut indexes = foldhash::HashMap::default();
+        let group_of = |first: &Record, groups: &mut Vec<FileGroupStats>| {
+            *indexes.entry((key(first), first.layer)).or_insert_with(|| {
+                groups.push(FileGroupStats::new(first));
+                groups.len() - 1
+            })
+        };
+        Self::aggregate(job, wanted, group_of).groups
+    }
+
+    /// `group_of` gets the first record of each name and layer. It returns the index of a group, which it may add.
+    fn aggregate(
+        job: &'a Job,
+        wanted: impl Fn(&Record) -> bool + Copy,
+        mut group_of: impl FnMut(&Record, &mut Vec<FileGroupStats>) -> usize,
+    ) -> Self {
+        let (groups, entries, longest, by_series_id) = Default::default();
+        let mut all = Self { job, groups, entries, longest, by_series_id };
+        let mut positions = foldhash::HashMap::<u64, usize>::default();
+        for (run_index, run) in job.runs().iter().enumerate() {
+            let mut records = job.records_where(run, wanted);
+            while let batch @ [_, ..] = &Vec::from_iter(records.by_ref().take(BATCH))[..] {
+                // In a large table each lookup waits for memory. In a loop of their own, those waits overlap.
+                let found = Vec::from_iter(batch.iter().map(|record| {
+                    let (key, next) =
+                        (Record::id_of(&record.name).wrapping_add(record.layer as u64), positions.len());
+                    *positions.entry(key).or_insert(next)
+                }));
+                for (record, position) in batch.iter().zip(found) {
+                    if position == all.entries.len() {
+                        let group = group_of(record, &mut all.groups);
+                        all.groups[group].add_file(&record.name);
+                        let (file_id, record_id, group) = (file_id(record), record.id, group as u32);
+                        all.entries.push(FileEntry { file_id, record_id, group, ..FileEntry::default() });
+                    }
+                    let (entry, totals) = (&mut all.entries[position], Totals::of(record));
+                    entry.nanos += totals.outermost_nanos() as f32;
+                    entry.bytes += totals.bytes_read as f32 + totals.bytes_written as f32;
+                    let group = entry.group as usize;
+                    all.groups[group].add(run_index, record, totals);
+                    all.groups[group].add_ranks(run, record, entry);
+                    all.note_longest(run, record, group);
                 }
             }
         }
-        for (index, group) in file_groups.groups.iter_mut().enumerate() {
-            group.settle_name(&grouper.folding);
-            file_groups.of_files.entry((group.series_ids[0], group.layer())).or_insert(index);
-        }
-        file_groups
+        all
     }
 
     fn note_longest(&mut self, run: &Run, record: &Record, group: usize) {
@@ -71,78 +136,21 @@ impl FileGroups {
         }
     }
 
-    pub(crate) fn groups(&self) -> &[FileGroupStats] {
-        &self.groups
-    }
-
-    /// What the same files saw in another layer.
+    /// The group that has the files of `group` in another layer.
     pub(crate) fn in_layer(&self, group: &FileGroupStats, layer: Layer) -> Option<&FileGroupStats> {
-        self.of_files.get(&(*group.series_ids.first()?, layer)).map(|&index| &self.groups[index])
+        self.by_series_id.get(&(*group.series_ids.first()?, layer)).map(|&index| &self.groups[index])
     }
 
-    /// What the same files saw in POSIX and in stdio.
+    /// The groups that have the files of `group` in POSIX and in stdio.
     pub(crate) fn in_lowest_layers(&self, group: &FileGroupStats) -> impl Iterator<Item = &FileGroupStats> {
         [Layer::Posix, Layer::Stdio].into_iter().filter_map(move |layer| self.in_layer(group, layer))
     }
 
-    /// The series of the file that a rank of an MPI run spent the most time on.
+    /// The group of the file that a rank of an MPI run spent the most time on.
     pub(crate) fn main_group_of(&self, run: u64, rank: u32) -> Option<&FileGroupStats> {
         self.longest.get(&(run, rank)).map(|&(_, index)| &self.groups[index])
     }
 }
 
-/// What is remembered of one file in one layer.
-#[derive(Default)]
-struct Seen {
-    group: u32,
-    /// Stands for the last rank that moved any bytes; 0 before the first.
-    last_rank: u32,
-    /// How far into the file anyone read.
-    read_extent: i64,
-}
-
 #[cfg(test)]
-mod tests {
-    use super::series::{ALL_OTHERS, HEAVY_BYTES, ORDINARY_SERIES};
-    use super::*;
-    use crate::fixtures::{job, record};
-
-    #[test]
-    fn a_series_counts_files_once_and_tells_own_files_from_shared_ones() {
-        let wrote = |rank, name| record(Layer::Posix, Rank::One(rank), name, &[(Counter::BYTES_WRITTEN, 10)]);
-        let records =
-            [wrote(0, "/w/a1"), wrote(0, "/w/a1"), wrote(1, "/w/a2"), wrote(0, "/w/b"), wrote(1, "/w/b")];
-        let file_groups = FileGroups::of(&job(2, records));
-        let facts =
-            file_groups.groups().iter().map(|group| (group.name(), group.files, group.ranks_per_file()));
-        assert_eq!(facts.collect::<Vec<_>>(), [("a*", 2, 1.0), ("b", 1, 2.0)]);
-    }
-
-    #[test]
-    fn only_the_parts_of_a_path_that_vary_are_folded() {
-        let names = ["/fs1/run7/a1.h5", "/fs1/run8/a1.h5", "/w/step3/b1", "/w/step3/b2"];
-        let file_groups =
-            FileGroups::of(&job(1, names.map(|name| record(Layer::Posix, Rank::One(0), name, &[]))));
-        assert_eq!(
-            Vec::from_iter(file_groups.groups().iter().map(FileGroupStats::name)),
-            ["/fs1/run*/a1.h5", "step3/b*"]
-        );
-    }
-
-    #[test]
-    fn names_that_do_not_fold_are_capped_but_a_heavy_file_keeps_its_own() {
-        let letters = |number: usize| {
-            number.to_string().bytes().map(|digit| char::from(digit + 55)).collect::<String>()
-        };
-        let wrote =
-            |name: &str, bytes| record(Layer::Posix, Rank::One(0), name, &[(Counter::BYTES_WRITTEN, bytes)]);
-        let light = (0..12_000).map(|number| wrote(&format!("/w/{}/x", letters(number)), 1));
-        let file_groups = FileGroups::of(&job(1, light.chain([wrote("/w/heavy", HEAVY_BYTES)])));
-        let names: Vec<_> = file_groups.groups().iter().map(FileGroupStats::name).collect();
-        assert_eq!(names[2 * ORDINARY_SERIES..], [ALL_OTHERS, "heavy"]);
-        assert_eq!(
-            file_groups.groups().iter().map(|group| group.total.bytes()).sum::<i64>(),
-            12_000 + HEAVY_BYTES
-        );
-    }
-}
+mod tests;

@@ -69,7 +69,7 @@ impl SeriesGrouper {
         let (index, next_id) = (groups.len(), self.series_ids.len());
         let series_id = *self.series_ids.entry(of_files).or_insert(next_id);
         self.series.insert((pattern.clone(), first.layer), index);
-        groups.push(FileGroupStats::new(first, pattern, series_id));
+        groups.push(FileGroupStats::of_series(first, pattern, series_id));
         index
     }
 }

@@ -1,54 +1,62 @@
-//! What one series of files or datasets saw in one layer.
+//! The figures of one group of files or datasets in one layer.
 
 use std::collections::BTreeSet;
 
 use iotrace_counters::{Counter, Direction, Layer, Rank, Record, Text, Totals};
 use iotrace_logfmt::Run;
 
-use super::Seen;
+use super::FileEntry;
 use crate::software::is_software;
-use crate::{Folding, failures};
+use crate::{Folding, Job, failures};
 
-/// Quantities come as floats, since they go into ratios and estimates, and since floats don't overflow.
+/// What all ranks and processes did to a group's files. Most getters return floats, which suit ratios and estimates
+/// and don't overflow.
 #[derive(Clone, Debug)]
 pub struct FileGroupStats {
-    /// All its records, merged. The name is that of the first.
-    pub(crate) total: Record,
-    /// How many files or datasets it stands for.
+    /// The group's records, merged. The name is that of the first.
+    pub(crate) merged: Record,
+    /// One entry, added up record by record: in `merged`, one unmeasured value would hide the others.
+    totals: Vec<Totals>,
+    /// The runs that the records came from, as indexes into the job's.
+    run_indexes: Vec<usize>,
+    /// How many files or datasets the group has.
     pub files: i64,
-    /// A pattern until [`settle_name`](Self::settle_name).
+    /// A series' pattern, until [`settle_name`](Self::settle_name). Other groups have no name.
     name: String,
-    /// A bit for each part of the path, from the end, in which its files differ.
+    /// A bit for each part of the path, from the end, in which the files differ.
     varying: u64,
-    /// Whether it is code that the job loads, such as Python's modules.
+    /// Whether a series is code that the job loads, such as Python's modules.
     pub(crate) is_software: bool,
-    /// Numbers for the series of files that it belongs to, which are the same in all layers.
+    /// The series of files that the group belongs to. A series has one id in all layers, which its datasets share.
     pub(crate) series_ids: Vec<usize>,
     /// Pairs of a file and a rank that moved bytes in it.
     file_rank_pairs: f64,
-    /// Files in which bytes moved.
     files_with_data: f64,
+    /// The ranks that have a record of their own.
     single_ranks: BTreeSet<u32>,
     /// These two are of the records that were reduced over all ranks.
     largest_launch: u32,
     most_active_ranks: f64,
-    /// How far anyone read into each file, added up.
+    /// How far any rank read into each file, added up.
     pub(crate) read_extent: f64,
     /// How far each rank read into each file, added up.
     pub(crate) read_extent_of_ranks: f64,
 }
 
 impl FileGroupStats {
-    pub(super) fn new(first: &Record, pattern: String, series_id: usize) -> Self {
-        let mut total = first.clone();
-        total.retain(|_| false);
+    /// An empty group, to which `first` is about to be added.
+    pub(super) fn new(first: &Record) -> Self {
+        let mut merged = first.clone();
+        merged.retain(|_| false);
         Self {
-            total,
+            merged,
+            totals: Vec::with_capacity(1),
+            run_indexes: Vec::new(),
             files: 0,
-            name: pattern,
+            name: String::new(),
             varying: 0,
-            is_software: is_software(first.file_name(), first.get(Counter::WRITES) > 0, &[]),
-            series_ids: vec![series_id],
+            is_software: false,
+            series_ids: Vec::new(),
             file_rank_pairs: 0.0,
             files_with_data: 0.0,
             single_ranks: BTreeSet::new(),
@@ -59,10 +67,15 @@ impl FileGroupStats {
         }
     }
 
+    pub(super) fn of_series(first: &Record, pattern: String, series_id: usize) -> Self {
+        let is_software = is_software(first.file_name(), first.get(Counter::WRITES) > 0, &[]);
+        Self { name: pattern, is_software, series_ids: vec![series_id], ..Self::new(first) }
+    }
+
     pub(super) fn add_file(&mut self, name: &[u8]) {
         self.files += 1;
         let is_slash = |byte: &u8| *byte == b'/';
-        let parts = name.rsplit(is_slash).zip(self.total.name.rsplit(is_slash));
+        let parts = name.rsplit(is_slash).zip(self.merged.name.rsplit(is_slash));
         for (from_end, (theirs, ours)) in (0..u64::BITS).zip(parts) {
             self.varying |= u64::from(theirs != ours) << from_end;
         }
@@ -70,7 +83,7 @@ impl FileGroupStats {
 
     /// Keeps stars only where the files do differ: `run7/out_*.h5`, not `run*/out_*.h5`.
     pub(super) fn settle_name(&mut self, folding: &Folding) {
-        let first = Text::from(folding.relative(&self.total.name)).to_string();
+        let first = Text::from(folding.relative(&self.merged.name)).to_string();
         let depth = first.split('/').count();
         if self.files == 1 {
             self.name = first;
@@ -83,8 +96,16 @@ impl FileGroupStats {
         }
     }
 
-    pub(super) fn add(&mut self, run: &Run, record: &Record, seen: &mut Seen) {
-        self.total.merge(record);
+    pub(super) fn add(&mut self, run_index: usize, record: &Record, totals: Totals) {
+        self.merged.merge(record);
+        totals.add_to(&mut self.totals);
+        if self.run_indexes.last() != Some(&run_index) {
+            self.run_indexes.push(run_index);
+        }
+    }
+
+    /// Notes which ranks worked in the record's file, whose entry is `file`, and how far they read.
+    pub(super) fn add_ranks(&mut self, run: &Run, record: &Record, file: &mut FileEntry) {
         let active_ranks = active_ranks(run, record);
         match record.rank {
             Rank::One(rank) => {
@@ -101,25 +122,27 @@ impl FileGroupStats {
         let read = record.get(Counter::BYTES_READ);
         let read_extent =
             if read > 0 { record.get(Counter::MAX_BYTE_READ).saturating_add(1).max(0) } else { 0 };
-        let further = (read_extent - seen.read_extent).max(0) as f64;
+        let further = (read_extent - file.read_extent).max(0) as f64;
         // Rank -1 becomes 1, since 0 is nobody.
-        let last_rank = (record.rank.number() + 2) as u32;
-        if last_rank == seen.last_rank {
+        let rank = (record.rank.number() + 2) as u32;
+        if rank == file.last_rank {
             self.read_extent_of_ranks += further * active_ranks;
         } else {
             self.file_rank_pairs += active_ranks;
             self.read_extent_of_ranks += read_extent as f64 * active_ranks;
         }
-        self.files_with_data += f64::from(seen.last_rank == 0);
+        self.files_with_data += f64::from(file.last_rank == 0);
         self.read_extent += further;
-        (seen.last_rank, seen.read_extent) = (last_rank, seen.read_extent.max(read_extent));
+        (file.last_rank, file.read_extent) = (rank, file.read_extent.max(read_extent));
     }
 
     /// Several series of one layer as one, named for the folder that they have in common.
     pub(crate) fn pool<'a>(mut groups: impl Iterator<Item = &'a FileGroupStats>) -> Option<FileGroupStats> {
         let mut pool = groups.next()?.clone();
         for other in groups {
-            pool.total.merge(&other.total);
+            pool.merged.merge(&other.merged);
+            other.totals().add_to(&mut pool.totals);
+            pool.run_indexes.extend(&other.run_indexes);
             pool.is_software &= other.is_software;
             pool.files += other.files;
             pool.series_ids.extend(&other.series_ids);
@@ -143,11 +166,21 @@ impl FileGroupStats {
     }
 
     pub(crate) fn layer(&self) -> Layer {
-        self.total.layer
+        self.merged.layer
     }
 
     pub fn totals(&self) -> Totals {
-        Totals::of(&self.total)
+        self.totals[0]
+    }
+
+    pub(crate) fn runs<'a>(&self, job: &'a Job) -> impl Iterator<Item = &'a Run> {
+        self.run_indexes.iter().map(|&index| &job.runs()[index])
+    }
+
+    /// `None` if any of the group's records or their logs lack the counter.
+    pub(crate) fn measured(&self, job: &Job, counter: Counter) -> Option<i64> {
+        let in_all_logs = self.runs(job).all(|run| run.schema.measures(self.layer(), counter));
+        self.merged.measured(counter).filter(|_| in_all_logs)
     }
 
     /// How many ranks made any call on it.
@@ -186,7 +219,7 @@ impl FileGroupStats {
     }
 
     pub(crate) fn get(&self, counter: Counter) -> f64 {
-        self.total.get(counter).max(0) as f64
+        self.merged.get(counter).max(0) as f64
     }
 
     pub(crate) fn sum(&self, counters: impl IntoIterator<Item = Counter>) -> f64 {

@@ -1,9 +1,7 @@
-//! The amounts of all metrics, for one record or many.
-
-use iotrace_counters::Record;
-use iotrace_logfmt::Run;
+//! The amounts of all metrics, for one file or many.
 
 use super::Metric;
+use crate::{FileGroupStats, Job};
 
 /// An amount is `None` once any part of it was not measured.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,20 +14,14 @@ impl Default for MetricAmounts {
 }
 
 impl MetricAmounts {
-    pub(super) fn of(run: &Run, record: &Record) -> Self {
-        Self(std::array::from_fn(|index| Metric::ALL[index].amount(run, record)))
+    pub(super) fn of(job: &Job, group: &FileGroupStats) -> Self {
+        Self(std::array::from_fn(|index| Metric::ALL[index].amount(job, group)))
     }
 
     pub(crate) fn add(&mut self, other: &MetricAmounts) {
         for (ours, theirs) in self.0.iter_mut().zip(other.0) {
             *ours = ours.zip(theirs).map(|(ours, theirs)| ours.saturating_add(theirs));
         }
-    }
-
-    /// Adds another record of the same name, which is not another file.
-    pub(super) fn add_again(&mut self, mut other: MetricAmounts) {
-        other.clear_name_counts();
-        self.add(&other);
     }
 
     pub(super) fn clear_name_counts(&mut self) {

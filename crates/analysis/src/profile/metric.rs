@@ -1,11 +1,10 @@
 //! What baselines, budgets and diffs measure. Each metric is declared once, in the table below.
 
-use iotrace_counters::{Counter, Direction, Layer, NANOS_PER_SECOND, Record, Totals, size_bin};
-use iotrace_logfmt::Run;
+use iotrace_counters::{Counter, Direction, Layer, NANOS_PER_SECOND, size_bin};
 use serde::{Serialize, Serializer};
 
 use crate::layers::OF_DATASETS;
-use crate::{Measure, failures};
+use crate::{FileGroupStats, Job, Measure, failures};
 use Direction::{Read, Write};
 use Layer::{H5d, H5f, MpiIo, PnetcdfFile, PnetcdfVar, Posix, Stdio};
 
@@ -24,8 +23,8 @@ struct Spec {
     layers: &'static [Layer],
     /// The metric that the amount is divided by.
     per: Option<Metric>,
-    /// What one record adds; `None` if its log did not measure that.
-    amount: fn(&Run, &Record) -> Option<i64>,
+    /// A group's amount; `None` if its log did not measure that.
+    amount: fn(&Job, &FileGroupStats) -> Option<i64>,
 }
 
 macro_rules! metrics {
@@ -51,37 +50,37 @@ macro_rules! metrics {
 }
 
 metrics! {
-    Files "files" "files": Count, FILES, |_, _| Some(1);
-    Datasets "datasets" "datasets": Count, OF_DATASETS, |_, _| Some(1);
-    Opens "opens" "opens": Count, ALL, |run, record| any_of(run, record, [Counter::OPENS, Counter::CREATES]);
-    Reads "reads" "reads": Count, DATA, |run, record| run.measured(record, Counter::READS);
-    BytesRead "bytes_read" "bytes read": Bytes, DATA, |run, record| run.measured(record, Counter::BYTES_READ);
+    Files "files" "files": Count, FILES, |_, group| Some(group.files);
+    Datasets "datasets" "datasets": Count, OF_DATASETS, |_, group| Some(group.files);
+    Opens "opens" "opens": Count, ALL, |job, group| any_of(job, group, [Counter::OPENS, Counter::CREATES]);
+    Reads "reads" "reads": Count, DATA, |job, group| group.measured(job, Counter::READS);
+    BytesRead "bytes_read" "bytes read": Bytes, DATA, |job, group| group.measured(job, Counter::BYTES_READ);
     SmallReads "small_read_share" "share of small reads": Share per Reads, DATA,
-        |run, record| small(run, record, Read);
+        |job, group| small(job, group, Read);
     CollectiveReads "collective_read_share" "share read collectively": Share per BytesRead, PARALLEL,
-        |run, record| run.measured(record, Read.collective_bytes());
+        |job, group| group.measured(job, Read.collective_bytes());
     ReadAmplification "read_amplification" "read amplification": Factor per BytesRead, PARALLEL,
-        |run, record| run.measured(record, Read.inner_bytes());
-    Writes "writes" "writes": Count, DATA, |run, record| run.measured(record, Counter::WRITES);
+        |job, group| group.measured(job, Read.inner_bytes());
+    Writes "writes" "writes": Count, DATA, |job, group| group.measured(job, Counter::WRITES);
     BytesWritten "bytes_written" "bytes written": Bytes, DATA,
-        |run, record| run.measured(record, Counter::BYTES_WRITTEN);
+        |job, group| group.measured(job, Counter::BYTES_WRITTEN);
     SmallWrites "small_write_share" "share of small writes": Share per Writes, DATA,
-        |run, record| small(run, record, Write);
+        |job, group| small(job, group, Write);
     CollectiveWrites "collective_write_share" "share written collectively": Share per BytesWritten, PARALLEL,
-        |run, record| run.measured(record, Write.collective_bytes());
+        |job, group| group.measured(job, Write.collective_bytes());
     WriteAmplification "write_amplification" "write amplification": Factor per BytesWritten, PARALLEL,
-        |run, record| run.measured(record, Write.inner_bytes());
+        |job, group| group.measured(job, Write.inner_bytes());
     BytesMapped "bytes_mapped" "bytes mapped": Bytes, &[Posix],
-        |run, record| run.measured(record, Counter::MAPPED_BYTES);
+        |job, group| group.measured(job, Counter::MAPPED_BYTES);
     Syncs "syncs" "syncs and flushes": Count, &[Posix, Stdio, MpiIo, H5f, H5d, PnetcdfFile],
-        |run, record| any_of(run, record, [Counter::FSYNCS, Counter::FDSYNCS, Counter::SYNCS, Counter::FLUSHES]);
+        |job, group| any_of(job, group, [Counter::FSYNCS, Counter::FDSYNCS, Counter::SYNCS, Counter::FLUSHES]);
     MetadataCalls "metadata_calls" "metadata calls": Count, ALL, metadata_calls;
     IndependentReads "independent_reads" "independent reads": Count, PARALLEL,
-        |run, record| run.measured(record, Counter::INDEP_READS);
+        |job, group| group.measured(job, Counter::INDEP_READS);
     IndependentWrites "independent_writes" "independent writes": Count, PARALLEL,
-        |run, record| run.measured(record, Counter::INDEP_WRITES);
-    FailedCalls "failed_calls" "failed calls": Count, ALL, |run, record| any_of(run, record, failures::counters());
-    IoTime "io_time" "time in I/O": Seconds, ALL, |_, record| Some(Totals::of(record).nanos());
+        |job, group| group.measured(job, Counter::INDEP_WRITES);
+    FailedCalls "failed_calls" "failed calls": Count, ALL, |job, group| any_of(job, group, failures::counters());
+    IoTime "io_time" "time in I/O": Seconds, ALL, |_, group| Some(group.totals().nanos());
     RunTime "run_time" "run time": Seconds, &[], |_, _| None;
 }
 
@@ -132,8 +131,8 @@ impl Metric {
         if self.counts_names() || self.measure() == Measure::Factor { 1.0 } else { 0.0 }
     }
 
-    pub(super) fn amount(self, run: &Run, record: &Record) -> Option<i64> {
-        if self.is_in(record.layer) { (self.spec().amount)(run, record) } else { Some(0) }
+    pub(super) fn amount(self, job: &Job, group: &FileGroupStats) -> Option<i64> {
+        if self.is_in(group.layer()) { (self.spec().amount)(job, group) } else { Some(0) }
     }
 
     /// Ratios are rounded as baselines write them, so that a run equals its own baseline.
@@ -158,19 +157,19 @@ impl Serialize for Metric {
     }
 }
 
-/// The sum of those of `counters` that the record's layer and log have.
-fn any_of(run: &Run, record: &Record, counters: impl IntoIterator<Item = Counter>) -> Option<i64> {
-    counters.into_iter().filter_map(|counter| run.measured(record, counter)).reduce(i64::saturating_add)
+/// The sum of those of `counters` that the group's layer and log have.
+fn any_of(job: &Job, group: &FileGroupStats, counters: impl IntoIterator<Item = Counter>) -> Option<i64> {
+    counters.into_iter().filter_map(|counter| group.measured(job, counter)).reduce(i64::saturating_add)
 }
 
-fn small(run: &Run, record: &Record, direction: Direction) -> Option<i64> {
-    any_of(run, record, direction.sizes().iter().take(size_bin(SMALL_BYTES) + 1))
+fn small(job: &Job, group: &FileGroupStats, direction: Direction) -> Option<i64> {
+    any_of(job, group, direction.sizes().iter().take(size_bin(SMALL_BYTES) + 1))
 }
 
 /// Without `readdir`, which follows whatever else lies in a folder, and views, which collective I/O needs.
-fn metadata_calls(run: &Run, record: &Record) -> Option<i64> {
-    let all = run.measured(record, Counter::META_CALLS)?;
-    Some(all.saturating_sub(record.sum([Counter::READDIRS, Counter::VIEWS])).max(0))
+fn metadata_calls(job: &Job, group: &FileGroupStats) -> Option<i64> {
+    let all = group.measured(job, Counter::META_CALLS)?;
+    Some(all.saturating_sub(group.merged.sum([Counter::READDIRS, Counter::VIEWS])).max(0))
 }
 
 #[cfg(test)]

@@ -6,10 +6,9 @@ mod amounts;
 mod metric;
 mod pattern;
 
-use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use iotrace_counters::{Counter, Kind, Layer, Rank, Record, Text};
+use iotrace_counters::{Counter, Kind, Rank, Record, Text};
 use iotrace_logfmt::Run;
 
 pub(crate) use amounts::MetricAmounts;
@@ -17,9 +16,11 @@ pub use metric::Metric;
 pub use pattern::FilePattern;
 pub(crate) use pattern::{layer_key, library_files};
 
+use crate::files::file_id;
 use crate::fold::ANYWHERE;
+use crate::software::is_software;
 use crate::units::last_part;
-use crate::{Folding, Job, software};
+use crate::{FileGroupStats, FileGroups, Folding, Job};
 
 /// What all ranks and processes did to one file or dataset in one layer.
 #[derive(Debug)]
@@ -50,31 +51,19 @@ impl Profile {
     pub(crate) fn of(job: &Job) -> Self {
         let (folding, traits_by_file) = (Folding::with_temporaries(job.runs()), traits_by_file(job));
         let programs = program_names(job);
-        let mut files = BTreeMap::<(Text, Layer), ProfiledFile>::new();
-        for run in job.runs() {
-            for record in job.records_of(run) {
-                let traits = traits_by_file[&Record::id_of(record.file_name())];
-                let path = folding.relative(record.file_name());
-                // Only a redirection lets a job use a file that none of its processes opened.
-                let is_stream = record.kind == Kind::Standard || (traits.used && !traits.opened);
-                if is_stream || software::is_software(path, traits.written, &programs) {
-                    continue;
-                }
-                let amounts = MetricAmounts::of(run, &record);
-                match files.entry((record.name.clone(), record.layer)) {
-                    Entry::Occupied(known) => known.into_mut().amounts.add_again(amounts),
-                    Entry::Vacant(new) => {
-                        new.insert(ProfiledFile::new(&record, &folding, amounts));
-                    }
-                }
-            }
-        }
-        let or_lookup = |((name, _), file): ((Text, Layer), ProfiledFile)| {
-            let path = &name[..name.len().saturating_sub(file.identity.member_len as usize)];
-            file.or_lookup(traits_by_file[&Record::id_of(path)])
+        let is_compared = |record: &Record| {
+            let traits = traits_by_file[&file_id(record)];
+            // Only a redirection lets a job use a file that none of its processes opened.
+            let is_stream = record.kind == Kind::Standard || (traits.used && !traits.opened);
+            !is_stream && !is_software(folding.relative(record.file_name()), traits.written, &programs)
         };
+        let profiled = |file: FileGroupStats| {
+            ProfiledFile::new(&file.merged, &folding, MetricAmounts::of(job, &file))
+                .or_lookup(traits_by_file[&file_id(&file.merged)])
+        };
+        let files = FileGroups::by_key(job, is_compared, |first| Record::id_of(&first.name));
         let processes = job.runs().iter().map(|run| run.info.ranks.max(1)).fold(0, u32::saturating_add);
-        Self { files: files.into_iter().map(or_lookup).collect(), processes }
+        Self { files: files.into_iter().map(profiled).collect(), processes }
     }
 
     /// Takes on the other side's name for a file that lies in the working directory on one side only, as happens
@@ -137,7 +126,7 @@ impl ProfiledFile {
 fn traits_by_file(job: &Job) -> HashMap<u64, FileTraits> {
     let mut traits_by_file = HashMap::<u64, FileTraits>::new();
     for record in job.runs().iter().flat_map(Run::records) {
-        let traits = traits_by_file.entry(Record::id_of(record.file_name())).or_default();
+        let traits = traits_by_file.entry(file_id(&record)).or_default();
         let adopted = record.sum([Counter::DUPS, Counter::FDOPENS]);
         traits.opened |=
             record.sum([Counter::OPENS, Counter::CREATES]) > adopted || !record.layer.is_lowest();

@@ -27,8 +27,8 @@ impl Histograms {
             layer: group.layer(),
             sizes: bins(Direction::sizes),
             latencies: bins(Direction::latencies),
-            common_sizes: group.total.accesses().collect(),
-            common_strides: group.total.strides().collect(),
+            common_sizes: group.merged.accesses().collect(),
+            common_strides: group.merged.strides().collect(),
         }
     }
 }

@@ -43,9 +43,9 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     pub fn of(job: &'a Job, thresholds: &Thresholds) -> Self {
-        let file_groups = FileGroups::of(job);
-        let mut files: Vec<&FileGroupStats> = file_groups.groups().iter().collect();
-        files.sort_by_cached_key(|group| Reverse((group.totals().nanos(), group.total.bytes())));
+        let file_groups = FileGroups::by_series(job);
+        let mut files: Vec<&FileGroupStats> = file_groups.groups.iter().collect();
+        files.sort_by_cached_key(|group| Reverse((group.totals().nanos(), group.merged.bytes())));
         let mut layers = by_layer(&files);
         layers.retain(|group| group.sum([Counter::READS, Counter::WRITES]) > 0.0);
         // Without MPI-IO every HDF5 transfer is independent, and rightly so.
@@ -53,8 +53,8 @@ impl<'a> Report<'a> {
         let rest = by_layer(&files.split_off(files.len().min(MOST_FILES)));
         Self {
             job,
-            summary: Summary::of(job, 0),
-            diagnosis: Diagnosis::of(job, &file_groups, thresholds),
+            summary: Summary::of(&file_groups, 0),
+            diagnosis: Diagnosis::of(&file_groups, thresholds),
             has_rest: !rest.is_empty(),
             files: files.into_iter().cloned().chain(rest).collect(),
             histograms: layers.iter().map(|group| Histograms::of(job, group)).collect(),

@@ -9,8 +9,7 @@ use serde::Serialize;
 
 use times::TimeSplit;
 
-use crate::summary::Summary;
-use crate::{Job, seconds, units};
+use crate::{Job, Moved, seconds, units};
 
 /// Below this efficiency, a layer or file has stopped scaling.
 const LEAST_EFFICIENCY: f64 = 0.7;
@@ -143,11 +142,13 @@ impl Scaling {
 
 impl Point {
     fn of(ranks: u32, jobs: &[&Job]) -> Self {
-        let summaries: Vec<_> = jobs.iter().map(|job| Summary::of(job, 0)).collect();
-        let typical = |figure: fn(&Summary) -> f64| median(summaries.iter().map(figure));
-        let run_seconds = typical(|summary| seconds::of(summary.wall_nanos));
-        let io_seconds = typical(|summary| seconds::of(summary.io_nanos));
-        let bytes = typical(|summary| summary.bytes_read as f64 + summary.bytes_written as f64);
+        let typical = |figure: fn(&Job) -> f64| median(jobs.iter().map(|job| figure(job)));
+        let run_seconds = typical(|job| seconds::of(job.wall_nanos()));
+        let io_seconds = typical(|job| seconds::of(job.elapsed_io_nanos()));
+        let bytes = typical(|job| {
+            let moved = Moved::nearest_storage(job.totals());
+            moved.bytes_read as f64 + moved.bytes_written as f64
+        });
         Self {
             ranks,
             runs: jobs.len(),

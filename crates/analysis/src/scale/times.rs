@@ -6,7 +6,7 @@ use iotrace_counters::{Counter, Layer, Totals};
 
 use crate::layers::level;
 use crate::profile::FilePattern;
-use crate::{Folding, Job, seconds, units};
+use crate::{FileGroups, Folding, Job, seconds, units};
 
 /// Estimated seconds of run time.
 #[derive(Default)]
@@ -20,13 +20,13 @@ impl TimeSplit {
     pub(super) fn of(job: &Job) -> Self {
         let folding = Folding::with_temporaries(job.runs());
         let mut files = BTreeMap::<String, Vec<Totals>>::new();
-        for record in job.records() {
-            let mut totals = Totals::of(&record);
-            if !job.measures(record.layer, Counter::F_NESTED_TIME) {
+        for group in FileGroups::by_key(job, |_| true, |first| folding.portable(first)) {
+            let mut totals = group.totals();
+            if !job.measures(group.layer(), Counter::F_NESTED_TIME) {
                 // With no word on nesting, all calls on a file that a higher layer uses are taken to be its.
                 totals.nested_nanos = totals.nanos();
             }
-            let pattern = FilePattern { name: folding.portable(&record), layer: record.layer };
+            let pattern = FilePattern { name: folding.portable(&group.merged), layer: group.layer() };
             totals.add_to(files.entry(pattern.file().to_owned()).or_default());
         }
         let (mut times, concurrency) = (Self::default(), job.concurrency());

@@ -1,19 +1,17 @@
 //! A job in brief: who ran what, the totals of each layer, and the files and datasets that matter most.
 
-mod census;
 mod top_files;
 
 use std::collections::BTreeSet;
 
-use iotrace_counters::{Layer, Text, Totals};
+use iotrace_counters::{Counter, Layer, Text, Totals};
 use iotrace_logfmt::{Traffic, topic};
 use serde::Serialize;
 
-use census::Census;
 pub use top_files::TopFile;
 
 use crate::layers::table_order;
-use crate::{Gap, Job, Moved, Unseen, seconds};
+use crate::{FileGroupStats, FileGroups, Gap, Job, Moved, Unseen, failures, seconds};
 
 /// Reading a little from system folders is what every program does.
 const NOTABLE_EXCLUDED_BYTES: i64 = 1 << 20;
@@ -93,10 +91,11 @@ pub struct LayerSummary {
 
 impl Summary {
     /// Lists up to `top` names, of which datasets get half at most.
-    pub fn of(job: &Job, top: usize) -> Self {
-        let census = Census::of(job);
+    pub fn of(file_groups: &FileGroups, top: usize) -> Self {
+        let FileGroups { job, groups, .. } = file_groups;
+        let [files, datasets] = top_files::weights(file_groups);
         let concurrency = job.concurrency();
-        let (top_files, top_datasets) = top_files::of(job, &census, top);
+        let [top_files, top_datasets] = top_files::of(file_groups, [&files, &datasets], top);
         let Moved { bytes_read, bytes_written, .. } = Moved::nearest_storage(job.totals());
         let sentences = |topic| job.facts(topic).into_iter().map(|fact| fact.value.clone()).collect();
         let (launches, others): (Vec<_>, Vec<_>) = job.runs().iter().partition(|run| run.info.mpi);
@@ -114,20 +113,19 @@ impl Summary {
             io_nanos: job.elapsed_io_nanos(),
             bytes_read,
             bytes_written,
-            layers: job
-                .totals()
-                .iter()
-                .map(|totals| LayerSummary::of(totals, &census, concurrency))
-                .collect(),
-            file_count: census.files.list.len(),
-            data_file_count: census.files.list.iter().filter(|file| file.bytes > 0.0).count(),
+            layers: job.totals().iter().map(|totals| LayerSummary::of(totals, groups, concurrency)).collect(),
+            file_count: files.len(),
+            data_file_count: files.iter().filter(|file| file.bytes > 0.0).count(),
             top_files,
-            dataset_count: census.datasets.list.len(),
+            dataset_count: datasets.len(),
             top_datasets,
             incomplete: job.gaps(),
             degraded: sentences(topic::DEGRADED),
             blind_spots: sentences(topic::BLIND_SPOT),
-            mapped_bytes: census.mapped_bytes,
+            mapped_bytes: groups
+                .iter()
+                .map(|group| group.merged.get(Counter::MAPPED_BYTES))
+                .fold(0, i64::saturating_add),
             unseen: job.unseen(),
             excluded,
             dropped_events: job.dropped_events(),
@@ -169,18 +167,21 @@ impl Summary {
 }
 
 impl LayerSummary {
-    fn of(totals: &Totals, census: &Census, concurrency: f64) -> Self {
+    fn of(totals: &Totals, groups: &[FileGroupStats], concurrency: f64) -> Self {
+        let groups = || groups.iter().filter(|group| group.layer() == totals.layer);
         let bytes = totals.bytes_read.saturating_add(totals.bytes_written);
         let elapsed = seconds::of(totals.nanos()) / concurrency;
         Self {
             layer: totals.layer,
-            names: census.names_in(totals.layer),
+            names: groups().map(|group| group.files as usize).sum(),
             reads: totals.reads,
             writes: totals.writes,
             bytes_read: totals.bytes_read,
             bytes_written: totals.bytes_written,
             meta_calls: totals.meta_calls,
-            failed_calls: census.failed_calls[totals.layer as usize],
+            failed_calls: groups()
+                .map(|group| group.merged.sum(failures::counters()))
+                .fold(0, i64::saturating_add),
             nanos: totals.nanos(),
             read_nanos: totals.read_nanos,
             write_nanos: totals.write_nanos,

@@ -1,14 +1,14 @@
-//! The second pass: names and exact figures of the few files and datasets that lead the census.
+//! The few files and datasets that took the most time or moved the most data, with their names and exact figures.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
-use iotrace_counters::{Counter, Direction, Record, Text, Totals};
+use iotrace_counters::{Counter, Direction, Record, Text};
 use serde::Serialize;
 
-use super::census::{Census, Weight, file_key};
+use crate::files::{FileEntry, file_id};
 use crate::layers::has_datasets;
-use crate::{Job, Moved, io_nanos, seconds};
+use crate::{FileGroupStats, FileGroups, Job, Moved, io_nanos, seconds};
 
 /// A file or dataset. Calls and bytes are those of the lowest layers that moved its data.
 #[derive(Debug, Serialize)]
@@ -27,51 +27,70 @@ pub struct TopFile {
     pub collective_share: Option<f64>,
 }
 
-#[derive(Default)]
-struct TopFileSums {
-    name: Text,
-    totals: Vec<Totals>,
-    collective_bytes: Option<i64>,
+/// What a file or dataset is ranked by, over all its layers.
+pub(super) struct Weight {
+    id: u64,
+    nanos: f32,
+    pub(super) bytes: f32,
 }
 
-/// The files and the datasets, each with the most time first.
-pub(super) fn of(job: &Job, census: &Census, top: usize) -> (Vec<TopFile>, Vec<TopFile>) {
-    let mut datasets = choose(&census.datasets.list, top / 2);
-    let mut files = choose(&census.files.list, top - datasets.len());
-    let chosen: BTreeSet<u64> = files.keys().chain(datasets.keys()).copied().collect();
-    let wanted = |record: &Record| {
-        chosen.contains(&file_key(record)) || has_datasets(record.layer) && chosen.contains(&record.id)
-    };
-    for run in job.runs() {
-        for record in job.records_where(run, wanted) {
-            if let Some(file) = files.get_mut(&file_key(&record)) {
-                file.add(record.file_name(), &record);
+/// A weight for each file, its datasets included, and one for each dataset.
+pub(super) fn weights(all: &FileGroups) -> [Vec<Weight>; 2] {
+    let weight = |id, entry: &FileEntry| Weight { id, nanos: entry.nanos, bytes: entry.bytes };
+    let is_dataset = |entry: &&FileEntry| has_datasets(all.groups[entry.group as usize].layer());
+    let files = all.entries.iter().map(|entry| weight(entry.file_id, entry));
+    let datasets = all.entries.iter().filter(is_dataset).map(|entry| weight(entry.record_id, entry));
+    [files.collect(), datasets.collect()].map(|mut weights: Vec<Weight>| {
+        weights.sort_unstable_by_key(|weight| weight.id);
+        weights.dedup_by(|later, kept| {
+            let same = later.id == kept.id;
+            if same {
+                kept.nanos += later.nanos;
+                kept.bytes += later.bytes;
             }
-            if let Some(dataset) = datasets.get_mut(&record.id).filter(|_| has_datasets(record.layer)) {
-                dataset.add(&record.name, &record);
-                if run.info.mpi && run.measured(&record, Counter::COLL_BYTES_WRITTEN).is_some() {
-                    let bytes = record.sum(Direction::BOTH.map(Direction::collective_bytes));
-                    dataset.collective_bytes =
-                        Some(bytes.saturating_add(dataset.collective_bytes.unwrap_or(0)));
-                }
-            }
-        }
+            same
+        });
+        weights
+    })
+}
+
+/// The top files and the top datasets, each with the most time first. Their records are aggregated anew, since `all`
+/// has exact figures only for whole series.
+pub(super) fn of(all: &FileGroups, [files, datasets]: [&[Weight]; 2], top: usize) -> [Vec<TopFile>; 2] {
+    if top == 0 {
+        return Default::default();
     }
-    let ranked = |sums: BTreeMap<u64, TopFileSums>| {
-        let mut top_files: Vec<_> = sums.into_values().map(|sums| sums.finish(job)).collect();
-        top_files.sort_by(|a, b| (Reverse(a.nanos), &a.name).cmp(&(Reverse(b.nanos), &b.name)));
-        top_files
-    };
-    (ranked(files), ranked(datasets))
+    let datasets = choose(datasets, top / 2);
+    let files = choose(files, top - datasets.len());
+    let of_datasets = all.entries.iter().filter(|entry| datasets.contains(&entry.record_id));
+    let wanted: BTreeSet<_> = of_datasets.map(|entry| entry.file_id).chain(files.iter().copied()).collect();
+    let is_top_dataset = |record: &Record| has_datasets(record.layer) && datasets.contains(&record.id);
+    let groups = FileGroups::by_key(
+        all.job,
+        |record| wanted.contains(&file_id(record)),
+        |first| (file_id(first), is_top_dataset(first).then_some(first.id)),
+    );
+
+    let mut by_file = BTreeMap::<_, Vec<_>>::new();
+    for group in groups.iter().filter(|group| files.contains(&file_id(&group.merged))) {
+        by_file.entry(group.merged.file_name()).or_default().push(group);
+    }
+    let top_files = by_file.iter().map(|(name, groups)| TopFile::of(all.job, name, groups));
+    let top_datasets = groups.iter().filter(|group| is_top_dataset(&group.merged));
+    let top_datasets = top_datasets.map(|group| TopFile::of_dataset(all.job, group));
+    [top_files.collect(), top_datasets.collect()].map(|mut list: Vec<TopFile>| {
+        list.sort_by(|a, b| (Reverse(a.nanos), &a.name).cmp(&(Reverse(b.nanos), &b.name)));
+        list
+    })
 }
 
-/// Half of the places go by bytes, so that a large file is named even where small ones took longer.
-fn choose(weights: &[Weight], top: usize) -> BTreeMap<u64, TopFileSums> {
+/// Half of the ids are chosen by bytes, so that a large file is named even where small ones took longer.
+fn choose(weights: &[Weight], top: usize) -> BTreeSet<u64> {
     let by_bytes = greatest(weights, top / 2, |weight| weight.bytes).filter(|weight| weight.bytes > 0.0);
-    let mut chosen = BTreeMap::new();
+    let mut chosen = BTreeSet::new();
     for weight in by_bytes.chain(greatest(weights, top, |weight| weight.nanos)) {
         if chosen.len() < top {
-            chosen.insert(weight.key, TopFileSums::default());
+            chosen.insert(weight.id);
         }
     }
     chosen
@@ -91,29 +110,29 @@ fn greatest(weights: &[Weight], count: usize, by: fn(&Weight) -> f32) -> impl It
     kept.into_sorted_vec().into_iter().map(|Reverse((_, index))| &weights[index])
 }
 
-impl TopFileSums {
-    fn add(&mut self, name: &[u8], record: &Record) {
-        if self.totals.is_empty() {
-            self.name = name.into();
-        }
-        Totals::of(record).add_to(&mut self.totals);
-    }
-
-    fn finish(self, job: &Job) -> TopFile {
-        let Moved { reads, writes, bytes_read, bytes_written } = Moved::nearest_storage(&self.totals);
-        let bytes = bytes_read.saturating_add(bytes_written);
-        TopFile {
-            layers: self.totals.iter().map(|totals| totals.layer.module()).collect(),
+impl TopFile {
+    fn of(job: &Job, name: &[u8], groups: &[&FileGroupStats]) -> Self {
+        let mut totals = Vec::new();
+        groups.iter().for_each(|group| group.totals().add_to(&mut totals));
+        let Moved { reads, writes, bytes_read, bytes_written } = Moved::nearest_storage(&totals);
+        Self {
+            name: name.into(),
+            layers: totals.iter().map(|totals| totals.layer.module()).collect(),
             reads,
             writes,
             bytes_read,
             bytes_written,
-            nanos: io_nanos(job, &self.totals),
-            collective_share: self
-                .collective_bytes
-                .filter(|_| bytes > 0)
-                .map(|part| part as f64 / bytes as f64),
-            name: self.name,
+            nanos: io_nanos(job, &totals),
+            collective_share: None,
         }
+    }
+
+    fn of_dataset(job: &Job, group: &FileGroupStats) -> Self {
+        let dataset = Self::of(job, &group.merged.name, &[group]);
+        let bytes = dataset.bytes_read.saturating_add(dataset.bytes_written);
+        let is_known = group.runs(job).any(|run| run.info.mpi)
+            && group.measured(job, Counter::COLL_BYTES_WRITTEN).is_some();
+        let share = (is_known && bytes > 0).then(|| group.both(Direction::collective_bytes) / bytes as f64);
+        Self { collective_share: share, ..dataset }
     }
 }

@@ -39,12 +39,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let report = |job| Report::of(job, &thresholds);
     match &jobs[..] {
         [job] => {
-            let page = progress::passes("adding up", &jobs, 2, || page(&report(job)));
+            let page = progress::passes("adding up", &jobs, 1, || page(&report(job)));
             output::write_page(&args.output, page)?;
         }
         [old, new] => {
             let compare = || comparison(&report(old), &report(new), &Diff::of(old, new));
-            output::write_page(&args.output, progress::passes("comparing", &jobs, 3, compare))?;
+            output::write_page(&args.output, progress::passes("comparing", &jobs, 2, compare))?;
         }
         _ => bail!("these are {} jobs; name the logs of one, or of two to compare them", jobs.len()),
     }

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use iotrace_analysis::Job;
-use iotrace_analysis::diagnosis::{Diagnosis, Thresholds, diagnose};
+use iotrace_analysis::diagnosis::{Diagnosis, Thresholds};
 use iotrace_analysis::summary::Summary;
+use iotrace_analysis::{FileGroups, Job};
 use serde::Serialize;
 
 use crate::input::{Filters, Logs};
@@ -57,16 +57,8 @@ impl Screen {
     }
 
     fn of(job: &Job, top: usize) -> Self {
-        // Each goes through all records, so they run side by side.
-        std::thread::scope(|scope| {
-            let find = || diagnose(job, &Thresholds::default());
-            let helper = std::thread::Builder::new().spawn_scoped(scope, find);
-            let summary = Summary::of(job, top);
-            Self {
-                summary,
-                diagnosis: helper.ok().and_then(|helper| helper.join().ok()).unwrap_or_else(find),
-            }
-        })
+        let files = FileGroups::by_series(job);
+        Self { summary: Summary::of(&files, top), diagnosis: Diagnosis::of(&files, &Thresholds::default()) }
     }
 
     pub(super) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -84,7 +76,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         None if !args.format.json => Screen::brief(job),
         top => Screen::of(job, top.unwrap_or(DEFAULT_TOP)),
     };
-    let screens: Vec<_> = progress::passes("adding up", &jobs, 2, || jobs.iter().map(screen).collect());
+    let screens: Vec<_> = progress::passes("adding up", &jobs, 1, || jobs.iter().map(screen).collect());
     if args.format.json {
         output::json_each(&screens)?;
     } else {

@@ -85,7 +85,7 @@ fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
 
 /// The extents of the most frequent regular selections, slowest dimension first, and their counts.
 fn selections(group: &FileGroupStats) -> impl Iterator<Item = (Vec<f64>, f64)> {
-    let selections = group.total.accesses().map(|access| {
+    let selections = group.merged.accesses().map(|access| {
         let lengths = access.shape[..DIMENSIONS].iter().rev().filter(|&&length| length > 0);
         (lengths.map(|&length| length as f64).collect::<Vec<_>>(), access.count as f64)
     });

@@ -84,7 +84,7 @@ fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
     }
     let all = CallsAndBytes::of(group);
     let (dropped, nanos) = dropped(context, group)?;
-    let bits = group.total.get(Counter::COLL_DROPPED_CAUSES);
+    let bits = group.merged.get(Counter::COLL_DROPPED_CAUSES);
     let (reasons, fixes): (Vec<_>, Vec<_>) =
         CAUSES.iter().filter(|cause| bits & cause.0 != 0).map(|&(_, reason, fix)| (reason, fix)).unzip();
     let (headline, advice) = match reasons.join(" and because ") {

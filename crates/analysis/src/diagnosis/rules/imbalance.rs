@@ -86,7 +86,7 @@ fn outstanding<'a>(context: &RuleContext, loads: &'a [Load]) -> Option<&'a Load>
 }
 
 fn is_mostly_collective(context: &RuleContext) -> bool {
-    let groups = || context.file_groups.groups().iter().filter(|group| group.layer() == Layer::MpiIo);
+    let groups = || context.file_groups.groups.iter().filter(|group| group.layer() == Layer::MpiIo);
     let collective: f64 = groups().map(|group| collective_bytes(context, group)).sum();
     collective >= groups().map(|group| group.both(Direction::bytes)).sum::<f64>() / 2.0
 }

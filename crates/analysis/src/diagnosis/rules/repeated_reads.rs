@@ -79,7 +79,7 @@ fn all_ranks(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
 /// The time that went to the bytes of `read` beyond those `needed`, if they are worth a word.
 fn repeated_nanos(context: &RuleContext, group: &FileGroupStats, read: f64, needed: f64) -> Option<f64> {
     // A pipe has no offsets, and condensed files share theirs.
-    let has_offsets = group.get(Counter::MAX_BYTE_READ) > 0.0 && group.total.kind == Kind::File;
+    let has_offsets = group.get(Counter::MAX_BYTE_READ) > 0.0 && group.merged.kind == Kind::File;
     let is_much = read - needed >= context.limit(LEAST_BYTES)
         || group.get(Counter::READS) >= context.limit(LEAST_CALLS);
     let share = (read - needed) / group.get(Counter::BYTES_READ);

@@ -106,7 +106,7 @@ fn finish_task(plan: &Plan, _: ExitStatus, quiet: bool) -> anyhow::Result<()> {
 }
 
 fn show(job: &Job, path: &Path) {
-    let screen = progress::passes("adding up", slice::from_ref(job), 2, || Screen::brief(job));
+    let screen = progress::passes("adding up", slice::from_ref(job), 1, || Screen::brief(job));
     output::print_aside(|out| writeln!(out).and_then(|()| screen.write(out)).and_then(|()| writeln!(out)));
     let here = std::env::current_dir().unwrap_or_default();
     output::note(format_args!("the log is {}", shown(path.strip_prefix(here).unwrap_or(path))));
