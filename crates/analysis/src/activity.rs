@@ -29,15 +29,15 @@ struct Counts {
 
 #[derive(Debug, Default, Serialize)]
 pub struct Activity {
-    pub processes: Vec<Row>,
+    pub processes: Vec<ActivityRow>,
     /// A file that several processes of a job use is one row.
-    pub files: Vec<Row>,
+    pub files: Vec<ActivityRow>,
     /// Longest first.
     pub blocked: Vec<Blocked>,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Row {
+pub struct ActivityRow {
     pub job_id: Text,
     /// Only in a process's row.
     pub pid: Option<u32>,
@@ -134,9 +134,9 @@ impl Activity {
             let elapsed = seconds::of(
                 sample.time.saturating_sub(earlier.map_or(sample.start, |earlier| earlier.time)).max(1),
             );
-            let row = |name: Text| Row { job_id: run.job_id.clone(), name, ..Row::default() };
+            let row = |name: Text| ActivityRow { job_id: run.job_id.clone(), name, ..ActivityRow::default() };
             let program = units::program(&run.command).unwrap_or_default();
-            let mut process = Row { pid: Some(*pid), rank: sample.rank(), ..row(program) };
+            let mut process = ActivityRow { pid: Some(*pid), rank: sample.rank(), ..row(program) };
             for (name, &counts) in &sample.files {
                 let old = earlier.and_then(|earlier| earlier.files.get(name)).copied().unwrap_or_default();
                 process.add(old, counts, elapsed);
@@ -160,7 +160,7 @@ impl Activity {
     }
 }
 
-impl Row {
+impl ActivityRow {
     fn add(&mut self, before: Counts, now: Counts, seconds: f64) {
         let rate = |before: i64, now: i64| now.saturating_sub(before).max(0) as f64 / seconds;
         self.read_bytes_per_second += rate(before.read, now.read);
@@ -195,9 +195,9 @@ impl Blocked {
 
 impl Order {
     /// The greatest first; ties go by total bytes, then by name.
-    fn compare(self, a: &Row, b: &Row) -> Ordering {
-        let total = |row: &Row| row.bytes_read as f64 + row.bytes_written as f64;
-        let key = |row: &Row| match self {
+    fn compare(self, a: &ActivityRow, b: &ActivityRow) -> Ordering {
+        let total = |row: &ActivityRow| row.bytes_read as f64 + row.bytes_written as f64;
+        let key = |row: &ActivityRow| match self {
             Self::Rate => (row.read_bytes_per_second + row.written_bytes_per_second, total(row)),
             Self::Read => (row.read_bytes_per_second, row.bytes_read as f64),
             Self::Write => (row.written_bytes_per_second, row.bytes_written as f64),

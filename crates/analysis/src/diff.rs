@@ -34,7 +34,7 @@ pub struct Side {
     pub incomplete: Vec<Gap>,
 }
 
-/// One place in both runs.
+/// One pattern in both runs.
 #[derive(Debug, Serialize)]
 pub struct Pair {
     #[serde(flatten)]
@@ -43,12 +43,12 @@ pub struct Pair {
     pub in_new: bool,
     pub differs: bool,
     /// The metrics that say something in either run.
-    pub rows: Vec<Row>,
+    pub rows: Vec<MetricChange>,
 }
 
 /// A value is `None` where it was not measured, or is a ratio of nothing.
 #[derive(Debug, Serialize)]
-pub struct Row {
+pub struct MetricChange {
     pub metric: Metric,
     #[serde(serialize_with = "whole_if_possible")]
     pub old: Option<f64>,
@@ -136,12 +136,12 @@ impl Pair {
             };
             let is_dull =
                 |value: Option<f64>| value.is_none_or(|value| value == 0.0 || value == metric.neutral());
-            (!is_dull(old) || !is_dull(new)).then_some(Row { metric, old, new, movement })
+            (!is_dull(old) || !is_dull(new)).then_some(MetricChange { metric, old, new, movement })
         };
         let shown =
             |metric: &Metric| metric.is_recorded() || matches!(metric, Metric::FailedCalls | Metric::IoTime);
         let rows: Vec<_> = Metric::of(pattern.layer).filter(shown).filter_map(row).collect();
-        let differs = rows.iter().any(Row::differs);
+        let differs = rows.iter().any(MetricChange::differs);
         Self {
             pattern: pattern.clone(),
             in_old: all_amounts[0].is_some(),
@@ -156,7 +156,7 @@ impl Pair {
     }
 }
 
-impl Row {
+impl MetricChange {
     pub fn differs(&self) -> bool {
         !matches!(self.movement, Movement::Same | Movement::Unjudged)
     }

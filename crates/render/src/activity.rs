@@ -1,6 +1,6 @@
 //! Running jobs as three tables.
 
-use iotrace_analysis::activity::{Activity, Blocked, Row};
+use iotrace_analysis::activity::{Activity, ActivityRow, Blocked};
 
 use crate::table::Table;
 use crate::units::{self, bytes, count, duration, known, rate};
@@ -21,7 +21,7 @@ pub struct Window<'a> {
 /// The blocked calls, if any, the processes and the files. Together, with an empty line after each, they fit.
 pub fn tables(activity: &Activity, window: Window) -> Vec<Table> {
     let wanted = |fields: [String; 3]| fields.iter().any(|field| field.contains(window.filter));
-    let row = |row: &&Row| wanted([row.job_id.to_string(), known(row.pid), row.name.to_string()]);
+    let row = |row: &&ActivityRow| wanted([row.job_id.to_string(), known(row.pid), row.name.to_string()]);
     let call =
         |call: &&Blocked| wanted([call.job_id.to_string(), call.pid.to_string(), known(call.file.as_ref())]);
     let name_width = window.width.saturating_sub(FIGURES_WIDTH).max(MIN_NAME_WIDTH);
@@ -62,7 +62,7 @@ fn blocked_table(calls: &[&Blocked], name_width: usize) -> Table {
 
 const FIGURES: [&str; 5] = [">Read/s", ">Write/s", ">Calls/s", ">Read", ">Written"];
 
-fn figures(row: &Row) -> [String; 5] {
+fn figures(row: &ActivityRow) -> [String; 5] {
     let (read, written) = (rate(row.read_bytes_per_second), rate(row.written_bytes_per_second));
     [
         read,
@@ -73,7 +73,7 @@ fn figures(row: &Row) -> [String; 5] {
     ]
 }
 
-fn process_table(rows: &[&Row]) -> Table {
+fn process_table(rows: &[&ActivityRow]) -> Table {
     let mut table = Table::new(FIGURES.into_iter().chain([">Pid", ">Rank", "Program", "Job"]));
     for row in rows {
         table.row(figures(row).into_iter().chain([
@@ -86,7 +86,7 @@ fn process_table(rows: &[&Row]) -> Table {
     table
 }
 
-fn file_table(rows: &[&Row], name_width: usize) -> Table {
+fn file_table(rows: &[&ActivityRow], name_width: usize) -> Table {
     let mut table = Table::new(FIGURES.into_iter().chain(["File"]));
     for row in rows {
         table.row(figures(row).into_iter().chain([units::shorten(&row.name.to_string(), name_width)]));

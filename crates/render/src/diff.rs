@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anstyle::Style;
-use iotrace_analysis::diff::{Diff, Movement, Pair, Row, Side};
+use iotrace_analysis::diff::{Diff, MetricChange, Movement, Pair, Side};
 
 use crate::metric::{amount, movement};
 use crate::style::{BAD, FAINT, GOOD, paint};
@@ -46,7 +46,7 @@ pub fn text(diff: &Diff, all: bool, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// What, old, new and change.
-pub(crate) fn cells(row: &Row) -> [String; 4] {
+pub(crate) fn cells(row: &MetricChange) -> [String; 4] {
     let value = |value: Option<f64>| units::known(value.map(|value| amount(row.metric, value)));
     let how = row.old.zip(row.new).map(|(old, new)| movement(row.metric, old, new)).unwrap_or_default();
     let verdict = match row.movement {
@@ -78,7 +78,7 @@ fn describe(label: &str, side: &Side, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// Only the first row carries `labels`.
-fn add_rows<'a>(table: &mut Table, labels: &[&str], rows: impl Iterator<Item = &'a Row>) {
+fn add_rows<'a>(table: &mut Table, labels: &[&str], rows: impl Iterator<Item = &'a MetricChange>) {
     for (index, row) in rows.enumerate() {
         let style = match row.movement {
             Movement::Worse => BAD,

@@ -26,8 +26,8 @@ pub fn text(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     if !summary.layers.is_empty() {
         write!(out, "\n{}", layers(summary))?;
     }
-    write_leaders(summary, "File", &summary.top_files, summary.file_count, out)?;
-    write_leaders(summary, "Dataset", &summary.top_datasets, summary.dataset_count, out)?;
+    write_top_files(summary, "File", &summary.top_files, summary.file_count, out)?;
+    write_top_files(summary, "Dataset", &summary.top_datasets, summary.dataset_count, out)?;
     let caveats = caveat_lines(summary);
     if !caveats.is_empty() {
         writeln!(out, "\n{}", caveats.join("\n"))?;
@@ -91,7 +91,7 @@ fn layers(summary: &Summary) -> Table {
     table
 }
 
-fn write_leaders(
+fn write_top_files(
     summary: &Summary,
     kind: &str,
     top_files: &[TopFile],

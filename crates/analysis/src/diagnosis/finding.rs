@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use super::symptom::{Subject, Symptom};
+use super::symptom::{AffectedFiles, Symptom};
 use super::threshold::Amount::Share;
 use super::{Rule, RuleContext, Threshold};
 
@@ -43,7 +43,7 @@ impl Serialize for Severity {
 
 /// A symptom that a finding absorbed.
 #[derive(Clone, Debug, Serialize)]
-pub struct Mention {
+pub struct AbsorbedSymptom {
     pub code: &'static str,
     pub headline: String,
 }
@@ -68,7 +68,7 @@ pub struct Finding {
     pub headline: String,
     pub evidence: String,
     pub advice: String,
-    pub explains: Vec<Mention>,
+    pub explains: Vec<AbsorbedSymptom>,
     /// The costliest of the other files and series where the same holds, and how many those are in all.
     pub others: Vec<String>,
     pub other_count: usize,
@@ -94,10 +94,10 @@ fn finding(context: &RuleContext, rule: &Rule, same_fix: &[&Symptom]) -> Option<
         _ if share >= context.limit(MEDIUM_SHARE) => Some(Severity::Medium),
         _ => (nanos >= context.limit(NEGLIGIBLE_SHARE) * context.io_nanos).then_some(Severity::Low),
     };
-    let mut explains = Vec::<Mention>::new();
+    let mut explains = Vec::<AbsorbedSymptom>::new();
     for (code, headline) in same_fix.iter().flat_map(|symptom| &symptom.explains) {
         if explains.iter().all(|known| known.code != *code) {
-            explains.push(Mention { code, headline: headline.clone() });
+            explains.push(AbsorbedSymptom { code, headline: headline.clone() });
         }
     }
     let others = others.iter().filter_map(|symptom| symptom.subject.as_ref());
@@ -118,7 +118,7 @@ fn finding(context: &RuleContext, rule: &Rule, same_fix: &[&Symptom]) -> Option<
     })
 }
 
-fn full_path(context: &RuleContext, subject: &Subject) -> String {
+fn full_path(context: &RuleContext, subject: &AffectedFiles) -> String {
     let directory = context.job.runs()[0].info.directory.to_string();
     if directory.is_empty() || subject.name.starts_with(['/', '<']) {
         return subject.name.clone();

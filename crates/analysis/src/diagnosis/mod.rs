@@ -18,7 +18,7 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-pub use finding::{Finding, Mention, Severity};
+pub use finding::{AbsorbedSymptom, Finding, Severity};
 pub use rule::Rule;
 pub use rules::RULES;
 pub use threshold::{Threshold, ThresholdError, Thresholds};

@@ -1,4 +1,4 @@
-//! What one rule saw in one place.
+//! What one rule saw in one group of files, or in the whole job.
 
 use iotrace_counters::{Direction, Layer};
 
@@ -6,7 +6,7 @@ use super::Severity;
 use crate::FileGroupStats;
 
 #[derive(Debug)]
-pub(super) struct Subject {
+pub(super) struct AffectedFiles {
     pub(super) name: String,
     pub(super) files: i64,
     pub(super) layer: Layer,
@@ -16,7 +16,7 @@ pub(super) struct Subject {
 
 #[derive(Debug)]
 pub(super) struct Symptom {
-    pub(super) subject: Option<Subject>,
+    pub(super) subject: Option<AffectedFiles>,
     /// The run time at stake.
     pub(super) nanos: f64,
     /// The cause, in a clause.
@@ -48,7 +48,7 @@ impl Symptom {
     }
 
     pub(super) fn about<'a>(self, group: impl Into<Option<&'a FileGroupStats>>) -> Self {
-        let subject = group.into().map(|group| Subject {
+        let subject = group.into().map(|group| AffectedFiles {
             name: group.name().to_owned(),
             files: group.files,
             layer: group.layer(),

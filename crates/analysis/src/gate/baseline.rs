@@ -25,12 +25,12 @@ pub(super) struct RunConditions {
     pub(super) exit_status: i32,
 }
 
-/// The values of one place.
+/// The values of one pattern.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Expected {
     /// A recorded metric that is not here has its neutral value.
     pub(super) values: BTreeMap<Metric, Stated>,
-    /// Whether a run may lack the place.
+    /// Whether a run may lack the pattern.
     pub(super) optional: bool,
     pub(super) tolerance: Option<Tolerance>,
 }
@@ -79,7 +79,7 @@ impl Range {
 }
 
 impl Expected {
-    /// From what each run did in a place; `None` for a run that lacks it.
+    /// From what each run did in a pattern; `None` for a run that lacks it.
     pub(crate) fn learn(layer: Layer, runs: &[Option<&MetricAmounts>]) -> Self {
         let absent = MetricAmounts::default();
         let all_amounts = || runs.iter().map(|amounts| amounts.unwrap_or(&absent));

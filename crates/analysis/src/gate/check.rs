@@ -25,7 +25,7 @@ impl Baseline {
         check.conclude()
     }
 
-    /// The baseline's places, without those that are ignored or that the job's selection hides.
+    /// The baseline's patterns, without those that are ignored or that the job's selection hides.
     fn patterns_in_view(&self, job: &Job, profile: &Profile) -> BTreeMap<&FilePattern, &Expected> {
         let (mut selected, mut kept) = (BTreeSet::new(), BTreeSet::new());
         for file in &profile.files {

@@ -1,4 +1,4 @@
-//! Compares a run with a baseline place by place, and then layer by layer.
+//! Compares a run with a baseline pattern by pattern, and then layer by layer.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use super::limits::{Deviation, factor};
 use super::{Basis, Change, Check, Doubt, Limits, Trend};
 use crate::profile::{FilePattern, Metric, MetricAmounts};
 
-/// A layer may gain as much as this many of its places may each.
+/// A layer may gain as much as this many of its patterns may each.
 const PATTERNS_OF_SLACK: f64 = 8.0;
 
 pub(super) struct Comparison<'a> {
@@ -23,7 +23,7 @@ struct Total {
     after: f64,
     allowance: f64,
     slack: f64,
-    /// Whether one of its places is reported already.
+    /// Whether one of its patterns is reported already.
     explained: bool,
 }
 
@@ -32,7 +32,7 @@ impl<'a> Comparison<'a> {
         Self { check, totals: BTreeMap::new() }
     }
 
-    /// `known` says whether the baseline has the place, and `amounts` is `None` if the run lacks it.
+    /// `known` says whether the baseline has the pattern, and `amounts` is `None` if the run lacks it.
     pub(super) fn add(&mut self, limits: &Limits, known: bool, amounts: Option<&MetricAmounts>) {
         let (pattern, absent) = (limits.pattern, MetricAmounts::default());
         let has_vanished = match amounts {
@@ -115,7 +115,7 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// Whether the place is a small file elsewhere that is only read, such as settings that not every user has.
+/// Whether the pattern is a small file elsewhere that is only read, such as settings that not every user has.
 fn is_incidental(limits: &Limits) -> bool {
     let high = |metric| limits.expected.range(metric).map_or(f64::INFINITY, |range| range.high);
     let is_small = high(Metric::BytesRead) <= limits.slack(Metric::BytesRead) * limits.processes;

@@ -38,7 +38,7 @@ pub(crate) struct Deviation {
     pub(super) weight: f64,
 }
 
-/// Holds one place's values against its baseline.
+/// Holds one pattern's values against its baseline.
 pub(crate) struct Limits<'a> {
     pub(super) pattern: &'a FilePattern,
     pub(super) expected: &'a Expected,
@@ -109,7 +109,7 @@ impl<'a> Limits<'a> {
         Some(if is_relative { share.max(self.slack(metric)) } else { share })
     }
 
-    /// The allowance without the slack for small numbers, which would add up over many places.
+    /// The allowance without the slack for small numbers, which would add up over many patterns.
     pub(super) fn own_allowance(&self, metric: Metric, range: Range) -> Option<f64> {
         match self.tolerance(metric) {
             Tolerance::Any => None,

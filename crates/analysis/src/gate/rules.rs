@@ -65,7 +65,7 @@ impl Rules {
         self.ignores.iter().any(|scope| scope.has_file(file))
     }
 
-    /// The tolerance rules for a place, in which the run has `files`, last first.
+    /// The tolerance rules for a pattern, in which the run has `files`, last first.
     pub(super) fn tolerances_of(&self, pattern: &FilePattern, files: &[&ProfiledFile]) -> Vec<&Tolerances> {
         let applies = |rule: &&Tolerances| {
             rule.scope.has_pattern(pattern)

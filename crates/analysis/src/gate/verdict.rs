@@ -60,7 +60,7 @@ pub struct Change {
 #[serde(tag = "basis", rename_all = "snake_case")]
 pub enum Basis {
     Baseline,
-    /// The baseline lacks the place, so it expects nothing there.
+    /// The baseline lacks the pattern, so it expects nothing there.
     New,
     Budget {
         line: usize,

@@ -54,7 +54,7 @@ struct FileSums {
 struct ModuleSums {
     total: Option<Record>,
     files: HashMap<u64, FileSums>,
-    /// Metadata and data time, by the run's place and the rank.
+    /// Metadata and data time, by the run's index and the rank.
     ranks: BTreeMap<(usize, u32), (i64, i64)>,
     shared_nanos: i64,
 }

@@ -13,7 +13,7 @@ use crate::layers::has_datasets;
 const LOOKUPS: &str = "<lookups>";
 const TOTAL: &str = "<total>";
 
-/// A group of files or datasets in one layer. Places sort by name, and then from the highest layer down.
+/// A group of files or datasets in one layer. Patterns sort by name, and then from the highest layer down.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FilePattern {
     /// A pattern that holds on any machine, or a word in angle brackets.
@@ -93,7 +93,7 @@ impl PartialOrd for FilePattern {
 
 impl Serialize for FilePattern {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let mut pattern = out.serialize_struct("Place", 2)?;
+        let mut pattern = out.serialize_struct("FilePattern", 2)?;
         pattern.serialize_field("name", &self.name)?;
         pattern.serialize_field("layer", self.layer.module())?;
         pattern.end()

@@ -36,8 +36,8 @@ pub struct Scaling {
     /// By rising ranks. The first is what efficiencies compare with.
     pub points: Vec<Point>,
     /// Those that lose the most time first.
-    pub layers: Vec<Part>,
-    pub files: Vec<Part>,
+    pub layers: Vec<PartScaling>,
+    pub files: Vec<PartScaling>,
     /// Reasons to distrust the comparison, each a clause.
     pub caveats: Vec<String>,
 }
@@ -59,7 +59,7 @@ pub struct Point {
 
 /// A layer, or a group of files.
 #[derive(Debug, Serialize)]
-pub struct Part {
+pub struct PartScaling {
     pub name: String,
     /// One for each point.
     pub seconds: Vec<f64>,
@@ -169,20 +169,20 @@ fn parts(
     pick: fn(&TimeSplit) -> &BTreeMap<String, f64>,
     points: &[Point],
     mode: Mode,
-) -> Vec<Part> {
+) -> Vec<PartScaling> {
     let names: BTreeSet<_> = times.iter().flatten().flat_map(|times| pick(times).keys()).collect();
     let part = |name: &String| {
         let at_point = |runs: &Vec<TimeSplit>| {
             median(runs.iter().map(|run| pick(run).get(name).copied().unwrap_or(0.0)))
         };
-        Part::of(name, times.iter().map(at_point).collect(), points, mode)
+        PartScaling::of(name, times.iter().map(at_point).collect(), points, mode)
     };
     let mut parts: Vec<_> = names.into_iter().map(part).collect();
     parts.sort_by(|one, other| other.lost_seconds.total_cmp(&one.lost_seconds));
     parts
 }
 
-impl Part {
+impl PartScaling {
     fn of(name: &str, seconds: Vec<f64>, points: &[Point], mode: Mode) -> Self {
         let series: Vec<_> = points.iter().map(|point| point.ranks).zip(seconds.iter().copied()).collect();
         let (base, last) = (series[0], series[series.len() - 1]);

@@ -69,7 +69,7 @@ impl Screen {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     if let Some(unit) = args.by {
-        return show_shares(&args.logs.one_job(&args.filters)?, unit, &args.format);
+        return show_workers(&args.logs.one_job(&args.filters)?, unit, &args.format);
     }
     let jobs = args.logs.jobs(&args.filters)?;
     let screen = |job| match args.top {
@@ -90,22 +90,22 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn show_shares(job: &Job, unit: Unit, format: &Format) -> anyhow::Result<ExitCode> {
+fn show_workers(job: &Job, unit: Unit, format: &Format) -> anyhow::Result<ExitCode> {
     anyhow::ensure!(
         !job.selection().is_by_path(),
         "--by can't be narrowed by --path: its totals cover all files"
     );
-    let shares = match unit {
+    let workers = match unit {
         Unit::Host => job.by_host(),
         Unit::Rank => job.by_rank(),
         Unit::Thread => job.by_thread(),
     };
     if format.json {
-        output::json(&shares.iter().map(iotrace_render::workers::json).collect::<Vec<_>>())?;
-    } else if !shares.is_empty() {
-        output::print(|out| write!(out, "{}", iotrace_render::workers::table(&shares)))?;
+        output::json(&workers.iter().map(iotrace_render::workers::json).collect::<Vec<_>>())?;
+    } else if !workers.is_empty() {
+        output::print(|out| write!(out, "{}", iotrace_render::workers::table(&workers)))?;
     }
-    if shares.is_empty() {
+    if workers.is_empty() {
         output::note("the log has no such totals for what was selected; Darshan's logs have none by thread");
     }
     Ok(ExitCode::SUCCESS)

@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::figure::Key;
+use super::figure::LegendEntry;
 use super::{Colour, Figure, Html};
 
 #[derive(Debug)]
@@ -31,7 +31,7 @@ impl Bars {
     }
 
     pub(crate) fn figure(self, title: &str) -> Figure {
-        let legend = self.legend.iter().map(|(label, colour)| Key::solid(label, *colour)).collect();
+        let legend = self.legend.iter().map(|(label, colour)| LegendEntry::solid(label, *colour)).collect();
         Figure::new(title, legend, Html::of(&self))
     }
 

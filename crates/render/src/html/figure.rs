@@ -36,13 +36,13 @@ impl fmt::Display for Colour {
 }
 
 #[derive(Debug)]
-pub(super) struct Key {
+pub(super) struct LegendEntry {
     pub(super) label: String,
     pub(super) colour: Colour,
     pub(super) opacity: f64,
 }
 
-impl Key {
+impl LegendEntry {
     pub(super) fn solid(label: &str, colour: Colour) -> Self {
         Self { label: label.to_owned(), colour, opacity: 1.0 }
     }
@@ -53,12 +53,12 @@ impl Key {
 pub(crate) struct Figure {
     title: String,
     note: String,
-    legend: Vec<Key>,
+    legend: Vec<LegendEntry>,
     chart: Html,
 }
 
 impl Figure {
-    pub(super) fn new(title: &str, legend: Vec<Key>, chart: Html) -> Self {
+    pub(super) fn new(title: &str, legend: Vec<LegendEntry>, chart: Html) -> Self {
         Self { title: title.to_owned(), note: String::new(), legend, chart }
     }
 

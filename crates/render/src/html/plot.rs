@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use askama::Template;
 
-use super::figure::Key;
+use super::figure::LegendEntry;
 use super::{Axis, Colour, Figure, Html};
 
 const WIDTH: f64 = 540.0;
@@ -30,7 +30,7 @@ pub(crate) struct Plot {
     x: Axis,
     y: Axis,
     marks: Vec<Mark>,
-    legend: Vec<Key>,
+    legend: Vec<LegendEntry>,
     gridded: bool,
 }
 
@@ -46,13 +46,13 @@ impl Plot {
             let tip = format!("{name} at {}: {}", self.x.describe(point.0), self.y.describe(point.1));
             self.mark("point", colour, format!("M{}h0", self.at(point)), tip);
         }
-        self.legend.push(Key::solid(name, colour));
+        self.legend.push(LegendEntry::solid(name, colour));
     }
 
     /// A dashed line to compare with, such as ideal scaling.
     pub(crate) fn guide(&mut self, name: &str, points: &[(f64, f64)]) {
         self.mark("line dashed", Colour::MUTED, self.joined(points), name.to_owned());
-        self.legend.push(Key::solid(name, Colour::MUTED));
+        self.legend.push(LegendEntry::solid(name, Colour::MUTED));
     }
 
     /// For each category of the x axis, a column of each series, side by side.
@@ -64,7 +64,7 @@ impl Plot {
                 let tip = format!("{name}: {}", self.y.describe(value));
                 self.mark("column", *colour, self.area((from, from + width), (0.0, value)), tip);
             }
-            self.legend.push(Key::solid(name, *colour));
+            self.legend.push(LegendEntry::solid(name, *colour));
         }
     }
 
@@ -73,7 +73,7 @@ impl Plot {
         let path: String = points.into_iter().map(|point| format!("M{}h0", self.at(point))).collect();
         if !path.is_empty() {
             self.mark("dots", colour, path, String::new());
-            self.legend.push(Key::solid(name, colour));
+            self.legend.push(LegendEntry::solid(name, colour));
         }
     }
 
@@ -97,7 +97,7 @@ impl Plot {
         for (index, (path, label)) in paths.into_iter().zip(shades).enumerate() {
             let opacity = (100 * (index + 1) / shades.len()) as f64 / 100.0;
             self.marks.push(Mark { style: "cells", colour, opacity, path, tip: label.clone() });
-            self.legend.push(Key { label: label.clone(), colour, opacity });
+            self.legend.push(LegendEntry { label: label.clone(), colour, opacity });
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use iotrace_analysis::diff::{Diff, Movement, Pair, Row};
+use iotrace_analysis::diff::{Diff, MetricChange, Movement, Pair};
 use iotrace_analysis::report::Report;
 
 use super::{activity, calls, findings, program, tiles, time};
@@ -74,7 +74,7 @@ fn totals(diff: &Diff) -> Option<Table> {
     table.filled()
 }
 
-fn compared(pair: &Pair, row: &Row) -> [Cell; 5] {
+fn compared(pair: &Pair, row: &MetricChange) -> [Cell; 5] {
     let [what, old, new, change] = cells(row);
     let number = |value: Option<f64>, text| Cell::number(value.unwrap_or(0.0), text);
     [

@@ -3,7 +3,7 @@
 mod page;
 mod text;
 
-use iotrace_analysis::scale::{Mode, Part, Point, Scaling};
+use iotrace_analysis::scale::{Mode, PartScaling, Point, Scaling};
 
 pub use page::page;
 pub use text::text;
@@ -46,7 +46,7 @@ fn part_headings(scaling: &Scaling) -> Vec<String> {
     ranks.chain(["Efficiency".to_owned(), "Stops scaling at".to_owned()]).collect()
 }
 
-fn part_cells(part: &Part) -> impl Iterator<Item = SortableText> {
+fn part_cells(part: &PartScaling) -> impl Iterator<Item = SortableText> {
     let stop = cell(part.stops_at.map(f64::from), |ranks| counted(ranks as i64, "rank"));
     part.seconds.iter().map(|&time| cell(Some(time), seconds)).chain([cell(part.efficiency, percent), stop])
 }
@@ -69,7 +69,7 @@ fn mode_sentence(scaling: &Scaling) -> &'static str {
 /// Which layers and files stop scaling. At most ten of each can, as each loses a tenth of the time.
 fn conclusions(scaling: &Scaling) -> Vec<String> {
     let Some(last) = scaling.points.last() else { return Vec::new() };
-    let sentence = |subject: String, part: &Part| {
+    let sentence = |subject: String, part: &PartScaling| {
         Some(format!(
             "{subject} stops scaling at {}: on {} it takes about {} longer than it ideally would ({} of the run).",
             counted(part.stops_at?.into(), "rank"),

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use iotrace_analysis::scale::{Part, Point, Scaling};
+use iotrace_analysis::scale::{PartScaling, Point, Scaling};
 
 use super::{POINT_HEADINGS, conclusions, mode_sentence, part_cells, part_headings, point_cells};
 use crate::html::{Axis, AxisUnit, Cell, Colour, Figure, Html, Page, Plot, Section, Table};
@@ -62,7 +62,7 @@ fn overall(scaling: &Scaling) -> [Figure; 4] {
     ]
 }
 
-fn parts_plot(scaling: &Scaling, kind: &str, parts: &[Part]) -> Figure {
+fn parts_plot(scaling: &Scaling, kind: &str, parts: &[PartScaling]) -> Figure {
     let ranks = || scaling.points.iter().map(|point| f64::from(point.ranks));
     let lines: Vec<_> = parts
         .iter()
@@ -73,7 +73,7 @@ fn parts_plot(scaling: &Scaling, kind: &str, parts: &[Part]) -> Figure {
         .figure(&format!("Time by {}", kind.to_lowercase()))
 }
 
-fn parts_table(scaling: &Scaling, kind: &str, parts: &[Part]) -> Table {
+fn parts_table(scaling: &Scaling, kind: &str, parts: &[PartScaling]) -> Table {
     let mut table = Table::new(std::iter::once(kind.to_owned()).chain(part_headings(scaling)));
     for part in parts.iter().take(MAX_ROWS) {
         let figures = part_cells(part).map(|(value, text)| Cell::number(value, text));

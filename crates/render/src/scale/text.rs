@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anstyle::Style;
-use iotrace_analysis::scale::{Part, Scaling};
+use iotrace_analysis::scale::{PartScaling, Scaling};
 
 use super::{POINT_HEADINGS, conclusions, mode_sentence, part_cells, part_headings, point_cells};
 use crate::style::{FAINT, HEADING, WARNING, paint};
@@ -26,7 +26,7 @@ pub fn text(scaling: &Scaling, out: &mut dyn Write) -> io::Result<()> {
     scaling.caveats.iter().try_for_each(|caveat| writeln!(out, "{} {caveat}", paint(WARNING, "Caution:")))
 }
 
-fn write_parts(scaling: &Scaling, kind: &str, parts: &[Part], out: &mut dyn Write) -> io::Result<()> {
+fn write_parts(scaling: &Scaling, kind: &str, parts: &[PartScaling], out: &mut dyn Write) -> io::Result<()> {
     let mut table = numbers(Some(kind), part_headings(scaling));
     for part in parts.iter().take(MAX_PARTS) {
         let style = if part.stops_at.is_some() { WARNING } else { Style::new() };

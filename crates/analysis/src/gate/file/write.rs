@@ -88,7 +88,7 @@ fn spelling(table: &dyn TableLike, key: &str) -> String {
     table.iter().map(|(known, _)| known).find(|known| is_same_word(known, key)).unwrap_or(key).to_owned()
 }
 
-/// The table of a place's layers.
+/// The table of a pattern's layers.
 fn named<'a>(root: &'a mut Table, pattern: &FilePattern) -> &'a mut dyn TableLike {
     child(section(root, if pattern.is_dataset() { "dataset" } else { "file" }, true), &pattern.name, true)
 }

@@ -9,7 +9,7 @@ use iotrace_darshan::EXTENSION;
 use iotrace_logfmt::Log;
 
 use super::Args;
-use super::tally::Tally;
+use super::stats::ExportStats;
 use crate::input::Subject;
 use crate::log_files;
 use crate::output::{darshan, make_folder, progress};
@@ -29,8 +29,8 @@ pub(super) fn folder(args: &Args) -> anyhow::Result<()> {
         let name = job.id().to_string().replace('/', "_");
         return write(&job, &args.output.join(format!("{name}.{EXTENSION}")));
     }
-    let tally = Tally::new(Some(Subject::Records));
-    let plan = Plan::of(args, &tally)?;
+    let stats = ExportStats::new(Some(Subject::Records));
+    let plan = Plan::of(args, &stats)?;
     // Names tell programs and jobs, so the folders are closed before they get any.
     drop(folders);
     let (bar, mut taken) = (progress::steps("exporting", || plan.jobs.len()), BTreeSet::new());
@@ -41,12 +41,12 @@ pub(super) fn folder(args: &Args) -> anyhow::Result<()> {
         let logs: Vec<_> = logs.keys().map(|log| log_files::read(log)).collect::<Result<_, _>>()?;
         for job in Job::group(logs, &selection) {
             darshan::write_avoiding(&job, &path, &mut taken)?;
-            tally.count(&job);
+            stats.count(&job);
         }
     }
     drop(bar);
-    tally.check()?;
-    tally.report();
+    stats.check()?;
+    stats.report();
     Ok(())
 }
 
@@ -67,12 +67,12 @@ struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    fn of(args: &'a Args, tally: &Tally) -> anyhow::Result<Self> {
+    fn of(args: &'a Args, stats: &ExportStats) -> anyhow::Result<Self> {
         let mut plan = Self { output: &args.output, jobs: BTreeMap::new() };
         for root in &args.logs.paths {
             if root.is_dir() {
                 let bar = progress::steps("reading", || log_files::under(root).count());
-                let logs = bar.wrap_iter(log_files::under(root)).filter_map(|found| tally.read(found));
+                let logs = bar.wrap_iter(log_files::under(root)).filter_map(|found| stats.read(found));
                 logs.for_each(|(path, log)| plan.add(root, path, log));
             } else {
                 plan.add(root.parent().unwrap_or(root), root.clone(), log_files::read(root)?);

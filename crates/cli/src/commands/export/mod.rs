@@ -3,8 +3,8 @@
 mod darshan;
 mod data_set;
 mod sources;
+mod stats;
 mod tables;
-mod tally;
 mod timeline;
 
 use std::os::unix::ffi::OsStrExt;

@@ -11,7 +11,7 @@ use iotrace_analysis::{Job, Selection};
 use iotrace_render::export::{Source, Table};
 
 use super::Args;
-use super::tally::Tally;
+use super::stats::ExportStats;
 use crate::input::{self, Subject};
 use crate::log_files;
 use crate::output::progress;
@@ -32,7 +32,7 @@ pub(super) struct Sources {
     failed: AtomicBool,
     /// Of the logs in the folders, from the first on.
     bar: OnceLock<ProgressBar>,
-    tally: Tally,
+    stats: ExportStats,
 }
 
 impl Sources {
@@ -58,14 +58,14 @@ impl Sources {
             tables: tables.to_vec(),
             failed: AtomicBool::new(false),
             bar: OnceLock::new(),
-            tally: Tally::new(subject),
+            stats: ExportStats::new(subject),
         })
     }
 
     /// Hands out the jobs that no other thread has taken.
     pub(super) fn each(&self, mut add: impl FnMut(&Source) -> io::Result<()>) -> io::Result<()> {
         let mut add = |job: &Job, path: Option<&Path>| {
-            self.tally.count(job);
+            self.stats.count(job);
             add(&Source::new(job, path.map(text_of))).inspect_err(|_| self.failed.store(true, Relaxed))
         };
         while let Some(item) = self.next() {
@@ -78,7 +78,7 @@ impl Sources {
                 }
                 Item::Found(found) => {
                     self.bar().inc(1);
-                    let Some((path, log)) = self.tally.read(found) else { continue };
+                    let Some((path, log)) = self.stats.read(found) else { continue };
                     Job::group([log], &self.selection).iter().try_for_each(|job| add(job, Some(&path)))?;
                 }
             }
@@ -98,12 +98,12 @@ impl Sources {
     /// Calls `keep` to put the output in its place, unless there turned out to be no job: an earlier one then stays.
     pub(super) fn finish(self, keep: impl FnOnce() -> anyhow::Result<()>) -> anyhow::Result<()> {
         drop(self.bar);
-        self.tally.check()?;
+        self.stats.check()?;
         keep()?;
         if self.folders.is_empty() {
-            self.tally.explain_if_empty()
+            self.stats.explain_if_empty()
         } else {
-            self.tally.report()
+            self.stats.report()
         }
         Ok(())
     }

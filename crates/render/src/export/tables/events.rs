@@ -7,14 +7,14 @@ use iotrace_logfmt::{Run, Traced};
 
 use super::{EachRow, Source};
 
-struct Row<'a> {
+struct EventRow<'a> {
     source: &'a Source<'a>,
     run: &'a Run,
     call: Traced,
     name: Option<&'a String>,
 }
 
-columns! { Row<'a>, |row|
+columns! { EventRow<'a>, |row|
     job_key: Id = row.source.key;
     run_id: Id = row.run.info.id;
     layer: Text = Cow::from(row.call.event.layer.module());
@@ -33,7 +33,7 @@ pub(super) fn rows(source: &Source, each: EachRow) -> io::Result<()> {
     for run in source.job.traced_runs() {
         let names = source.job.event_names(run);
         for call in source.job.events_of(run) {
-            each(&cells(&Row { source, run, call, name: names.get(&call.event.record) }))?;
+            each(&cells(&EventRow { source, run, call, name: names.get(&call.event.record) }))?;
         }
     }
     Ok(())

@@ -9,14 +9,14 @@ use iotrace_logfmt::RunInfo;
 
 use super::{EachRow, Source, text};
 
-struct Row<'a> {
+struct JobRow<'a> {
     source: &'a Source<'a>,
     job: &'a Job,
     info: &'a RunInfo,
     gaps: Vec<Gap>,
 }
 
-columns! { Row<'a>, |row|
+columns! { JobRow<'a>, |row|
     job_key: Id = row.source.key;
     job_id: Text = Cow::from(&row.source.job_id);
     log: Text = row.source.log.as_deref().map(text);
@@ -43,7 +43,7 @@ columns! { Row<'a>, |row|
     gaps: Text = row.gaps.iter().map(Gap::to_string).reduce(|all, gap| all + "; " + &gap).map(Cow::from);
 }
 
-impl Row<'_> {
+impl JobRow<'_> {
     /// Darshan names a rank's host only in a trace.
     fn hosts(&self) -> Option<i64> {
         let hosts = self.job.hosts();
@@ -58,5 +58,5 @@ impl Row<'_> {
 
 pub(super) fn rows(source: &Source, each: EachRow) -> io::Result<()> {
     let job = source.job;
-    each(&cells(&Row { source, job, info: &job.main_run().info, gaps: job.gaps() }))
+    each(&cells(&JobRow { source, job, info: &job.main_run().info, gaps: job.gaps() }))
 }

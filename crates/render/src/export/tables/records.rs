@@ -11,14 +11,14 @@ use iotrace_logfmt::{Mount, Run};
 
 use super::{Cell, EachRow, Source, Type, text};
 
-struct Row<'a> {
+struct RecordRow<'a> {
     source: &'a Source<'a>,
     run: &'a Run,
     record: &'a Record,
     mount: Option<&'a Mount>,
 }
 
-columns! { Row<'a>, |row|
+columns! { RecordRow<'a>, |row|
     job_key: Id = row.source.key;
     job_id: Text = Cow::from(&row.source.job_id);
     run_id: Id = row.run.info.id;
@@ -62,7 +62,8 @@ pub(super) fn columns() -> Vec<(&'static str, Type)> {
 pub(super) fn rows(source: &Source, each: EachRow) -> io::Result<()> {
     for run in source.job.runs() {
         for record in source.job.records_of(run) {
-            let row = Row { source, run, record: &record, mount: run.info.mount_of(record.file_name()) };
+            let row =
+                RecordRow { source, run, record: &record, mount: run.info.mount_of(record.file_name()) };
             let mut cells = cells(&row);
             cells.extend(COUNTERS.iter().map(|(&counter, (_, definition))| row.counter(counter, definition)));
             each(&cells)?;
@@ -71,7 +72,7 @@ pub(super) fn rows(source: &Source, each: EachRow) -> io::Result<()> {
     Ok(())
 }
 
-impl Row<'_> {
+impl RecordRow<'_> {
     fn counter(&self, counter: Counter, definition: &Definition) -> Cell<'static> {
         if !definition.layers.contains(self.record.layer) {
             return Cell::Absent;

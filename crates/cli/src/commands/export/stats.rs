@@ -15,7 +15,7 @@ use crate::input::{self, Presence, Subject};
 use crate::paths::shown;
 use crate::{log_files, output};
 
-pub(super) struct Tally {
+pub(super) struct ExportStats {
     jobs: AtomicI64,
     skipped: AtomicI64,
     /// `None` if every job gives a row.
@@ -23,7 +23,7 @@ pub(super) struct Tally {
     presence: Mutex<Presence>,
 }
 
-impl Tally {
+impl ExportStats {
     pub(super) fn new(subject: Option<Subject>) -> Self {
         Self { jobs: 0.into(), skipped: 0.into(), subject, presence: Mutex::new(Presence::Absent) }
     }
