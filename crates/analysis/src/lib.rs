@@ -15,7 +15,7 @@ mod fixtures;
 mod fold;
 pub mod gate;
 mod job;
-mod layers;
+pub mod layers;
 pub mod overview;
 pub mod profile;
 mod quantity;

@@ -1,6 +1,6 @@
 //! Quantities and names as people read them: three significant digits and a unit.
 
-use iotrace_counters::{Layer, NANOS_PER_SECOND, Text};
+use iotrace_counters::{NANOS_PER_SECOND, Text};
 
 /// `512 B`, `4.00 KiB`, `16.0 MiB`.
 pub fn bytes(bytes: i64) -> String {
@@ -60,28 +60,6 @@ pub fn percent(share: f64) -> String {
         0.0..0.1 => "<0.1%".to_owned(),
         value @ (0.0..9.95 | 99.5..99.95) => format!("{value:.1}%"),
         value => format!("{value:.0}%"),
-    }
-}
-
-/// A layer's name in prose and tables.
-pub fn layer(layer: Layer) -> &'static str {
-    match layer {
-        Layer::Posix => "POSIX",
-        Layer::Stdio => "stdio",
-        Layer::MpiIo => "MPI-IO",
-        Layer::H5f => "HDF5 files",
-        Layer::H5d => "HDF5 datasets",
-        Layer::PnetcdfFile => "PnetCDF files",
-        Layer::PnetcdfVar => "PnetCDF variables",
-    }
-}
-
-/// The library that a layer belongs to.
-pub fn library(of: Layer) -> &'static str {
-    match of {
-        Layer::H5f | Layer::H5d => "HDF5",
-        Layer::PnetcdfFile | Layer::PnetcdfVar => "PnetCDF",
-        Layer::Posix | Layer::Stdio | Layer::MpiIo => layer(of),
     }
 }
 

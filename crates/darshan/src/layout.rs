@@ -11,7 +11,7 @@ pub(crate) fn current_version(layer: Layer) -> u32 {
         Layer::Posix => 4,
         Layer::MpiIo | Layer::H5f | Layer::PnetcdfFile => 3,
         Layer::H5d | Layer::Stdio => 2,
-        Layer::PnetcdfVar => 1,
+        _ => 1,
     }
 }
 

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use anstyle::Style;
 use iotrace_analysis::diff::{Diff, MetricChange, Movement, Pair, Side};
+use iotrace_analysis::layers;
 
 use crate::metric::{amount, movement};
 use crate::style::{BAD, FAINT, GOOD, paint};
@@ -19,7 +20,7 @@ pub fn text(diff: &Diff, all: bool, out: &mut dyn Write) -> io::Result<()> {
     describe("New", &diff.new, out)?;
     let mut totals = Table::new(["Layer", "What", ">Old", ">New", "Change"]);
     for pair in &diff.totals {
-        add_rows(&mut totals, &[units::layer(pair.pattern.layer)], pair.rows.iter());
+        add_rows(&mut totals, &[layers::title(pair.pattern.layer)], pair.rows.iter());
     }
     if !diff.totals.is_empty() {
         write!(out, "\n{totals}")?;
@@ -30,7 +31,7 @@ pub fn text(diff: &Diff, all: bool, out: &mut dyn Write) -> io::Result<()> {
     let mut patterns = Table::new(["File or dataset", "Layer", "What", ">Old", ">New", "Change"]);
     for pair in shown {
         let rows = pair.rows.iter().filter(|row| all || row.differs());
-        add_rows(&mut patterns, &[&name(pair), units::layer(pair.pattern.layer)], rows);
+        add_rows(&mut patterns, &[&name(pair), layers::title(pair.pattern.layer)], rows);
     }
     if !shown.is_empty() {
         write!(out, "\n{patterns}")?;

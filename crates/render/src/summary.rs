@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use iotrace_analysis::layers;
 use iotrace_analysis::summary::{Summary, TopFile};
 
 use crate::style::{BAD, FAINT, HEADING, WARNING, paint};
@@ -77,7 +78,7 @@ fn layers(summary: &Summary) -> Table {
         Table::new(["Layer", ">Names", ">Reads", ">Read", ">Writes", ">Written", ">Other", ">Time", ">Rate"]);
     for layer in summary.layers_top_down() {
         table.row([
-            units::layer(layer.layer).to_owned(),
+            layers::title(layer.layer).to_owned(),
             count(layer.names as i64),
             or_dash(layer.reads, count),
             or_dash(layer.bytes_read, bytes),

@@ -143,7 +143,10 @@ impl<'a> FileGroups<'a> {
 
     /// The groups that have the files of `group` in POSIX and in stdio.
     pub(crate) fn in_lowest_layers(&self, group: &FileGroupStats) -> impl Iterator<Item = &FileGroupStats> {
-        [Layer::Posix, Layer::Stdio].into_iter().filter_map(move |layer| self.in_layer(group, layer))
+        Layer::ALL
+            .into_iter()
+            .filter(|layer| layer.is_lowest())
+            .filter_map(move |layer| self.in_layer(group, layer))
     }
 
     /// The group of the file that a rank of an MPI run spent the most time on.

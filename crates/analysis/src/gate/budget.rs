@@ -1,12 +1,12 @@
 //! Holds a run against absolute limits.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-
-use iotrace_counters::Layer;
 
 use super::limits::factor;
 use super::rules::{Budget, Scope};
 use super::{Basis, Change, Check, Doubt};
+use crate::layers::{has_datasets, level};
 use crate::profile::{Metric, MetricAmounts, Profile, ProfiledFile};
 use crate::{Job, seconds};
 
@@ -75,16 +75,14 @@ impl Scope {
 /// One call shows in several layers, so each file counts in only one: where it reaches the file system, or for
 /// what exists only further up, where the program made it. HDF5's own metadata is thus no independent write.
 fn counted<'a>(files: &[&'a ProfiledFile], metric: Metric) -> Vec<&'a ProfiledFile> {
-    let precedence = |file: &ProfiledFile| match file.pattern.layer {
-        Layer::Posix | Layer::Stdio => 0,
-        Layer::H5f | Layer::PnetcdfFile => 1,
-        Layer::H5d | Layer::PnetcdfVar => 2,
-        Layer::MpiIo => 3,
+    let precedence = |file: &ProfiledFile| {
+        let layer = file.pattern.layer;
+        (!layer.is_lowest(), Reverse(level(layer)), has_datasets(layer))
     };
     let candidates = || files.iter().copied().filter(|file| metric.is_in(file.pattern.layer));
     let mut best = BTreeMap::new();
     for file in candidates() {
-        let best = best.entry(file.identity.file_name()).or_insert(u8::MAX);
+        let best = best.entry(file.identity.file_name()).or_insert(precedence(file));
         *best = precedence(file).min(*best);
     }
     candidates().filter(|file| precedence(file) == best[file.identity.file_name()]).collect()

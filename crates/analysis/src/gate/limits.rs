@@ -44,12 +44,12 @@ pub(crate) struct Limits<'a> {
     pub(super) expected: &'a Expected,
     pub(super) rules: Vec<&'a Tolerances>,
     pub(super) processes: f64,
-    /// Whether HDF5 or PnetCDF made these calls, and not the program.
+    /// Whether a library such as HDF5 made these calls, and not the program.
     beneath_library: bool,
 }
 
 impl<'a> Limits<'a> {
-    /// `in_libraries` are the files that HDF5 or PnetCDF has open.
+    /// `in_libraries` are the files that a library such as HDF5 has open.
     pub(crate) fn new(
         pattern: &'a FilePattern,
         expected: &'a Expected,

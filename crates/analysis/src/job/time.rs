@@ -21,9 +21,9 @@ pub(super) fn is_nesting_known(run: &Run) -> bool {
 /// Never less than one level's own time, which is all there is to go by when nesting is not known, or when the
 /// outer layer is not selected.
 pub(super) fn time_in<'a>(totals: impl Iterator<Item = &'a Totals>, nesting_known: bool) -> i64 {
-    let (mut levels, mut outermost) = ([0_i64; 3], 0_i64);
+    let (mut levels, mut outermost) = ([0_i64; Layer::ALL.len()], 0_i64);
     for totals in totals {
-        let level = level(totals.layer);
+        let level = usize::from(level(totals.layer));
         levels[level] = levels[level].saturating_add(totals.nanos());
         outermost = outermost.saturating_add(totals.outermost_nanos());
     }

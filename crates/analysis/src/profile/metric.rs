@@ -3,24 +3,26 @@
 use iotrace_counters::{Counter, Direction, Layer, NANOS_PER_SECOND, size_bin};
 use serde::{Serialize, Serializer};
 
-use crate::layers::OF_DATASETS;
+use crate::layers::{has_counter, has_datasets};
 use crate::{FileGroupStats, Job, Measure, failures};
 use Direction::{Read, Write};
-use Layer::{H5d, H5f, MpiIo, PnetcdfFile, PnetcdfVar, Posix, Stdio};
 
 /// A request of at most this size is small. It is an edge of the size histogram.
 const SMALL_BYTES: i64 = 100 << 10;
 
-const ALL: &[Layer] = &Layer::ALL;
-const FILES: &[Layer] = &[Posix, Stdio, MpiIo, H5f, PnetcdfFile];
-const DATA: &[Layer] = &[Posix, Stdio, MpiIo, H5d, PnetcdfVar];
-const PARALLEL: &[Layer] = &[MpiIo, H5d, PnetcdfVar];
+/// Which layers have a metric.
+type LayerTest = fn(Layer) -> bool;
+
+const ALL: LayerTest = |_| true;
+const DATA: LayerTest = |layer| has_counter(layer, Counter::READS);
+const PARALLEL: LayerTest = |layer| has_counter(layer, Counter::COLL_BYTES_READ);
+const AMPLIFYING: LayerTest = |layer| DATA(layer) && has_counter(layer, Counter::INNER_BYTES_READ);
 
 struct Spec {
     key: &'static str,
     label: &'static str,
     measure: Measure,
-    layers: &'static [Layer],
+    layers: LayerTest,
     /// The metric that the amount is divided by.
     per: Option<Metric>,
     /// A group's amount; `None` if its log did not measure that.
@@ -50,8 +52,8 @@ macro_rules! metrics {
 }
 
 metrics! {
-    Files "files" "files": Count, FILES, |_, group| Some(group.files);
-    Datasets "datasets" "datasets": Count, OF_DATASETS, |_, group| Some(group.files);
+    Files "files" "files": Count, |layer| !has_datasets(layer), |_, group| Some(group.files);
+    Datasets "datasets" "datasets": Count, has_datasets, |_, group| Some(group.files);
     Opens "opens" "opens": Count, ALL, |job, group| any_of(job, group, [Counter::OPENS, Counter::CREATES]);
     Reads "reads" "reads": Count, DATA, |job, group| group.measured(job, Counter::READS);
     BytesRead "bytes_read" "bytes read": Bytes, DATA, |job, group| group.measured(job, Counter::BYTES_READ);
@@ -59,7 +61,7 @@ metrics! {
         |job, group| small(job, group, Read);
     CollectiveReads "collective_read_share" "share read collectively": Share per BytesRead, PARALLEL,
         |job, group| group.measured(job, Read.collective_bytes());
-    ReadAmplification "read_amplification" "read amplification": Factor per BytesRead, PARALLEL,
+    ReadAmplification "read_amplification" "read amplification": Factor per BytesRead, AMPLIFYING,
         |job, group| group.measured(job, Read.inner_bytes());
     Writes "writes" "writes": Count, DATA, |job, group| group.measured(job, Counter::WRITES);
     BytesWritten "bytes_written" "bytes written": Bytes, DATA,
@@ -68,11 +70,11 @@ metrics! {
         |job, group| small(job, group, Write);
     CollectiveWrites "collective_write_share" "share written collectively": Share per BytesWritten, PARALLEL,
         |job, group| group.measured(job, Write.collective_bytes());
-    WriteAmplification "write_amplification" "write amplification": Factor per BytesWritten, PARALLEL,
+    WriteAmplification "write_amplification" "write amplification": Factor per BytesWritten, AMPLIFYING,
         |job, group| group.measured(job, Write.inner_bytes());
-    BytesMapped "bytes_mapped" "bytes mapped": Bytes, &[Posix],
+    BytesMapped "bytes_mapped" "bytes mapped": Bytes, |layer| has_counter(layer, Counter::MAPPED_BYTES),
         |job, group| group.measured(job, Counter::MAPPED_BYTES);
-    Syncs "syncs" "syncs and flushes": Count, &[Posix, Stdio, MpiIo, H5f, H5d, PnetcdfFile],
+    Syncs "syncs" "syncs and flushes": Count, |layer| has_counter(layer, Counter::F_SYNC_TIME),
         |job, group| any_of(job, group, [Counter::FSYNCS, Counter::FDSYNCS, Counter::SYNCS, Counter::FLUSHES]);
     MetadataCalls "metadata_calls" "metadata calls": Count, ALL, metadata_calls;
     IndependentReads "independent_reads" "independent reads": Count, PARALLEL,
@@ -81,7 +83,7 @@ metrics! {
         |job, group| group.measured(job, Counter::INDEP_WRITES);
     FailedCalls "failed_calls" "failed calls": Count, ALL, |job, group| any_of(job, group, failures::counters());
     IoTime "io_time" "time in I/O": Seconds, ALL, |_, group| Some(group.totals().nanos());
-    RunTime "run_time" "run time": Seconds, &[], |_, _| None;
+    RunTime "run_time" "run time": Seconds, |_| false, |_, _| None;
 }
 
 impl Metric {
@@ -104,7 +106,7 @@ impl Metric {
     }
 
     pub(crate) fn is_in(self, layer: Layer) -> bool {
-        self.spec().layers.contains(&layer)
+        (self.spec().layers)(layer)
     }
 
     pub(crate) fn per(self) -> Option<Metric> {

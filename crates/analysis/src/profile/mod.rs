@@ -14,7 +14,7 @@ use iotrace_logfmt::Run;
 pub(crate) use amounts::MetricAmounts;
 pub use metric::Metric;
 pub use pattern::FilePattern;
-pub(crate) use pattern::{layer_key, library_files};
+pub(crate) use pattern::library_files;
 
 use crate::files::file_id;
 use crate::fold::ANYWHERE;

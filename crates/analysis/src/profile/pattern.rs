@@ -7,7 +7,7 @@ use iotrace_counters::{Layer, Rank, Record};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use crate::fold::ANYWHERE;
-use crate::layers::has_datasets;
+use crate::layers::{has_datasets, is_of_format_library, layer_key};
 
 /// Folders, and files that were only looked for or at. How many there are depends on the machine.
 const LOOKUPS: &str = "<lookups>";
@@ -43,9 +43,9 @@ impl FilePattern {
         has_datasets(self.layer)
     }
 
-    /// Whether the layer is HDF5 or PnetCDF.
+    /// Whether the layer is of a library such as HDF5.
     pub(crate) fn is_in_library(&self) -> bool {
-        !self.layer.is_lowest() && self.layer != Layer::MpiIo
+        is_of_format_library(self.layer)
     }
 
     /// The pattern of the file itself, also for a dataset.
@@ -62,20 +62,9 @@ impl FilePattern {
     }
 }
 
-/// The files among `patterns` that HDF5 or PnetCDF has open.
+/// The files among `patterns` that a library such as HDF5 has open.
 pub(crate) fn library_files<'a>(patterns: impl Iterator<Item = &'a FilePattern>) -> BTreeSet<&'a str> {
     patterns.filter(|pattern| pattern.is_in_library()).map(FilePattern::file).collect()
-}
-
-/// A layer's name in baselines. A library's files and datasets share one.
-pub(crate) fn layer_key(layer: Layer) -> &'static str {
-    match layer {
-        Layer::H5f | Layer::H5d => "hdf5",
-        Layer::MpiIo => "mpiio",
-        Layer::PnetcdfFile | Layer::PnetcdfVar => "pnetcdf",
-        Layer::Posix => "posix",
-        Layer::Stdio => "stdio",
-    }
 }
 
 impl Ord for FilePattern {

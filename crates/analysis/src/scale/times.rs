@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use iotrace_counters::{Counter, Layer, Totals};
 
-use crate::layers::level;
+use crate::layers::{level, library};
 use crate::profile::FilePattern;
-use crate::{FileGroups, Folding, Job, seconds, units};
+use crate::{FileGroups, Folding, Job, seconds};
 
 /// Estimated seconds of run time.
 #[derive(Default)]
@@ -33,7 +33,7 @@ impl TimeSplit {
         for (file, layers) in files {
             for totals in &layers {
                 let own = seconds::of(totals.nanos()) * own_share(totals.layer, &layers) / concurrency;
-                *times.layers.entry(units::library(totals.layer).to_owned()).or_default() += own;
+                *times.layers.entry(library(totals.layer).to_owned()).or_default() += own;
                 *times.files.entry(file.clone()).or_default() += own;
             }
         }

@@ -45,7 +45,7 @@ pub struct Summary {
     /// Those that were read or written.
     pub data_file_count: usize,
     pub top_files: Vec<TopFile>,
-    /// HDF5 datasets and PnetCDF variables.
+    /// Datasets and variables.
     pub dataset_count: usize,
     pub top_datasets: Vec<TopFile>,
     /// Why the log is incomplete.

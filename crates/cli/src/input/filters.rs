@@ -1,9 +1,12 @@
 //! The options by which every command narrows a job down.
 
 use std::ops::RangeInclusive;
+use std::sync::LazyLock;
 
 use anyhow::Context;
+use clap::builder::PossibleValue;
 use iotrace_analysis::Selection;
+use iotrace_analysis::layers::{layer_key, level, library};
 use iotrace_counters::Layer;
 
 #[derive(clap::Args)]
@@ -26,7 +29,7 @@ pub(crate) struct Filters {
 impl Filters {
     pub(crate) fn selection(&self) -> anyhow::Result<Selection> {
         Selection::default()
-            .with_layers(self.layers.iter().flat_map(|name| name.layers()).copied().collect())
+            .with_layers(self.layers.iter().flat_map(|name| name.layers).copied().collect())
             .with_ranks(self.ranks.clone())
             .with_runtime_files(self.runtime_files)
             .with_paths(&self.globs)
@@ -34,35 +37,37 @@ impl Filters {
     }
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum LayerName {
-    Posix,
-    Stdio,
-    #[value(alias = "mpiio")]
-    MpiIo,
-    Hdf5,
-    H5f,
-    H5d,
-    Pnetcdf,
-    #[value(alias = "pnetcdf_file")]
-    PnetcdfFile,
-    #[value(alias = "pnetcdf_var")]
-    PnetcdfVar,
+/// A value of `--layer`: a library, or one of a library's several layers.
+#[derive(Clone)]
+struct LayerName {
+    name: &'static str,
+    /// As baselines or `parse` spell it.
+    alias: &'static str,
+    layers: &'static [Layer],
 }
 
-impl LayerName {
-    fn layers(self) -> &'static [Layer] {
-        match self {
-            Self::Posix => &[Layer::Posix],
-            Self::Stdio => &[Layer::Stdio],
-            Self::MpiIo => &[Layer::MpiIo],
-            Self::Hdf5 => &[Layer::H5f, Layer::H5d],
-            Self::H5f => &[Layer::H5f],
-            Self::H5d => &[Layer::H5d],
-            Self::Pnetcdf => &[Layer::PnetcdfFile, Layer::PnetcdfVar],
-            Self::PnetcdfFile => &[Layer::PnetcdfFile],
-            Self::PnetcdfVar => &[Layer::PnetcdfVar],
+static LAYER_NAMES: LazyLock<Vec<LayerName>> = LazyLock::new(|| {
+    let mut all = Vec::from(Layer::ALL);
+    all.sort_by_key(|&layer| level(layer));
+    let lower = |name: &str| &*name.to_lowercase().leak();
+    let mut names = Vec::new();
+    for layers in all.leak().chunk_by(|&one, &next| library(one) == library(next)) {
+        names.push(LayerName { name: lower(library(layers[0])), alias: layer_key(layers[0]), layers });
+        for one in layers.chunks(1).filter(|_| layers.len() > 1) {
+            let module = one[0].module();
+            names.push(LayerName { name: lower(&module.replace('_', "-")), alias: module, layers: one });
         }
+    }
+    names
+});
+
+impl clap::ValueEnum for LayerName {
+    fn value_variants<'a>() -> &'a [Self] {
+        &LAYER_NAMES
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name).alias(self.alias))
     }
 }
 

@@ -5,6 +5,7 @@ mod markdown;
 mod text;
 
 use iotrace_analysis::gate::{Basis, Change, Check, Doubt, Outcome};
+use iotrace_analysis::layers;
 use iotrace_analysis::profile::FilePattern;
 
 pub use junit::junit;
@@ -58,12 +59,12 @@ fn cells(change: &Change) -> [String; 6] {
         (Basis::New, _) | (_, None) => ("-".to_owned(), "not in the baseline".to_owned()),
         (Basis::Baseline, Some(before)) => (value(before), movement(change.metric, before, change.after)),
     };
-    let layer = change.layer.map_or("-", units::layer).to_owned();
+    let layer = change.layer.map_or("-", layers::title).to_owned();
     [change.name.clone(), layer, change.metric.label().to_owned(), before, value(change.after), how]
 }
 
 fn pattern_name(pattern: &FilePattern) -> String {
-    format!("{} ({})", pattern.name, units::layer(pattern.layer))
+    format!("{} ({})", pattern.name, layers::title(pattern.layer))
 }
 
 fn doubt_sentence(doubt: &Doubt) -> String {

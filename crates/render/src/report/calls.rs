@@ -1,11 +1,12 @@
 //! What the calls were like: their sizes, their durations and their order.
 
+use iotrace_analysis::layers;
 use iotrace_analysis::report::{Histograms, Report, Split};
 use iotrace_counters::{Direction, LATENCY_EDGES, SIZE_EDGES, Tallied};
 
 use super::{calls_of, colour};
 use crate::html::{Axis, AxisUnit, Bar, Bars, Cell, Colour, Figure, Plot, Table};
-use crate::units::{self, bytes, count, counted, duration, percent};
+use crate::units::{bytes, count, counted, duration, percent};
 
 /// `prefix` starts each title.
 pub(super) fn histograms(report: &Report, prefix: &str) -> Vec<Figure> {
@@ -14,7 +15,7 @@ pub(super) fn histograms(report: &Report, prefix: &str) -> Vec<Figure> {
     let sizes = Axis::bins("Size of a call", SIZE_EDGES.map(bytes).map(whole));
     let latencies = Axis::bins("Duration of a call", LATENCY_EDGES.map(duration).map(whole));
     let both = |layer: &Histograms| {
-        let name = units::layer(layer.layer);
+        let name = layers::title(layer.layer);
         [("Sizes", &sizes, &layer.sizes), ("Latencies", &latencies, &layer.latencies)].map(
             |(what, axis, bins)| {
                 Some(histogram(axis, bins.as_ref()?).figure(&format!("{prefix}{what} in {name}")))
@@ -49,7 +50,7 @@ fn shares(title: &str, kinds: [&str; 3], splits: &[Split]) -> Option<Figure> {
         let all: f64 = split.calls.iter().sum();
         let part = |calls: f64| (calls / all, format!("{} ({})", count(calls as i64), percent(calls / all)));
         Bar {
-            label: format!("{} {}", units::layer(split.layer), calls_of(split.direction)),
+            label: format!("{} {}", layers::title(split.layer), calls_of(split.direction)),
             parts: split.calls.map(part).into(),
             total: counted(all as i64, "call"),
         }
@@ -67,7 +68,7 @@ pub(super) fn most_frequent(report: &Report) -> Option<Table> {
     let mut table = Table::new(["Layer", "Most frequent sizes", "Most frequent gaps"]);
     for layer in report.histograms.iter().filter(|layer| !layer.common_sizes.is_empty()) {
         table.push([
-            Cell::label(units::layer(layer.layer)),
+            Cell::label(layers::title(layer.layer)),
             list(&layer.common_sizes),
             list(&layer.common_strides),
         ]);

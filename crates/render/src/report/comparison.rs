@@ -3,12 +3,13 @@
 use std::fmt::Display;
 
 use iotrace_analysis::diff::{Diff, MetricChange, Movement, Pair};
+use iotrace_analysis::layers;
 use iotrace_analysis::report::Report;
 
 use super::{activity, calls, findings, program, tiles, time};
 use crate::diff::{cells, name};
 use crate::html::{Cell, Figure, Html, Page, Section, Table};
-use crate::units::{self, command, count};
+use crate::units::{command, count};
 
 const MOST_CHANGES: usize = 2000;
 
@@ -78,7 +79,7 @@ fn compared(pair: &Pair, row: &MetricChange) -> [Cell; 5] {
     let [what, old, new, change] = cells(row);
     let number = |value: Option<f64>, text| Cell::number(value.unwrap_or(0.0), text);
     [
-        Cell::label(units::layer(pair.pattern.layer)),
+        Cell::label(layers::title(pair.pattern.layer)),
         Cell::text(what),
         number(row.old, old),
         number(row.new, new),

@@ -1,6 +1,7 @@
 //! The table of files and datasets.
 
 use iotrace_analysis::FileGroupStats;
+use iotrace_analysis::layers;
 use iotrace_analysis::report::Report;
 
 use crate::html::{Cell, Table};
@@ -32,7 +33,7 @@ fn row(group: &FileGroupStats) -> [Cell; 10] {
         |value: i64, unit: fn(i64) -> String| Cell::number(value as f64, units::or_dash(value, unit));
     [
         Cell::name(shorten(group.name(), NAME_WIDTH)),
-        Cell::label(units::layer(totals.layer)),
+        Cell::label(layers::title(totals.layer)),
         number(group.files, count),
         number(group.all_ranks(), count),
         number(totals.reads, count),

@@ -1,11 +1,12 @@
 //! Where the time went: by layer and kind of call, and by host, rank and thread.
 
 use iotrace_analysis::WorkerTotals;
+use iotrace_analysis::layers;
 use iotrace_analysis::report::Report;
 use iotrace_analysis::summary::LayerSummary;
 
 use crate::html::{Axis, AxisUnit, Bar, Bars, Colour, Figure, Plot};
-use crate::units::{self, count, duration, percent};
+use crate::units::{count, duration, percent};
 
 /// More hosts, ranks or threads than this are drawn as columns, without names.
 const MOST_BARS: usize = 12;
@@ -21,7 +22,7 @@ pub(super) fn by_layer(report: &Report, title: &str) -> Option<Figure> {
     let bar = |layer: &LayerSummary| {
         let parts = [layer.read_nanos, layer.write_nanos, layer.sync_nanos, layer.meta_nanos];
         Bar {
-            label: units::layer(layer.layer).to_owned(),
+            label: layers::title(layer.layer).to_owned(),
             parts: parts.map(|nanos| (nanos as f64, duration(nanos))).into(),
             total: duration(layer.nanos),
         }

@@ -32,7 +32,7 @@ fn calls(group: &FileGroupStats) -> f64 {
 
 fn fits(context: &RuleContext, group: &FileGroupStats) -> bool {
     let data_calls =
-        group.both(if group.layer() == Layer::Stdio { Direction::kernel_calls } else { Direction::calls });
+        group.both(if is_buffered(group.layer()) { Direction::kernel_calls } else { Direction::calls });
     // A file that is opened or looked at in one layer may move its data in the other.
     let bytes: f64 =
         context.file_groups.in_lowest_layers(group).map(|group| group.both(Direction::bytes)).sum();

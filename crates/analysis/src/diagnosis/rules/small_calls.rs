@@ -4,6 +4,7 @@ use iotrace_counters::SIZE_EDGES;
 
 use super::cost::{CALL_COST, collective_calls, is_collective, overhead};
 use super::prelude::*;
+use crate::layers::has_datasets;
 
 pub(super) const SMALL: Threshold = Threshold::new(
     "small-size",
@@ -51,7 +52,7 @@ const UNBUFFERED_SIZE: f64 = 2048.0;
 
 fn small_calls(context: &RuleContext, group: &FileGroupStats, direction: Direction) -> f64 {
     let (calls, moved) = (group.get(direction.calls()), group.get(direction.bytes()));
-    if group.layer() == Layer::Stdio {
+    if is_buffered(group.layer()) {
         let flushes = direction.pick(0.0, group.get(Counter::FLUSHES).min(calls));
         let trips = group.get(direction.kernel_calls()).max(flushes);
         return if moved < UNBUFFERED_SIZE.min(context.limit(SMALL)) * trips { trips } else { 0.0 };
@@ -78,7 +79,7 @@ fn judge(context: &RuleContext, group: &FileGroupStats, direction: Direction) ->
     let (calls, moved) = (group.get(direction.calls()), group.get(direction.bytes()));
     let (noun, mut nanos) = (call(direction), group.nanos(direction));
     // Of a stream's calls, only those that get past its buffer cost anything.
-    let (costly, verdict) = if group.layer() == Layer::Stdio {
+    let (costly, verdict) = if is_buffered(group.layer()) {
         nanos += direction.pick(0.0, group.get(Counter::F_SYNC_TIME));
         (small, "went to the kernel")
     } else {
@@ -107,7 +108,7 @@ fn advice(context: &RuleContext, group: &FileGroupStats, direction: Direction) -
             "Let the stream buffer: give it a buffer with setvbuf, and seek less.",
             "Let the stream buffer: flush less often (in C++, '\\n' for std::endl), and use setvbuf with _IOFBF.",
         ),
-        Layer::H5d | Layer::PnetcdfVar => "Transfer many rows or steps in one call, through a buffer of your own.",
+        layer if has_datasets(layer) => "Transfer many rows or steps in one call, through a buffer of your own.",
         Layer::MpiIo => "Move more in each call: describe many pieces with one datatype or file view.",
         _ if is_collective(context, group) => {
             "The file's MPI-IO is collective already. Move more in each call, and for HDF5 make the metadata \

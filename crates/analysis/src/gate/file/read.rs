@@ -6,8 +6,8 @@ use toml_edit::{Table, Value};
 use super::fields::{Field, Lines, fields, is_same_word, refuse_repeats};
 use super::{ANY, FORMAT, FileError, UNMEASURED, read_rules};
 use crate::gate::baseline::{Baseline, Expected, Range, RunConditions, Stated};
-use crate::layers::has_datasets;
-use crate::profile::{FilePattern, Metric, layer_key};
+use crate::layers::{has_datasets, layer_key};
+use crate::profile::{FilePattern, Metric};
 use crate::{Measure, quantity};
 
 pub(super) fn baseline(root: &Table, lines: &Lines) -> Result<Baseline, FileError> {

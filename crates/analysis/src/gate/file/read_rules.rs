@@ -8,7 +8,8 @@ use super::fields::{Field, refuse_repeats};
 use super::read::{Key, amount, metric_or_key};
 use super::{ANY, FileError};
 use crate::gate::rules::{Budget, Scope, Tolerance, Tolerances};
-use crate::profile::{Metric, layer_key};
+use crate::layers::layer_key;
+use crate::profile::Metric;
 use crate::{Measure, Selection, quantity};
 
 const SCOPE_KEYS: [&str; 3] = ["path", "layer", "optional"];

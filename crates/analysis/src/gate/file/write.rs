@@ -5,7 +5,8 @@ use toml_edit::{Array, Decor, DocumentMut, Item, Table, TableLike, Value};
 use super::fields::is_same_word;
 use super::{ANY, UNMEASURED};
 use crate::gate::baseline::{Baseline, Expected, Range, Stated};
-use crate::profile::{FilePattern, Metric, layer_key};
+use crate::layers::layer_key;
+use crate::profile::{FilePattern, Metric};
 use crate::quantity;
 
 /// `old` is what the document says now.

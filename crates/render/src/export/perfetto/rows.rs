@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use iotrace_counters::Layer;
+use iotrace_analysis::layers::nesting_order;
 use iotrace_counters::trace::Event;
 
 /// Past this many, calls pile up in the last row.
@@ -13,16 +13,7 @@ const MAX_ROWS: usize = 1024;
 
 /// The order in which [`RowAssigner`] must see a thread's calls: each before those inside it.
 pub(super) fn order(event: &Event) -> impl Ord + use<> {
-    (event.start, Reverse(event.end), depth(event.layer))
-}
-
-fn depth(layer: Layer) -> u8 {
-    match layer {
-        Layer::H5f | Layer::H5d | Layer::PnetcdfFile | Layer::PnetcdfVar => 0,
-        Layer::MpiIo => 1,
-        Layer::Stdio => 2,
-        Layer::Posix => 3,
-    }
+    (event.start, Reverse(event.end), nesting_order(event.layer))
 }
 
 /// For each row, the calls that are still open, outermost first.
@@ -34,7 +25,9 @@ impl RowAssigner {
     pub(super) fn assign(&mut self, event: &Event) -> usize {
         let fits = |open: &mut Vec<Event>| {
             while open.pop_if(|outer| outer.end <= event.start).is_some() {}
-            open.last().is_none_or(|outer| event.end <= outer.end && depth(outer.layer) < depth(event.layer))
+            open.last().is_none_or(|outer| {
+                event.end <= outer.end && nesting_order(outer.layer) < nesting_order(event.layer)
+            })
         };
         let row = self.0.iter_mut().position(fits).unwrap_or(self.0.len().min(MAX_ROWS - 1));
         if row == self.0.len() {
@@ -47,7 +40,7 @@ impl RowAssigner {
 
 #[cfg(test)]
 mod tests {
-    use iotrace_counters::Direction;
+    use iotrace_counters::{Direction, Layer};
 
     use super::*;
 
