@@ -3,24 +3,40 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, HashMap};
 
-use iotrace_counters::state::{Activity as Doing, InProgress};
-use iotrace_counters::{Rank, Text, Totals};
-use iotrace_live::{Identity, Snapshot};
+use iotrace_counters::{Layer, Record, Text, Totals};
 use serde::Serialize;
 
-use crate::{Moved, Selection, seconds, units};
+use crate::{Moved, seconds};
 
 /// One look at one process.
 pub struct Sample {
-    identity: Identity,
-    /// Unix time in nanoseconds.
-    time: i64,
-    start: i64,
-    files: HashMap<Text, Counts>,
-    calls: Vec<InProgress>,
+    /// No other process has it, as one may have the pid.
+    pub process_id: u64,
+    pub pid: u32,
+    /// `None` without MPI.
+    pub rank: Option<u32>,
+    pub job_id: Text,
+    pub program: Text,
+    /// When the process started, and when it was looked at, as Unix time in nanoseconds.
+    pub start: i64,
+    pub time: i64,
+    pub files: TotalsByFile,
+    pub calls: Vec<UnfinishedCall>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
+pub struct TotalsByFile(HashMap<Text, Vec<Totals>>);
+
+pub struct UnfinishedCall {
+    pub tid: u32,
+    pub layer: Layer,
+    pub call: &'static str,
+    pub file: Option<Text>,
+    /// Unix time in nanoseconds.
+    pub start: i64,
+}
+
+#[derive(Clone, Copy)]
 struct Counts {
     read: i64,
     written: i64,
@@ -77,40 +93,9 @@ pub enum Order {
     Name,
 }
 
-impl Sample {
-    /// `path_at` reads the path that a blocked call was given, from an address in the process.
-    pub fn of(
-        snapshot: &Snapshot,
-        time: i64,
-        selection: &Selection,
-        path_at: impl Fn(u64) -> Option<Text>,
-    ) -> Option<Self> {
-        let identity = snapshot.identity.clone();
-        if !selection.has_rank(Rank::One(identity.rank)) {
-            return None;
-        }
-        let mut totals = HashMap::<Text, Vec<Totals>>::new();
-        snapshot.read(|_, record| {
-            if selection.has(record) {
-                Totals::of(record).add_to(totals.entry(record.file_name().into()).or_default());
-            }
-        });
-        let mut calls = snapshot.in_progress();
-        for call in &mut calls {
-            call.file = call.file.take().or_else(|| path_at(call.path_address?));
-        }
-        calls.retain(|call| {
-            selection.has_layer(call.layer) && selection.has_path(call.file.as_deref().unwrap_or_default())
-        });
-        let files: HashMap<_, _> =
-            totals.into_iter().map(|(name, totals)| (name, Counts::of(&totals))).collect();
-        // Launchers and idle shells would only crowd the list.
-        let shown = snapshot.is_active() || identity.run.mpi || !calls.is_empty();
-        shown.then(|| Self { identity, time, start: snapshot.start(), files, calls })
-    }
-
-    fn rank(&self) -> Option<u32> {
-        self.identity.run.mpi.then_some(self.identity.rank)
+impl TotalsByFile {
+    pub fn add(&mut self, record: &Record) {
+        Totals::of(record).add_to(self.0.entry(record.file_name().into()).or_default());
     }
 }
 
@@ -126,22 +111,23 @@ impl Counts {
 impl Activity {
     /// A process that is not in `before` has its rates since it started. Calls count as blocked from `long` ns on.
     pub fn between(before: &[Sample], now: &[Sample], long: i64) -> Self {
-        let before: HashMap<_, _> = before.iter().map(|sample| (sample.identity.id, sample)).collect();
+        let before: HashMap<_, _> = before.iter().map(|sample| (sample.process_id, sample)).collect();
         let (mut activity, mut files) = (Self::default(), BTreeMap::new());
         for sample in now {
-            let Identity { run, pid, id, .. } = &sample.identity;
-            let earlier = before.get(id);
+            let earlier = before.get(&sample.process_id);
             let elapsed = seconds::of(
                 sample.time.saturating_sub(earlier.map_or(sample.start, |earlier| earlier.time)).max(1),
             );
-            let row = |name: Text| ActivityRow { job_id: run.job_id.clone(), name, ..ActivityRow::default() };
-            let program = units::program(&run.command).unwrap_or_default();
-            let mut process = ActivityRow { pid: Some(*pid), rank: sample.rank(), ..row(program) };
-            for (name, &counts) in &sample.files {
-                let old = earlier.and_then(|earlier| earlier.files.get(name)).copied().unwrap_or_default();
+            let row =
+                |name: Text| ActivityRow { job_id: sample.job_id.clone(), name, ..ActivityRow::default() };
+            let mut process =
+                ActivityRow { pid: Some(sample.pid), rank: sample.rank, ..row(sample.program.clone()) };
+            for (name, totals) in &sample.files.0 {
+                let old = earlier.and_then(|earlier| earlier.files.0.get(name));
+                let (old, counts) = (Counts::of(old.map_or(&[], Vec::as_slice)), Counts::of(totals));
                 process.add(old, counts, elapsed);
                 files
-                    .entry((&run.job_id, name))
+                    .entry((&sample.job_id, name))
                     .or_insert_with(|| row(name.clone()))
                     .add(old, counts, elapsed);
             }
@@ -172,21 +158,14 @@ impl ActivityRow {
 }
 
 impl Blocked {
-    fn of(sample: &Sample, call: &InProgress) -> Self {
+    fn of(sample: &Sample, call: &UnfinishedCall) -> Self {
         Self {
-            job_id: sample.identity.run.job_id.clone(),
-            pid: sample.identity.pid,
-            rank: sample.rank(),
+            job_id: sample.job_id.clone(),
+            pid: sample.pid,
+            rank: sample.rank,
             tid: call.tid,
             layer: call.layer.module(),
-            call: match call.activity {
-                Doing::Read => "read",
-                Doing::Write => "write",
-                Doing::Sync => "sync",
-                Doing::Metadata => "metadata",
-                Doing::Path => "open or lookup",
-                Doing::Library => "call",
-            },
+            call: call.call,
             file: call.file.clone(),
             nanos: sample.time.saturating_sub(call.start),
         }

@@ -1,7 +1,17 @@
 //! Summaries, findings and comparisons of iotrace logs.
 //!
-//! A [`Job`] is the model that everything reads. Each public module works out what one command shows, and prints
-//! nothing.
+//! [`logs`] finds logs and loads them as [`Job`]s, the model that everything reads. [`FileGroups`] adds a job's records
+//! up by file. Most other public modules work out what one command shows. Nothing here prints.
+//!
+//! ```
+//! use iotrace_analysis::{FileGroups, Job, Selection, logs, summary::Summary};
+//!
+//! let log = logs::read("../../tests/fixtures/log-v2.iotrace".as_ref())?;
+//! let jobs = Job::group([log], &Selection::default());
+//! let summary = Summary::of(&FileGroups::by_series(&jobs[0]), 5);
+//! assert!(summary.bytes_written > 0);
+//! # Ok::<(), logs::LoadError>(())
+//! ```
 
 #![forbid(unsafe_code)]
 
@@ -16,6 +26,7 @@ mod fold;
 pub mod gate;
 mod job;
 pub mod layers;
+pub mod logs;
 pub mod overview;
 pub mod profile;
 mod quantity;

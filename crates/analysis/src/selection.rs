@@ -62,7 +62,7 @@ impl Selection {
         !self.paths.is_empty()
     }
 
-    pub(crate) fn has(&self, record: &Record) -> bool {
+    pub fn has(&self, record: &Record) -> bool {
         self.has_layer(record.layer) && self.has_rank(record.rank) && self.has_name(record)
     }
 
@@ -70,7 +70,7 @@ impl Selection {
         self.layers.is_empty() || self.layers.contains(&layer)
     }
 
-    pub(crate) fn has_rank(&self, rank: Rank) -> bool {
+    pub fn has_rank(&self, rank: Rank) -> bool {
         self.ranks.is_empty() || self.ranks.iter().any(|range| range.contains(&rank.number()))
     }
 
@@ -86,7 +86,7 @@ impl Selection {
         self.has_path(&record.name) || (record.member_len > 0 && self.has_path(record.file_name()))
     }
 
-    pub(crate) fn has_path(&self, path: &[u8]) -> bool {
+    pub fn has_path(&self, path: &[u8]) -> bool {
         !self.is_by_path() || self.paths.is_match_candidate(&Candidate::new(OsStr::from_bytes(path)))
     }
 }

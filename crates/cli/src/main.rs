@@ -3,7 +3,6 @@
 mod commands;
 mod input;
 mod installation;
-mod log_files;
 mod memory;
 mod output;
 mod paths;

@@ -1,7 +1,6 @@
 //! Small questions about paths, and their conversion to the text that logs keep.
 
 use std::ffi::OsStr;
-use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -32,10 +31,4 @@ pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
 pub(crate) fn is_same_file(one: &Path, other: &Path) -> bool {
     let identity = |path: &Path| path.metadata().ok().map(|found| (found.dev(), found.ino()));
     identity(one).is_some_and(|one| Some(one) == identity(other))
-}
-
-/// Not a link, and not what someone else put into a shared folder.
-pub(crate) fn is_own_file(path: &Path) -> bool {
-    fs::symlink_metadata(path)
-        .is_ok_and(|file| file.is_file() && file.uid() == rustix::process::geteuid().as_raw())
 }

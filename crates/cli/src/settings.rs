@@ -21,6 +21,5 @@ pub(crate) fn log_folder() -> PathBuf {
 
 /// `IOTRACE_LOGMODE`.
 pub(crate) fn log_mode() -> u32 {
-    let chosen = env::var("IOTRACE_LOGMODE").ok().and_then(|mode| u32::from_str_radix(mode.trim(), 8).ok());
-    chosen.filter(|&mode| mode <= 0o777).unwrap_or(0o600)
+    variable("IOTRACE_LOGMODE").and_then(iotrace_live::parse_mode).unwrap_or(0o600)
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::folder::{FolderError, default_state_folder};
-use crate::log_name::{expand_folder, for_file_name};
+use crate::log_name::expand_folder;
 use crate::system::{self, absolute};
 use crate::{Destination, Leader, Machine, Scheduled, Spool, Variables, launch};
 
@@ -157,7 +157,11 @@ impl Job {
     /// A process that has become another user can't reach its leader's. It gets one of the same name in its own
     /// default folder, where the leader looks too.
     pub fn spool(&self, here: &Machine) -> Result<Spool, FolderError> {
-        let name = format!("{}_{:016x}", for_file_name(&self.id), xxh3_64_with_seed(&here.host, self.key));
+        let name = format!(
+            "{}_{:016x}",
+            iotrace_logfmt::for_file_name(&self.id),
+            xxh3_64_with_seed(&here.host, self.key)
+        );
         let user = system::user();
         let leaders_user = self.leader.as_ref().map_or(user, |leader| leader.user);
         match &self.state_folder {
@@ -187,7 +191,8 @@ fn job_folder(log_folder: &Text, directory: &Text) -> Option<u64> {
     (log_folder == directory).then(|| rustix::fs::stat(&log_folder[..]).map_or(0, |stat| stat.st_ino))
 }
 
-fn parse_mode(text: &[u8]) -> Option<u32> {
+/// `IOTRACE_LOGMODE`: permission bits in octal.
+pub fn parse_mode(text: &[u8]) -> Option<u32> {
     u32::from_str_radix(str::from_utf8(text).ok()?.trim(), 8).ok().filter(|&mode| mode <= 0o777)
 }
 

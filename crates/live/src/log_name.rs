@@ -1,7 +1,7 @@
 //! What logs and their folders are called.
 
 use iotrace_counters::{NANOS_PER_SECOND, Text};
-use iotrace_logfmt::EXTENSION;
+use iotrace_logfmt::{EXTENSION, for_file_name};
 use rustix::fs::OFlags;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -56,16 +56,6 @@ impl LogName {
     pub(crate) fn hidden(&self, extension: &str) -> String {
         format!(".iotrace-{:016x}.{extension}", self.unique)
     }
-}
-
-/// A program or a job id as it stands in the name of a log.
-pub fn for_file_name(text: &[u8]) -> String {
-    let plain = |&byte: &u8| {
-        if byte.is_ascii_alphanumeric() || b"._+".contains(&byte) { char::from(byte) } else { '-' }
-    };
-    let name: String =
-        text.iter().take(64).map(plain).skip_while(|&first| matches!(first, '.' | '-')).collect();
-    if name.is_empty() { "unknown".to_owned() } else { name }
 }
 
 /// Expands `%Y`, `%m` and `%d` to the date in UTC, `%u` to the name of the user `uid`, and `%%` to `%`.

@@ -34,3 +34,13 @@ use records::{RecordDecoder, RecordEncoder};
 const FORMAT_VERSION: u32 = 2;
 
 pub const EXTENSION: &str = "iotrace";
+
+/// A program or a job id as it stands in the name of a log.
+pub fn for_file_name(text: &[u8]) -> String {
+    let plain = |&byte: &u8| {
+        if byte.is_ascii_alphanumeric() || b"._+".contains(&byte) { char::from(byte) } else { '-' }
+    };
+    let name: String =
+        text.iter().take(64).map(plain).skip_while(|&first| matches!(first, '.' | '-')).collect();
+    if name.is_empty() { "unknown".to_owned() } else { name }
+}

@@ -5,10 +5,10 @@ use std::process::ExitCode;
 
 use anyhow::bail;
 use iotrace_analysis::gate::Baseline;
+use iotrace_analysis::logs;
 use iotrace_analysis::units::counted;
 
 use crate::input::{self, Filters, Logs};
-use crate::log_files;
 use crate::output::{self, progress};
 use crate::paths::shown;
 
@@ -58,5 +58,5 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 fn is_precious(path: &Path) -> bool {
     // A log is refused when it comes to writing, and --force would not help.
-    !log_files::is_log(path) && input::baseline::read(path).map_or(true, |file| file.is_edited())
+    !logs::is_log(path) && input::baseline::read(path).map_or(true, |file| file.is_edited())
 }

@@ -5,12 +5,12 @@ use std::process::ExitCode;
 
 use anyhow::bail;
 use iotrace_analysis::units::counted;
-use iotrace_analysis::{Job, Selection};
+use iotrace_analysis::{Job, Selection, logs};
 use iotrace_logfmt::{Damage, Log};
 
 use crate::input::{self, Logs};
+use crate::output;
 use crate::paths::{is_same_file, shown};
-use crate::{log_files, output};
 
 /// Join logs into one file. A process that is in several is counted once, and jobs stay apart
 #[derive(clap::Args)]
@@ -24,7 +24,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    if log_files::is_named_as_darshans(&args.output) {
+    if logs::is_named_as_darshans(&args.output) {
         bail!("merge writes .iotrace logs: `iotrace export --to darshan` writes Darshan's");
     }
     output::refuse_stdout(&args.output)?;
@@ -44,9 +44,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 /// An input may be replaced only by a log that holds all of it.
 fn refuse_to_lose(args: &Args, jobs: &[Job]) -> anyhow::Result<()> {
-    let mut inputs = args.logs.paths.iter().flat_map(|path| log_files::named_by(path).unwrap_or_default());
+    let mut inputs = args.logs.paths.iter().flat_map(|path| logs::named_by(path).unwrap_or_default());
     let all_are_intact =
-        || log_files::read_intact(&args.output).is_some() && jobs.iter().all(|job| job.damage().is_empty());
+        || logs::read_intact(&args.output).is_some() && jobs.iter().all(|job| job.damage().is_empty());
     if inputs.any(|file| is_same_file(&file, &args.output)) && !all_are_intact() {
         bail!("{} would be replaced by a log that may lack some of it: give another -o", shown(&args.output));
     }

@@ -6,11 +6,11 @@ use std::process::ExitCode;
 use anyhow::bail;
 use iotrace_analysis::Job;
 use iotrace_analysis::diff::Diff;
+use iotrace_analysis::logs;
 use iotrace_analysis::report::Report;
 use iotrace_render::report::{comparison, page};
 
-use crate::input::{Filters, Logs, Subject, ThresholdOptions};
-use crate::log_files;
+use crate::input::{self, Filters, Logs, Subject, ThresholdOptions};
 use crate::output::{self, progress};
 
 /// Write one offline HTML page about a job, or one that compares two
@@ -55,6 +55,6 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
 /// Of two arguments the first is the old job, whichever ran first.
 fn is_named_first(job: &Job, logs: &Logs) -> bool {
     let [first, _, ..] = &logs.paths[..] else { return false };
-    let log = log_files::named_by(first).ok().and_then(|files| log_files::read(files.first()?).ok());
+    let log = logs::named_by(first).ok().and_then(|files| input::read(files.first()?).ok());
     log.is_some_and(|log| log.runs.iter().any(|run| run.info.job_id == *job.id()))
 }

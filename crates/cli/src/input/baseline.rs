@@ -7,8 +7,8 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use iotrace_analysis::Selection;
 use iotrace_analysis::gate::{Baseline, BaselineFile};
+use iotrace_analysis::logs;
 
-use crate::log_files;
 use crate::output::progress;
 use crate::paths::shown;
 
@@ -16,7 +16,7 @@ const MAX_MIB: u64 = 64;
 
 /// A baseline file, or what the logs at `path` show.
 pub(crate) fn load(path: &Path, selection: &Selection) -> anyhow::Result<Baseline> {
-    if path.is_dir() || log_files::is_named_as_log(path) || log_files::is_log(path) {
+    if path.is_dir() || logs::is_named_as_log(path) || logs::is_log(path) {
         let jobs = super::jobs(&[path.to_owned()], selection)?;
         progress::passes("adding up", &jobs, 1, || Baseline::learn(&jobs)).with_context(|| shown(path))
     } else {

@@ -7,13 +7,14 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use iotrace_analysis::logs;
 use iotrace_logfmt::Log;
 use rustix::io::{Errno, retry_on_intr};
 use tempfile::TempPath;
 
 use super::{BUFFER_LEN, progress, readers, unless_closed};
 use crate::paths::{folder_of, is_same_file, shown};
-use crate::{log_files, settings};
+use crate::settings;
 
 /// The path that stands for standard output.
 pub(crate) const STDOUT: &str = "-";
@@ -37,7 +38,7 @@ impl Draft {
             progress::make_way_for_stdout();
             return Ok(Self::new(io::stdout().as_fd().try_clone_to_owned()?.into(), None, None));
         }
-        if log_files::is_log(path) {
+        if logs::is_log(path) {
             return Err(io::Error::other("it is a log, and the output would replace it"));
         }
         Self::create(path, readers::usual_file_mode())

@@ -6,12 +6,13 @@ mod recovery;
 use std::path::{Path, PathBuf};
 use std::sync::Once;
 
+use iotrace_analysis::logs;
 use iotrace_live::{Contents, Entry, Handover, Life, Machine, Spool, default_state_folder, system};
 
 pub(crate) use pending::Pending;
 pub(crate) use recovery::{Recovered, Recovery};
 
-use crate::paths::{is_own_file, path_of, text_of};
+use crate::paths::{path_of, text_of};
 use crate::settings;
 
 /// Commands that only mention dead jobs look at no more than this many spools.
@@ -29,7 +30,7 @@ fn spools_in(folder: &Path) -> std::io::Result<Vec<Spool>> {
 pub(crate) fn files_in(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     let entries = spools_in(folder)?.into_iter().flat_map(|spool| spool.list().unwrap_or_default());
     let paths = entries.filter(|entry| entry.kind == Entry::State).map(|entry| path_of(&entry.path));
-    let mut states: Vec<_> = paths.filter(|path| is_own_file(path)).collect();
+    let mut states: Vec<_> = paths.filter(|path| logs::is_own_file(path)).collect();
     states.sort();
     Ok(states)
 }

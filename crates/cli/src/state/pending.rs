@@ -4,6 +4,7 @@ use std::path::{self, Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::Context;
+use iotrace_analysis::logs::{LoadError, RunningJob};
 use iotrace_counters::Text;
 use iotrace_live::{Batch, Contents, Handover, Life, Machine, Spool};
 use iotrace_logfmt::Log;
@@ -12,9 +13,9 @@ use crate::output::readers;
 use crate::paths::{is_same_file, path_of};
 
 pub(crate) struct Pending {
-    pub(crate) id: Text,
+    id: Text,
     /// When the last of those processes ended, or the last that was killed started.
-    pub(crate) changed: SystemTime,
+    changed: SystemTime,
     /// The folder and the file that its log goes to.
     places: Vec<PathBuf>,
     spool: Spool,
@@ -39,19 +40,31 @@ impl Pending {
         job.changed += Duration::from_nanos(changed as u64);
         Some(job)
     }
+}
 
-    pub(crate) fn is_bound_for(&self, place: &Path) -> bool {
+impl RunningJob for Pending {
+    fn id(&self) -> &Text {
+        &self.id
+    }
+
+    fn changed(&self) -> SystemTime {
+        self.changed
+    }
+
+    fn is_bound_for(&self, place: &Path) -> bool {
         let absolute = path::absolute(place).ok();
         self.places.iter().any(|own| Some(own) == absolute.as_ref() || is_same_file(own, place))
     }
 
-    pub(crate) fn read(&self) -> anyhow::Result<Log> {
+    fn read(&self) -> Result<Log, LoadError> {
         readers::narrow_to(&path_of(&self.spool.path));
         let read = || {
             // Or the job could publish its parts and remove them while we read.
             let _lock = self.spool.lock()?;
             Batch::new(Contents::of(&self.spool, &Machine::this(), Handover::Look)?).to_log()
         };
-        read().with_context(|| format!("can't read the running job {} in {}", self.id, self.spool.path))
+        read()
+            .with_context(|| format!("can't read the running job {} in {}", self.id, self.spool.path))
+            .map_err(|error| LoadError::RunningJob(error.into()))
     }
 }

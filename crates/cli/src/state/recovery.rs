@@ -9,15 +9,15 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use iotrace_analysis::{Gap, Job, Selection};
+use iotrace_analysis::{Gap, Job, Selection, logs};
 use iotrace_counters::Text;
 use iotrace_live::{Batch, Contents, Destination, Handover, Identity, Life, Machine, Spool, handover_folder};
 use serde::Serialize;
 
 use super::spools_in;
 use crate::output::{self, progress};
-use crate::paths::{is_own_file, path_of, shown};
-use crate::{log_files, settings};
+use crate::paths::{path_of, shown};
+use crate::settings;
 
 /// A launcher may return before its last ranks have got their signal.
 const GRACE_FOR_RANKS: Duration = Duration::from_secs(2);
@@ -154,7 +154,7 @@ impl Recovery {
         })?;
         batch.clear(published.as_ref());
         if let Some(log) = published.map(|published| published.path().clone()) {
-            let jobs = Job::group(log_files::read_intact(&path_of(&log)), &Selection::default());
+            let jobs = Job::group(logs::read_intact(&path_of(&log)), &Selection::default());
             report.recovered.push(Recovered {
                 log,
                 job_id,
@@ -191,9 +191,10 @@ fn is_due(contents: &Contents, report: &mut Report) -> bool {
 /// A process may be killed after its counts are in a log, and before its state is removed.
 fn logged_processes(job: &Identity, destination: &Destination) -> BTreeSet<u64> {
     let places = BTreeSet::from([job.destination.place(), destination.place()]);
-    let named = places.into_iter().flat_map(|folder| log_files::of_job(&job.run.job_id, &path_of(folder)));
-    let exact = job.destination.file.as_ref().map(|file| path_of(file)).filter(|path| is_own_file(path));
-    let runs = named.chain(exact).filter_map(|path| log_files::read_intact(&path)).flat_map(|log| log.runs);
+    let named = places.into_iter().flat_map(|folder| logs::of_job(&job.run.job_id, &path_of(folder)));
+    let exact =
+        job.destination.file.as_ref().map(|file| path_of(file)).filter(|path| logs::is_own_file(path));
+    let runs = named.chain(exact).filter_map(|path| logs::read_intact(&path)).flat_map(|log| log.runs);
     runs.flat_map(|run| run.processes).map(|process| process.id).collect()
 }
 

@@ -3,15 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use iotrace_analysis::{Job, Selection};
+use iotrace_analysis::{Job, Selection, logs};
 use iotrace_counters::Text;
 use iotrace_darshan::EXTENSION;
 use iotrace_logfmt::Log;
 
 use super::Args;
 use super::stats::ExportStats;
-use crate::input::Subject;
-use crate::log_files;
+use crate::input::{self, Subject};
 use crate::output::{darshan, make_folder, progress};
 use crate::paths::{folder_of, is_same_file};
 
@@ -38,7 +37,7 @@ pub(super) fn folder(args: &Args) -> anyhow::Result<()> {
         let Some(name) = logs.values().next() else { continue };
         let path = args.output.join(name).with_extension(EXTENSION);
         make_folder(folder_of(&path))?;
-        let logs: Vec<_> = logs.keys().map(|log| log_files::read(log)).collect::<Result<_, _>>()?;
+        let logs: Vec<_> = logs.keys().map(|log| input::read(log)).collect::<Result<_, _>>()?;
         for job in Job::group(logs, &selection) {
             darshan::write_avoiding(&job, &path, &mut taken)?;
             stats.count(&job);
@@ -71,11 +70,11 @@ impl<'a> Plan<'a> {
         let mut plan = Self { output: &args.output, jobs: BTreeMap::new() };
         for root in &args.logs.paths {
             if root.is_dir() {
-                let bar = progress::steps("reading", || log_files::under(root).count());
-                let logs = bar.wrap_iter(log_files::under(root)).filter_map(|found| stats.read(found));
+                let bar = progress::steps("reading", || logs::under(root).count());
+                let logs = bar.wrap_iter(logs::under(root)).filter_map(|found| stats.read(found));
                 logs.for_each(|(path, log)| plan.add(root, path, log));
             } else {
-                plan.add(root.parent().unwrap_or(root), root.clone(), log_files::read(root)?);
+                plan.add(root.parent().unwrap_or(root), root.clone(), input::read(root)?);
             }
         }
         Ok(plan)
@@ -94,7 +93,7 @@ impl<'a> Plan<'a> {
     /// A log of Darshan's in the output folder is an earlier export, or one that must not be replaced by a copy.
     fn is_among_the_output(&self, log: &Path, base: &Path) -> bool {
         let mut folders = log.ancestors().take_while(|folder| folder.starts_with(base));
-        log_files::is_named_as_darshans(log)
+        logs::is_named_as_darshans(log)
             && folders.any(|folder| is_same_file(&Path::new(".").join(folder), self.output))
     }
 }

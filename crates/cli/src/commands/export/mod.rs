@@ -12,10 +12,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::bail;
+use iotrace_analysis::logs;
 use iotrace_render::export::Table;
 
 use crate::input::{Filters, Logs};
-use crate::log_files;
 use crate::output::{STDOUT, refuse_stdout};
 use crate::paths::{has_extension, is_same_file, shown};
 
@@ -89,9 +89,9 @@ impl Args {
         if matches!(self.to, Format::Darshan | Format::Parquet) {
             refuse_stdout(&self.output)?;
         }
-        let is_empty = |path: &&PathBuf| path.is_dir() && log_files::under(path).next().is_none();
+        let is_empty = |path: &&PathBuf| path.is_dir() && logs::under(path).next().is_none();
         if let Some(folder) = self.logs.paths.iter().find(is_empty) {
-            return Err(log_files::none_in(folder));
+            return Err(logs::LoadError::no_log_in(folder).into());
         }
         let is_output = |log: &&PathBuf| log.is_file() && is_same_file(log, &self.output);
         if let Some(log) = self.logs.paths.iter().find(is_output) {
@@ -110,7 +110,7 @@ impl Args {
 
     fn wants_darshan_folder(&self) -> bool {
         let many = self.reads_folder() || self.logs.paths.len() > 1;
-        self.output_is_folder() || many && !log_files::is_named_as_darshans(&self.output)
+        self.output_is_folder() || many && !logs::is_named_as_darshans(&self.output)
     }
 
     fn wants_data_set(&self) -> bool {

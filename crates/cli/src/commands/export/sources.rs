@@ -7,20 +7,19 @@ use std::sync::{Mutex, OnceLock};
 use std::{io, slice};
 
 use indicatif::ProgressBar;
-use iotrace_analysis::{Job, Selection};
+use iotrace_analysis::{Job, Selection, logs};
 use iotrace_render::export::{Source, Table};
 
 use super::Args;
 use super::stats::ExportStats;
 use crate::input::{self, Subject};
-use crate::log_files;
 use crate::output::progress;
 use crate::paths::text_of;
 
 enum Item {
     /// From logs that the user named, with the path if there is just one.
     Job(Box<Job>, Option<PathBuf>),
-    Found(walkdir::Result<PathBuf>),
+    Found(Result<PathBuf, logs::LoadError>),
 }
 
 pub(super) struct Sources {
@@ -45,7 +44,7 @@ impl Sources {
         let named = if only_folders { Vec::new() } else { input::jobs(&files, &selection)? };
         let path = <[PathBuf; 1]>::try_from(files).ok().map(|[only]| only);
         let named = named.into_iter().map(move |job| Item::Job(job.into(), path.clone()));
-        let found = folders.clone().into_iter().flat_map(|folder| log_files::under(&folder)).map(Item::Found);
+        let found = folders.clone().into_iter().flat_map(|folder| logs::under(&folder)).map(Item::Found);
         let subject = match tables {
             [Table::Jobs] => None,
             [Table::Events] => Some(Subject::Events),
@@ -91,7 +90,7 @@ impl Sources {
     }
 
     fn bar(&self) -> &ProgressBar {
-        let logs = || self.folders.iter().flat_map(|folder| log_files::under(folder)).count();
+        let logs = || self.folders.iter().flat_map(|folder| logs::under(folder)).count();
         self.bar.get_or_init(|| progress::steps("exporting", logs))
     }
 

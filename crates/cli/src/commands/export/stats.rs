@@ -1,19 +1,18 @@
 //! What an export has to tell at its end: how many jobs it took, which logs it skipped, and why it is empty.
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::bail;
 use iotrace_analysis::Job;
+use iotrace_analysis::logs::LoadError;
 use iotrace_analysis::units::counted;
 use iotrace_logfmt::Log;
 
 use crate::input::{self, Presence, Subject};
-use crate::paths::shown;
-use crate::{log_files, output};
+use crate::output;
 
 pub(super) struct ExportStats {
     jobs: AtomicI64,
@@ -38,15 +37,15 @@ impl ExportStats {
     }
 
     /// Reads a log that was found in a folder, or lists it as skipped.
-    pub(super) fn read(&self, found: walkdir::Result<PathBuf>) -> Option<(PathBuf, Log)> {
-        match found.map_err(unlisted).and_then(|path| Ok((log_files::read(&path)?, path))) {
+    pub(super) fn read(&self, found: Result<PathBuf, LoadError>) -> Option<(PathBuf, Log)> {
+        match found.and_then(|path| Ok((input::read(&path)?, path))) {
             Ok((log, path)) => {
                 input::report_damage(&path, &log);
                 Some((path, log))
             }
             Err(error) => {
                 self.skipped.fetch_add(1, Relaxed);
-                output::warn(format_args!("skipped {error:#}"));
+                output::warn(format_args!("skipped {error}"));
                 None
             }
         }
@@ -75,10 +74,4 @@ impl ExportStats {
             subject.explain(*presence);
         }
     }
-}
-
-/// Names the place once, as the errors of reading do.
-fn unlisted(error: walkdir::Error) -> anyhow::Error {
-    let place = shown(error.path().unwrap_or(Path::new("")));
-    anyhow::Error::from(error.into_io_error().unwrap_or(io::ErrorKind::Other.into())).context(place)
 }

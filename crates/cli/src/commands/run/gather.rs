@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use anyhow::Context;
-use iotrace_analysis::{Job, Selection};
+use iotrace_analysis::{Job, Selection, logs};
 use iotrace_live::{Batch, Contents, Handover, Life, LogName, Published, Spool, system};
 use iotrace_logfmt::{Ending, Fact, Log, Process, Run, Schema, topic};
 
 use super::plan::Plan;
 use crate::paths::{folder_of, path_of, shown};
-use crate::{input, log_files, output};
+use crate::{input, output};
 
 pub(super) const NOTHING_SEEN: &str = "No process was seen to use a tracked file; \
     `iotrace doctor PROGRAM` tells whether a program can be traced.";
@@ -34,7 +34,7 @@ pub(super) fn job(plan: &Plan, status: ExitStatus) -> anyhow::Result<Option<(Job
     let _lock = plan.spool.as_ref().map(Spool::lock).transpose().context(KEPT)?;
     let batch = plan.spool.as_ref().map(|spool| last_batch(plan, spool, (!status.success()).then_some(end)));
     let batch = batch.transpose().context(KEPT)?;
-    let mut parts = log_files::of_job(&plan.job.id, &plan.log_folder());
+    let mut parts = logs::of_job(&plan.job.id, &plan.log_folder());
     let mut logs = input::read_all(&parts)?;
     let spooled = batch.as_ref().filter(|batch| !batch.is_empty());
     logs.extend(spooled.map(Batch::to_log).transpose().context(KEPT)?);
@@ -94,7 +94,7 @@ fn write(plan: &Plan, log: &Log) -> anyhow::Result<PathBuf> {
     };
     // The job may have removed it.
     let _ = fs::create_dir_all(folder_of(path));
-    if log_files::is_named_as_darshans(path) {
+    if logs::is_named_as_darshans(path) {
         write_as_darshans(path, log)
     } else {
         output::write_log(path, log)

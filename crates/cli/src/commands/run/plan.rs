@@ -7,6 +7,7 @@ use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, bail};
+use iotrace_analysis::logs;
 use iotrace_counters::Text;
 use iotrace_live::{
     Batch, Contents, Destination, Handover, Identity, Job, Leader, Spool, Tasks, is_one_of_several_tasks,
@@ -18,7 +19,6 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::Args;
 use super::preload::preload;
 use crate::installation::library;
-use crate::log_files;
 use crate::paths::{folder_of, path_of, shown, text_of};
 use crate::settings;
 
@@ -124,7 +124,7 @@ impl Plan {
         let own = self.job.destination.clone();
         let Some(output) = &self.output else { return Ok(Destination { file: self.exact.clone(), ..own }) };
         let mut file = path::absolute(output)?;
-        if log_files::is_named_as_darshans(output) {
+        if logs::is_named_as_darshans(output) {
             file.add_extension(iotrace_logfmt::EXTENSION);
         }
         Ok(Destination { file: Some(text_of(&file)), replaces: true, ..own })

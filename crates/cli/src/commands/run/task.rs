@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use iotrace_analysis::{Job, Selection};
+use iotrace_analysis::{Job, Selection, logs};
 use iotrace_live::LogName;
 use iotrace_logfmt::Log;
 
 use super::gather::{KEPT, last_batch, place_of, write_as_darshans};
 use super::plan::Plan;
-use crate::log_files;
+use crate::input;
 
 /// The path of the log, if this task added to it.
 pub(super) fn add_to_log(plan: &Plan) -> anyhow::Result<Option<PathBuf>> {
@@ -28,7 +28,7 @@ pub(super) fn add_to_log(plan: &Plan) -> anyhow::Result<Option<PathBuf>> {
     }
     batch.clear(None);
     let Some(path) = published.map(place_of) else { return Ok(None) };
-    if let Some(output) = plan.output.as_ref().filter(|output| log_files::is_named_as_darshans(output)) {
+    if let Some(output) = plan.output.as_ref().filter(|output| logs::is_named_as_darshans(output)) {
         convert(&path, output)?;
     }
     Ok(Some(path))
@@ -36,14 +36,14 @@ pub(super) fn add_to_log(plan: &Plan) -> anyhow::Result<Option<PathBuf>> {
 
 /// The job, once `path` has all of it.
 pub(super) fn job_in(path: &Path) -> Option<Job> {
-    Job::group(log_files::read_intact(path), &Selection::default()).pop()
+    Job::group(logs::read_intact(path), &Selection::default()).pop()
 }
 
 /// Again whenever another host has added meanwhile, so that the last conversion has all.
 fn convert(ours: &Path, darshans: &Path) -> anyhow::Result<()> {
     loop {
         let len = ours.metadata()?.len();
-        write_as_darshans(darshans, &log_files::read(ours)?)?;
+        write_as_darshans(darshans, &input::read(ours)?)?;
         if ours.metadata()?.len() == len {
             return Ok(());
         }

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context;
-use iotrace_analysis::Selection;
-use iotrace_analysis::activity::{Activity, Sample};
-use iotrace_counters::Text;
+use iotrace_analysis::activity::{Activity, Sample, TotalsByFile, UnfinishedCall};
+use iotrace_analysis::{Selection, units};
+use iotrace_counters::state::{Activity as CallKind, InProgress};
+use iotrace_counters::{Rank, Text};
 use iotrace_live::{Life, Machine, Snapshot, system};
 
 use crate::paths::{path_of, shown, text_of};
@@ -35,7 +36,7 @@ impl Watch {
             let time = system::now();
             let snapshot =
                 Snapshot::open(path).ok().filter(|state| state.identity.life(&self.here) == Life::Alive)?;
-            Sample::of(&snapshot, time, &self.selection, |address| path_at(snapshot.identity.pid, address))
+            sample_of(&snapshot, time, &self.selection)
         };
         let now: Vec<_> = states.iter().filter_map(sample).collect();
         let activity = Activity::between(&self.last, &now, self.blocked.as_nanos() as i64);
@@ -48,6 +49,54 @@ impl Watch {
             "no traced process of yours is doing I/O on this host (states are in {})",
             shown(&self.folder)
         )
+    }
+}
+
+fn sample_of(snapshot: &Snapshot, time: i64, selection: &Selection) -> Option<Sample> {
+    let identity = &snapshot.identity;
+    if !selection.has_rank(Rank::One(identity.rank)) {
+        return None;
+    }
+    let mut files = TotalsByFile::default();
+    snapshot.read(|_, record| {
+        if selection.has(record) {
+            files.add(record);
+        }
+    });
+    let mut calls =
+        Vec::from_iter(snapshot.in_progress().into_iter().map(|call| unfinished(call, identity.pid)));
+    calls.retain(|call| {
+        selection.has_layer(call.layer) && selection.has_path(call.file.as_deref().unwrap_or_default())
+    });
+    // Launchers and idle shells would only crowd the list.
+    let is_shown = snapshot.is_active() || identity.run.mpi || !calls.is_empty();
+    is_shown.then(|| Sample {
+        process_id: identity.id,
+        pid: identity.pid,
+        rank: identity.run.mpi.then_some(identity.rank),
+        job_id: identity.run.job_id.clone(),
+        program: units::program(&identity.run.command).unwrap_or_default(),
+        start: snapshot.start(),
+        time,
+        files,
+        calls,
+    })
+}
+
+fn unfinished(call: InProgress, pid: u32) -> UnfinishedCall {
+    UnfinishedCall {
+        tid: call.tid,
+        layer: call.layer,
+        call: match call.activity {
+            CallKind::Read => "read",
+            CallKind::Write => "write",
+            CallKind::Sync => "sync",
+            CallKind::Metadata => "metadata",
+            CallKind::Path => "open or lookup",
+            CallKind::Library => "call",
+        },
+        file: call.file.or_else(|| path_at(pid, call.path_address?)),
+        start: call.start,
     }
 }
 
