@@ -1,5 +1,6 @@
 //! Numbers with units, as people type them and as baselines write them.
 
+use iotrace_counters::size;
 use toml_edit::Value;
 
 const KIB: f64 = 1024.0;
@@ -18,12 +19,13 @@ pub enum Measure {
 
 /// `None` unless the value is a number of that measure, and not negative.
 pub(crate) fn parse(value: &Value, measure: Measure) -> Option<f64> {
-    let (number, unit) = split(value)?;
+    let (number, unit) = number_and_unit(value)?;
     let amount = match (measure, unit.as_str()) {
         // Rounding makes 33.3% the same number as the share that was written so.
         (Measure::Share, "%") => (number * 1e7).round() / 1e9,
         (Measure::Share, "") if number == 0.0 => 0.0,
-        (Measure::Bytes, unit) => (number * bytes_in(unit)?).round(),
+        (Measure::Bytes, "") => number,
+        (Measure::Bytes, _) => size::parse(value.as_str()?)?,
         (Measure::Count | Measure::Seconds | Measure::Factor, "") | (Measure::Factor, "x" | "×") => number,
         (Measure::Count, "k") => (number * 1e3).round(),
         (Measure::Count, "m") => (number * 1e6).round(),
@@ -68,34 +70,11 @@ fn grouped(number: i64) -> Value {
     groups.join("_").parse().ok().filter(|_| digits.len() > 4).unwrap_or_else(|| number.into())
 }
 
-/// The number, and the unit in lower case.
-fn split(value: &Value) -> Option<(f64, String)> {
-    let text = match value {
-        Value::Integer(number) => return Some((*number.value() as f64, String::new())),
-        Value::Float(number) => return Some((*number.value(), String::new())),
-        _ => value.as_str()?.trim(),
-    };
-    let end = text.find(|c: char| !c.is_ascii_digit() && !"._,".contains(c)).unwrap_or(text.len());
-    let (number, unit) = text.split_at(end);
-    // A comma may only group thousands: `1,5` could mean 1.5 or 15.
-    let whole = number.split('.').next()?;
-    let is_grouped =
-        whole.split(',').skip(1).all(|group| group.len() == 3) && !number[whole.len()..].contains(',');
-    let number = number.replace(['_', ','], "").parse().ok().filter(|_| is_grouped)?;
-    Some((number, unit.trim().to_lowercase()))
-}
-
-/// `M` and `MiB` are binary, as for `dd`; `MB` is decimal.
-fn bytes_in(unit: &str) -> Option<f64> {
-    if matches!(unit, "" | "b" | "byte" | "bytes") {
-        return Some(1.0);
-    }
-    let (prefix, rest) = unit.split_at_checked(1)?;
-    let power = "kmgtp".find(prefix)? as i32 + 1;
-    match rest {
-        "" | "i" | "ib" => Some(KIB.powi(power)),
-        "b" => Some(1e3_f64.powi(power)),
-        _ => None,
+fn number_and_unit(value: &Value) -> Option<(f64, String)> {
+    match value {
+        Value::Integer(number) => Some((*number.value() as f64, String::new())),
+        Value::Float(number) => Some((*number.value(), String::new())),
+        _ => size::number_and_unit(value.as_str()?),
     }
 }
 

@@ -1,16 +1,14 @@
 //! Which records of a job a command looks at.
 
-use std::ffi::OsStr;
 use std::ops::RangeInclusive;
-use std::os::unix::ffi::OsStrExt;
 
-use globset::{Candidate, Glob, GlobSet, GlobSetBuilder};
+use iotrace_counters::glob::{self, GlobError, Globs};
 use iotrace_counters::{Heatmap, Kind, Layer, Rank, Record};
 
 /// The default is everything but the MPI runtime's own files. An empty list selects all.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
-    paths: GlobSet,
+    paths: Globs,
     layers: Vec<Layer>,
     ranks: Vec<RangeInclusive<i64>>,
     runtime_files: bool,
@@ -24,18 +22,21 @@ impl Selection {
 
     /// A pattern selects what it matches and all that lies within: a folder's files, a file's datasets.
     /// A relative one may match from any folder on. Each also matches itself, for names with `[` or `{`.
-    pub fn with_paths(mut self, patterns: &[String]) -> Result<Self, globset::Error> {
-        let mut set = GlobSetBuilder::new();
+    pub fn with_paths(mut self, patterns: &[String]) -> Result<Self, GlobError> {
+        self.paths = Globs::default();
         for pattern in patterns {
-            let start = if pattern.starts_with('/') { "" } else { "**/" };
-            let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
-            Glob::new(pattern)?;
-            for form in [pattern, &globset::escape(pattern)] {
-                set.add(Glob::new(&format!("{start}{form}"))?);
-                set.add(Glob::new(&format!("{start}{form}/**"))?);
+            let start: &[u8] = if pattern.starts_with('/') { b"" } else { b"**/" };
+            let pattern = match pattern.trim_start_matches("./").trim_end_matches('/') {
+                "" if !start.is_empty() => b"*",
+                pattern => pattern.as_bytes(),
+            };
+            let itself = Some(glob::escape(pattern)).filter(|escaped| escaped != pattern);
+            for form in [pattern].into_iter().chain(itself.as_deref()) {
+                let form = Globs::new(form)?;
+                self.paths.add_between(start, &form, b"");
+                self.paths.add_between(start, &form, b"/*");
             }
         }
-        self.paths = set.build()?;
         Ok(self)
     }
 
@@ -87,7 +88,7 @@ impl Selection {
     }
 
     pub fn has_path(&self, path: &[u8]) -> bool {
-        !self.is_by_path() || self.paths.is_match_candidate(&Candidate::new(OsStr::from_bytes(path)))
+        !self.is_by_path() || self.paths.matches(path)
     }
 }
 
@@ -102,6 +103,11 @@ mod tests {
             |pattern: &str| Selection::default().with_paths(&[pattern.into()]).unwrap().has(&dataset);
         for pattern in
             ["*.h5", "out.h5", "./out.h5", "/work", "/work/", "/", "run[1]", "out.h5:/fields", "grid"]
+        {
+            assert!(selects(pattern), "{pattern}");
+        }
+        for pattern in
+            ["./", "**", "/work/**/out.h5", "*.{nc,h5}", "run[[]?]", r"run\[1]", "[[:lower:]]ut.h5"]
         {
             assert!(selects(pattern), "{pattern}");
         }

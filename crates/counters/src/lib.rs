@@ -1,10 +1,12 @@
 //! What iotrace counts: the schema, records and their one merge.
 
 mod brief;
+pub mod glob;
 mod heatmap;
 mod merge;
 mod record;
 mod schema;
+pub mod size;
 pub mod state;
 mod text;
 mod totals;

@@ -2,9 +2,11 @@
 
 use std::cmp::Reverse;
 use std::fs;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, PathBuf};
 
 use iotrace_counters::Text;
+use iotrace_counters::glob::{self, Globs};
 
 use super::find::{directly_in, is_own_file};
 
@@ -29,8 +31,10 @@ impl LogFolder {
                     let entries = folders
                         .iter()
                         .filter_map(|folder| fs::read_dir(PathBuf::from(".").join(folder)).ok());
-                    let matching =
-                        entries.flatten().flatten().filter(|entry| pattern.is_match(entry.file_name()));
+                    let matching = entries
+                        .flatten()
+                        .flatten()
+                        .filter(|entry| pattern.matches(entry.file_name().as_bytes()));
                     matching.map(|entry| entry.path()).collect()
                 }
             };
@@ -51,19 +55,20 @@ impl LogFolder {
         files
     }
 
-    fn pattern_of(&self, part: Component<'_>) -> Option<globset::GlobMatcher> {
+    fn pattern_of(&self, part: Component<'_>) -> Option<Globs> {
         let text = part.as_os_str().to_str().filter(|text| text.contains('%'))?;
+        let escape = |text: &str| String::from_utf8_lossy(&glob::escape(text.as_bytes())).into_owned();
         // Hosts differ in whether they know the user's name.
         let uid = rustix::process::getuid().as_raw();
-        let user = format!("{{{},{uid}}}", globset::escape(&self.user_name.to_string()));
+        let user = format!("{{{},{uid}}}", escape(&self.user_name.to_string()));
         let expand = |piece: &str| {
-            globset::escape(piece)
+            escape(piece)
                 .replace("%Y", &"[0-9]".repeat(4))
                 .replace("%m", "[0-9][0-9]")
                 .replace("%d", "[0-9][0-9]")
                 .replace("%u", &user)
         };
         let pattern = text.split("%%").map(expand).collect::<Vec<_>>().join("%");
-        Some(globset::Glob::new(&pattern).ok()?.compile_matcher())
+        Globs::new(pattern.as_bytes()).ok()
     }
 }
