@@ -73,6 +73,17 @@ fn excluded_files_get_no_record_unless_included() {
 }
 
 #[test]
+fn variables_take_the_patterns_and_sizes_of_options() {
+    let job = Traced::shell("for name in a.log b.tmp c.out d.dat; do echo > $name; done")
+        .env("IOTRACE_EXCLUDE", "*.{log,tmp},{c,e}.out")
+        .env("IOTRACE_MEMORY", "1.5 MiB")
+        .run();
+    assert_eq!(job.file("*.{log,tmp,out,dat}").get("POSIX_BYTES_WRITTEN"), 1);
+    assert_eq!(job.file("d.dat").get("POSIX_BYTES_WRITTEN"), 1);
+    assert_eq!(job.outcome.stderr, "");
+}
+
+#[test]
 fn children_log_where_the_first_process_started() {
     let job =
         Traced::shell("mkdir below; cd below; cp /bin/sh copy; true").env_remove("IOTRACE_LOGDIR").run();

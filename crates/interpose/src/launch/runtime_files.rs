@@ -1,8 +1,8 @@
 //! The files that MPI makes for itself while the program runs. Those of its start and end are known by their time.
 
+use iotrace_counters::glob;
 use iotrace_live::system::base_name;
 
-use crate::settings::glob;
 use crate::thread;
 
 /// The session folders of Open MPI and of PMIx. For speed, their dot and their first and last bytes are checked first.

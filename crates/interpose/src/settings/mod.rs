@@ -1,13 +1,12 @@
 //! The `IOTRACE_*` variables. A value that makes no sense is named in a warning, and its default is used.
 
 mod environment;
-pub(crate) mod glob;
 mod scope;
 
 use std::time::Duration;
 
-use iotrace_counters::Text;
 use iotrace_counters::state::State;
+use iotrace_counters::{Text, glob, size};
 use iotrace_live::Job;
 use iotrace_live::system::base_name;
 use rustix::process::{Resource, getrlimit};
@@ -45,7 +44,7 @@ impl Settings {
         let now = clock::nanos(ClockId::Realtime);
         let job = Job::read(&|name| environment.get(name), now, unique, &mut reader.ignored);
         let program = command.first().map_or(&[][..], |program| base_name(program));
-        let is_program = |pattern| {
+        let is_program = |pattern: &Vec<u8>| {
             glob::matches(pattern, program)
                 || command.first().is_some_and(|path| glob::matches(pattern, path))
         };
@@ -57,13 +56,13 @@ impl Settings {
                 environment.get("TMPDIR"),
             ),
             memory: reader
-                .text("IOTRACE_MEMORY", parse_size)
+                .text("IOTRACE_MEMORY", size::parse_memory)
                 .unwrap_or_else(default_memory)
                 .clamp(*State::MEMORY.start(), *State::MEMORY.end()),
             finalize_timeout: reader.text("IOTRACE_FINALIZE_TIMEOUT", parse_seconds),
             trace: reader.switch("IOTRACE_TRACE"),
             only_mpi: reader.switch("IOTRACE_ONLY_MPI"),
-            skipped: reader.list("IOTRACE_SKIP_PROGRAMS").into_iter().any(is_program),
+            skipped: reader.list("IOTRACE_SKIP_PROGRAMS").iter().any(is_program),
             allow_cycles: !reader.switch("IOTRACE_KERNEL_CLOCK"),
             ignored: reader.ignored,
             job,
@@ -118,24 +117,9 @@ impl<'a> Reader<'a> {
         self.text(name, parse).unwrap_or(false)
     }
 
-    /// Entries are separated by colons or commas.
-    fn list(&mut self, name: &'static str) -> Vec<&'a [u8]> {
-        let entries = |value: &'a [u8]| value.split(|byte| b":,".contains(byte)).map(<[u8]>::trim_ascii);
-        let parse = |value: &'a [u8]| {
-            (value.len() <= 16 << 10).then(|| entries(value).filter(|entry| !entry.is_empty()).collect())
-        };
-        self.parsed(name, parse).unwrap_or_default()
+    fn list(&mut self, name: &'static str) -> Vec<Vec<u8>> {
+        self.parsed(name, |value| (value.len() <= 16 << 10).then(|| glob::list(value))).unwrap_or_default()
     }
-}
-
-/// `64M`, `64 MB` and `64MiB` all mean 64 × 2²⁰ bytes.
-fn parse_size(text: &str) -> Option<usize> {
-    let (digits, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
-    let unit = unit.trim_start().trim_end_matches('b').trim_end_matches('i');
-    digits
-        .parse::<usize>()
-        .ok()?
-        .checked_mul(1 << (10 * ["", "k", "m", "g"].iter().position(|&known| known == unit)?))
 }
 
 fn parse_seconds(text: &str) -> Option<Duration> {

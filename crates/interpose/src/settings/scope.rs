@@ -3,9 +3,8 @@
 //! In order: what `IOTRACE_INCLUDE` matches does; what `IOTRACE_EXCLUDE` matches does not; what lies under the
 //! job's directory or `$TMPDIR` does; what lies in a system folder does not; all else does.
 
+use iotrace_counters::glob;
 use iotrace_live::system::{absolute, base_name};
-
-use super::glob;
 
 const SYSTEM_FOLDERS: [&[u8]; 12] =
     [b"etc", b"dev", b"usr", b"bin", b"boot", b"lib", b"lib64", b"opt", b"sbin", b"sys", b"proc", b"var"];
@@ -27,13 +26,13 @@ pub(crate) struct Scope {
 
 impl Scope {
     pub(super) fn new(
-        include: &[&[u8]],
-        exclude: &[&[u8]],
+        include: &[Vec<u8>],
+        exclude: &[Vec<u8>],
         directory: &[u8],
         temporary: Option<&[u8]>,
     ) -> Self {
         let patterns =
-            |list: &[&[u8]]| list.iter().filter_map(|text| Pattern::new(text, directory)).collect();
+            |list: &[Vec<u8>]| list.iter().filter_map(|text| Pattern::new(text, directory)).collect();
         let folders = [Some(directory), temporary, Some(DATAWARP)].into_iter().flatten();
         let work_folders =
             folders.filter_map(|folder| Some(absolute(folder, directory)?.0)).filter(|folder| folder != b"/");
@@ -59,7 +58,7 @@ impl Pattern {
             Some(path)
         };
         match text {
-            _ if !glob::is_glob(text) => anchored().map(Self::Prefix),
+            _ if !glob::has_wildcards(text) => anchored().map(Self::Prefix),
             _ if !text.contains(&b'/') => Some(Self::Name(text.to_vec())),
             [b'*', ..] => Some(Self::Path(text.to_vec())),
             _ => anchored().map(Self::Path),
