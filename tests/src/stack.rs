@@ -1,7 +1,8 @@
 //! An MPI installation with its HDF5: how to compile against it and how to launch on it.
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{env, fmt};
+use std::{env, fmt, thread};
 
 use crate::program::Language;
 
@@ -61,6 +62,26 @@ impl Stack {
     pub fn all() -> Vec<Self> {
         let names = env::var("IOTRACE_TEST_MPI").unwrap_or_else(|_| "openmpi:mpich".into());
         names.split(':').map(Self::named).collect()
+    }
+
+    /// Those of the stacks to test that a test can run on. See [`assert_one_fitted`](Self::assert_one_fitted).
+    #[track_caller]
+    pub fn all_where(fits: impl Fn(&Self) -> bool) -> Vec<Self> {
+        let stacks: Vec<_> = Self::all().into_iter().filter(fits).collect();
+        Self::assert_one_fitted(!stacks.is_empty());
+        stacks
+    }
+
+    /// Debian's stacks serve every test. Where others were chosen, a test that none of them fits says so.
+    #[track_caller]
+    pub fn assert_one_fitted(fitted: bool) {
+        if !fitted {
+            let chosen = env::var("IOTRACE_TEST_MPI").expect("one of Debian's stacks fits the test");
+            let test = thread::current();
+            let note = format!("skipped {}: it can't run on {chosen}\n", test.name().unwrap_or("a test"));
+            // The harness would hide what `eprintln!` prints in a test that passes.
+            io::stderr().write_all(note.as_bytes()).unwrap();
+        }
     }
 
     pub fn family(&self) -> Family {

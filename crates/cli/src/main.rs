@@ -42,6 +42,7 @@ mod tests {
     #[test]
     fn every_command_is_well_formed_and_has_an_example() {
         super::Cli::command().debug_assert();
+        assert!(super::Cli::command().has_subcommands());
         for command in super::Cli::command().get_subcommands() {
             let (name, help) = (command.get_name(), command.get_after_help().unwrap_or_default().to_string());
             let examples = help.split_once("Example").map_or("", |(_, examples)| examples);

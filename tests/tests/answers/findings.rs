@@ -1,6 +1,6 @@
 //! Runs the programs in `programs/answers`, and checks what `diagnose` says of them.
 
-use iotrace_tests::{Sandbox, Stack, Traced};
+use iotrace_tests::{Job, Sandbox, Stack, Traced};
 use serde_json::Value;
 
 /// On a loaded machine any call may really stall, which only the tests of stalls should see.
@@ -18,19 +18,27 @@ pub(crate) fn datasets(stack: &Stack, ranks: u32, pattern: &str, number: i64) ->
     Traced::program("answers/datasets.c").mpi(stack, ranks).hdf5().args([pattern, &number.to_string()])
 }
 
+/// A job with no record would have no finding, and pass for healthy.
+#[track_caller]
+fn run_with_io(program: Traced) -> Job {
+    let job = program.run();
+    assert!(job.logs().runs.iter().any(|run| run.records().next().is_some()), "the log has no record");
+    job
+}
+
 #[derive(Debug)]
 pub(crate) struct Findings(Vec<Value>);
 
 impl Findings {
     #[track_caller]
     pub(crate) fn of(program: Traced) -> Self {
-        Self::in_sandbox(&program.run(), &[])
+        Self::in_sandbox(&run_with_io(program), &[])
     }
 
     /// For the rules that fire on times.
     #[track_caller]
     pub(crate) fn with_stalls(program: Traced) -> Self {
-        Self::from_cli(&program.run(), &[])
+        Self::from_cli(&run_with_io(program), &[])
     }
 
     #[track_caller]

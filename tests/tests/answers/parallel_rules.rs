@@ -10,7 +10,7 @@ fn found(pattern: &str, number: i64) -> Findings {
 
 #[test]
 fn collective_dropped_comes_first_and_absorbs_its_symptoms() {
-    for stack in Stack::all().iter().filter(|stack| stack.has_hdf5()) {
+    for stack in &Stack::all_where(Stack::has_hdf5) {
         let converted = Findings::of(datasets(stack, 4, "checkpoint_with_bits", 32));
         let phrases = ["because of a datatype conversion", "4 of 4 transfers (8.00 MiB)"];
         converted.starts_with("collective-dropped", "/fields.h5:/grid", &phrases);

@@ -48,6 +48,7 @@ fn put_back(state: &Path, bytes: &[u8]) {
 
 /// Changes the bytes of a state as if it had been made elsewhere or by another process.
 fn rewrite(sandbox: &Sandbox, from: &[u8], to: &[u8]) {
+    assert!(!sandbox.state_paths().is_empty());
     for path in sandbox.state_paths() {
         let mut bytes = fs::read(&path).unwrap();
         let places: Vec<_> = (0..bytes.len()).filter(|&at| bytes[at..].starts_with(from)).collect();

@@ -27,7 +27,9 @@ fn python<S: AsRef<OsStr>>(sandbox: &Sandbox, args: impl IntoIterator<Item = S>)
 
 /// Fails if PyDarshan and `iotrace parse` differ in any value. Returns how many agreed, by module.
 pub(crate) fn agreed_with_pydarshan(sandbox: &Sandbox, mode: &str, logs: &[PathBuf]) -> Value {
-    python(sandbox, [script("judge.py"), cli_path(), mode.into()].iter().chain(logs)).json()
+    let agreed = python(sandbox, [script("judge.py"), cli_path(), mode.into()].iter().chain(logs)).json();
+    assert_ne!(agreed, serde_json::json!({}), "no value was compared in {logs:?}");
+    agreed
 }
 
 /// Makes the reports of PyDarshan and Drishti, and returns their text.

@@ -16,14 +16,10 @@ fn mpitest(stack: &Stack) -> Job {
     job
 }
 
-fn stacks() -> impl Iterator<Item = Stack> {
-    Stack::all().into_iter().filter(Stack::has_hdf5)
-}
-
 /// The format nests complete events by their times, and does not allow those of one thread to overlap in part.
 #[test]
 fn calls_nest_by_rank_and_thread_as_the_format_demands() {
-    for stack in stacks() {
+    for stack in Stack::all_where(Stack::has_hdf5) {
         let trace: Value = serde_json::from_str(&mpitest(&stack).read("trace.json")).unwrap();
         let (mut names, mut open, mut paths) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
         for entry in trace["traceEvents"].as_array().unwrap() {
@@ -53,7 +49,7 @@ fn calls_nest_by_rank_and_thread_as_the_format_demands() {
 #[test]
 #[ignore = "needs node, and in IOTRACE_TEST_PERFETTO the folder of Perfetto's web page that has engine_bundle.js"]
 fn perfettos_own_reader_takes_every_call_and_nests_them() {
-    for stack in stacks() {
+    for stack in Stack::all_where(Stack::has_hdf5) {
         let job = mpitest(&stack);
         let queries = [
             "SELECT count(*) FROM stats WHERE severity IN ('error', 'data_loss') AND value > 0",

@@ -90,7 +90,9 @@ fn no_column_is_renamed_retyped_or_removed() {
         )
     };
     let found = duckdb(&sandbox, &[&TABLES.map(describe).join(" UNION ALL ")]);
-    for promised in include_str!("columns.txt").lines() {
+    const PROMISED: &str = include_str!("columns.txt");
+    assert_ne!(PROMISED.lines().count(), 0);
+    for promised in PROMISED.lines() {
         assert!(found[0].as_array().unwrap().contains(&json!([promised])), "{promised}");
     }
 }
@@ -102,7 +104,9 @@ fn every_column_but_the_counters_is_documented() {
         let section =
             page.split("\n### ").find(|section| section.starts_with(&format!("`{table}`"))).unwrap();
         let text = csv(&sandbox, table);
-        for column in text.lines().next().unwrap().split(',').take_while(|&column| column != "opens") {
+        let columns = text.lines().next().unwrap().split(',').take_while(|&column| column != "opens");
+        assert_ne!(columns.clone().count(), 0, "{table}");
+        for column in columns {
             assert!(section.contains(&format!("`{column}`")), "{table}.{column}");
         }
     }

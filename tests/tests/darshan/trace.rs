@@ -89,7 +89,7 @@ fn jumps_out_of_signal_handlers_leave_the_other_events_whole() {
     let case = Traced::program(repository().join("tests/cases/longjmp-out-of-handler.c"));
     let (dropped, rows) = trace(&case.env("IOTRACE_TRACE", "1").run());
     let (busy, after): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row[8].contains("/busy"));
-    assert!(busy.iter().all(|row| (1..=7).contains(&row[5].parse::<i64>().unwrap())));
+    assert!(!busy.is_empty() && busy.iter().all(|row| (1..=7).contains(&row[5].parse::<i64>().unwrap())));
     assert!(after.iter().all(|row| row[5] == "1"));
     assert_eq!((dropped, after.len()), (0, 4000));
 }

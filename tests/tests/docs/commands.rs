@@ -75,14 +75,16 @@ fn steps(workflow: &str) -> Vec<&str> {
 
 #[test]
 fn every_command_runs_or_is_exempt() {
-    let props = Props::make();
+    let (props, mut commands_run) = (Props::make(), 0);
     for page in Page::all() {
         let stage = props.set();
         for command in Command::all_on(&page).iter().filter(|command| !is_exempt(&command.text)) {
             println!("{}: {}", page.name, command.text);
             command.run(&stage);
+            commands_run += 1;
         }
     }
+    assert_ne!(commands_run, 0);
 }
 
 #[test]

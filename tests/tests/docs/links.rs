@@ -23,6 +23,7 @@ fn resolves(link: &str, from: &Page, pages: &[Page]) -> bool {
 fn every_relative_link_resolves() {
     let pages = Page::all();
     let links = pages.iter().flat_map(|page| page.links.iter().map(move |link| (page, link)));
+    assert!(links.clone().any(|(_, link)| !link.starts_with("https://")));
     let broken = links.filter(|(page, link)| !link.starts_with("https://") && !resolves(link, page, &pages));
     assert_none(broken.map(|(page, link)| format!("{}: {link} leads nowhere", page.name)));
 }
@@ -30,6 +31,7 @@ fn every_relative_link_resolves() {
 #[test]
 fn the_readme_lists_every_page() {
     let readme = Page::read("README.md");
+    assert!(Page::all().len() > 1);
     let names = Page::all().into_iter().map(|page| page.name);
     assert_none(names.filter(|name| *name != readme.name && !readme.links.contains(name)));
 }

@@ -19,6 +19,7 @@ fn helps() -> BTreeMap<String, String> {
     let list = help.lines().skip_while(|&line| line != "Commands:").take_while(|line| !line.is_empty());
     let names = list.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
     let names = names.filter(|name| !["", "help"].contains(name));
+    assert!(names.clone().any(|name| name == "run"), "{help}");
     names.map(|name| (name.into(), sandbox.cli([name, "--help"]).succeeds().stdout)).collect()
 }
 
@@ -29,16 +30,19 @@ fn words(code: &str) -> Vec<&str> {
 
 /// What `judge` finds wrong with each command and span of code, with the place.
 fn faults(judge: impl Fn(&[&str]) -> Vec<String>) -> Vec<String> {
+    let mut judged = 0;
     let mut faults = Vec::new();
     for page in Page::all() {
         let commands = Command::all_on(&page).into_iter().map(|command| command.text);
         for code in commands.chain(page.spans) {
             for line in code.lines().map(|line| line.split(" # ").next().unwrap_or(line)) {
                 let found = judge(&words(line));
+                judged += 1;
                 faults.extend(found.iter().map(|fault| format!("{}: `{line}`: {fault}", page.name)));
             }
         }
     }
+    assert_ne!(judged, 0);
     faults
 }
 

@@ -24,7 +24,7 @@ fn gate(name: &str, switch: &str, run: impl Fn(&[&str]) -> Job) -> Verdict {
 
 #[test]
 fn a_conversion_that_drops_collective_io_fails() {
-    for stack in Stack::all().iter().filter(|stack| stack.has_hdf5()) {
+    for stack in &Stack::all_where(Stack::has_hdf5) {
         let program = Traced::program(example("checkpoint/checkpoint.c")).hdf5().mpi(stack, 4).through_run();
         let verdict = gate("checkpoint", "--double", |args| program.clone().args(args).run());
         verdict.assert_regressed("ckpt_*.h5:/density H5D collective_write_share 1 0");

@@ -12,6 +12,7 @@ use crate::build;
 fn problems(sandbox: &Sandbox, program: &str) -> Vec<String> {
     let outcome = sandbox.cli(["doctor", "--json", program]);
     let report = outcome.json();
+    assert_ne!(report["checks"].as_array().unwrap().len(), 0);
     let failed: Vec<_> =
         report["checks"].as_array().unwrap().iter().filter(|check| check["ok"] == false).collect();
     assert!(failed.iter().all(|check| check["remedy"].is_string()));

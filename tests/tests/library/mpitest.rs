@@ -10,7 +10,7 @@ fn dump(job: &Job) -> String {
 
 #[test]
 fn counts_are_true_in_every_layer_and_the_data_is_the_same() {
-    for stack in Stack::all().iter().filter(|stack| stack.has_hdf5()) {
+    for stack in &Stack::all_where(Stack::has_hdf5) {
         let mpitest = Traced::program(repository().join("examples/mpitest/mpitest.c")).hdf5().mpi(stack, 4);
         let (job, bare) = (mpitest.clone().run(), mpitest.bare().run());
         assert_eq!(job.log_paths().len(), 1, "on {stack}: {:?}", job.log_paths());

@@ -14,7 +14,7 @@ use iotrace_tests::{
 use walkdir::{DirEntry, WalkDir};
 
 use crate::launches::kill_ranks;
-use crate::{ranks_of, stacks};
+use crate::{ranks_of, stacks, stacks_where};
 
 const HOSTS: [(&str, &str); 2] = [("alpha", "10.77.0.1"), ("beta", "10.77.0.2")];
 
@@ -184,7 +184,7 @@ fn the_users_own_forwarding_keeps_working() {
         ("UNUSED=", &["--tune", "tuning"], ""),
         ("UNUSED=", &[], "mca_base_env_list = GREETING\n"),
     ];
-    for stack in stacks().filter(|stack| stack.family() == Family::OpenMpi) {
+    for stack in stacks_where(|stack| stack.family() == Family::OpenMpi) {
         for (variable, options, parameters) in ways {
             eprintln!("with {variable} {options:?} {parameters}");
             let cluster = Cluster::new();

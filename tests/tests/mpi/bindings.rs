@@ -39,18 +39,21 @@ fn mpi4py_which_loads_mpi_privately() {
 
 #[test]
 fn sessions_without_init_are_one_run() {
+    let mut has_sessions = false;
     for stack in stacks() {
         let job = program("sessions.c", &stack, 2).run();
         if job.outcome.stdout.is_empty() {
             assert_eq!(job.log_paths().len(), 0, "this MPI has no sessions, so the program did nothing");
             continue;
         }
+        has_sessions = true;
         let run = only_run(&job);
         assert_eq!((run.info.ranks, ranks_of(&run)), (2, vec![0, 1]));
         assert_eq!(job.file("out.dat").get("POSIX_BYTES_WRITTEN"), 200);
         let opens = job.outcome.stdout.matches("opened").count();
         assert_eq!(job.file("out.dat").get("MPIIO_COLL_OPENS"), opens as i64);
     }
+    iotrace_tests::Stack::assert_one_fitted(has_sessions);
 }
 
 #[test]

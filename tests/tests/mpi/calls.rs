@@ -6,7 +6,7 @@ use iotrace_counters::{Kind, Layer, Record};
 use iotrace_logfmt::topic;
 use iotrace_tests::{Family, Records};
 
-use crate::{only_run, program, stacks};
+use crate::{only_run, program, stacks, stacks_where};
 
 #[track_caller]
 fn assert_counts(file: &Records, name: &str, expected: &[(&str, i64)]) {
@@ -74,7 +74,7 @@ fn every_way_to_complete_a_request() {
 #[test]
 fn a_freed_request_counts_what_it_asked_for() {
     // MPICH 4 never finishes a file request that is only asked for its status.
-    for stack in stacks().filter(|stack| stack.family() != Family::Mpich) {
+    for stack in stacks_where(|stack| stack.family() != Family::Mpich) {
         let job = program("completions.c", &stack, 1).arg("free").run();
         assert_counts(&job.file("free"), "free", &[("READS", 1), ("BYTES_READ", 100)]);
     }
@@ -83,7 +83,7 @@ fn a_freed_request_counts_what_it_asked_for() {
 #[test]
 fn short_reads_count_what_arrived() {
     // Open MPI never finishes a non-blocking read that meets the end of the file.
-    for stack in stacks().filter(|stack| stack.family() != Family::OpenMpi) {
+    for stack in stacks_where(|stack| stack.family() != Family::OpenMpi) {
         let job = program("completions.c", &stack, 1).arg("short").run();
         assert_counts(&job.file("short"), "short", &[("READS", 2), ("BYTES_READ", 200)]);
     }
@@ -164,6 +164,7 @@ fn the_runtimes_own_files_are_not_the_programs() {
             let records = run.records().filter(|record| layer.is_none_or(|layer| record.layer == layer));
             records.filter(|record| record.kind == Kind::File).map(|record| record.name).collect()
         };
+        assert!(!names(Some(Layer::MpiIo)).is_empty());
         let strays: Vec<_> = names(None).difference(&names(Some(Layer::MpiIo))).cloned().collect();
         assert_eq!(strays, []);
     }
@@ -172,7 +173,7 @@ fn the_runtimes_own_files_are_not_the_programs() {
 #[test]
 fn threads_wait_for_their_own_requests() {
     // Open MPI crashes on this by itself.
-    for stack in stacks().filter(|stack| stack.family() != Family::OpenMpi) {
+    for stack in stacks_where(|stack| stack.family() != Family::OpenMpi) {
         let job = program("threads.c", &stack, 1).run();
         for name in ["t0", "t1", "t2", "t3"] {
             assert_counts(

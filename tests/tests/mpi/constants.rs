@@ -53,6 +53,7 @@ fn match_the_headers() {
         for name in ["MAX_INFO_KEY", "MAX_INFO_VAL", "MAX_LIBRARY_VERSION_STRING"] {
             assert!(number(name) <= abi::MAX_TEXT_LEN as i64, "{name}");
         }
+        assert!(header.contains_key("COMBINER_NAMED"));
         for name in header.keys().filter(|name| name.starts_with("COMBINER_")) {
             let counter: Counter = Layer::MpiIo.column(&format!("MPIIO_{name}")).unwrap().counter;
             assert_eq!(abi.combiner(number(name) as i32), Some(counter), "{name}");

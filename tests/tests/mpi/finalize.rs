@@ -5,7 +5,7 @@ use std::time::Duration;
 use iotrace_counters::Rank;
 use iotrace_tests::{Family, Job, Program, Stack, Traced, library_path};
 
-use crate::{only_run, program, ranks_of, stacks};
+use crate::{only_run, program, ranks_of, stacks, stacks_where};
 
 #[track_caller]
 fn assert_reduced(job: &Job, ranks: u32) {
@@ -139,7 +139,7 @@ fn a_receive_that_the_program_left_open_gets_none_of_our_messages() {
 
 #[test]
 fn running_out_of_communicators_is_not_fatal() {
-    for stack in stacks().filter(|stack| stack.family() == Family::Mpich) {
+    for stack in stacks_where(|stack| stack.family() == Family::Mpich) {
         let job =
             program("finalize.c", &stack, 2).arg("exhausted").env("IOTRACE_FINALIZE_TIMEOUT", "3").run();
         assert_logged_alone(&job, &[0, 1]);

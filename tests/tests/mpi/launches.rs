@@ -4,7 +4,7 @@ use iotrace_counters::Rank;
 use iotrace_tests::{Family, Program, Running, Sandbox, Signal, Stack, Traced, cli_path};
 use rustix::process::{Pid, kill_process};
 
-use crate::{only_run, program, ranks_of, stacks};
+use crate::{only_run, program, ranks_of, stacks, stacks_where};
 
 /// Kills the ranks of `finalize pause`, once all have done their I/O.
 pub(crate) fn kill_ranks(running: &Running, ranks: usize) {
@@ -98,7 +98,7 @@ fn a_script_leaves_a_log_for_each_launch_and_one_for_the_rest() {
 
 #[test]
 fn a_program_started_without_a_launcher_leaves_one_log() {
-    for stack in stacks().filter(|stack| stack.prefix().is_none() || stack.family() != Family::OpenMpi) {
+    for stack in stacks_where(|stack| stack.prefix().is_none() || stack.family() != Family::OpenMpi) {
         let built = Program::new("mpi/finalize.c").mpi(&stack).build();
         let job = Traced::command(built).envs(stack.environment()).run();
         job.log_path();

@@ -12,7 +12,12 @@ use iotrace_tests::{Sandbox, Stack, Traced};
 
 /// The stacks under test. Each is named as its turn comes, so that a failure shows where it happened.
 fn stacks() -> impl Iterator<Item = Stack> {
-    Stack::all().into_iter().inspect(|stack| eprintln!("on {stack}"))
+    stacks_where(|_| true)
+}
+
+#[track_caller]
+fn stacks_where(fits: fn(&Stack) -> bool) -> impl Iterator<Item = Stack> {
+    Stack::all_where(fits).into_iter().inspect(|stack| eprintln!("on {stack}"))
 }
 
 fn program(source: &str, stack: &Stack, ranks: u32) -> Traced {

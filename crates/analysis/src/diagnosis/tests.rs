@@ -41,6 +41,7 @@ fn of_ranks(loads: &[(i64, i64)]) -> Vec<String> {
 
 #[test]
 fn a_rule_explains_only_rules_that_come_after_it() {
+    assert!(RULES.iter().any(|rule| !rule.explains.is_empty()));
     for (index, rule) in RULES.iter().enumerate() {
         for code in rule.explains {
             assert!(RULES[index + 1..].iter().any(|later| later.code == *code), "{} and {code}", rule.code);
@@ -132,6 +133,7 @@ fn absurd_counters_give_no_panic_and_no_more_than_the_run_time() {
         let counters: Vec<_> = counters.map(|counter| (counter, value)).collect();
         let in_all_layers = |rank| Layer::ALL.map(|layer| record(layer, rank, "/w/a", &counters));
         let found = findings(2, [Rank::All, Rank::One(0), Rank::One(1)].into_iter().flat_map(in_all_layers));
+        assert!(value != i64::MAX || !found.is_empty());
         assert!(found.iter().all(|finding| (0.0..=1.0).contains(&finding.share)), "{found:?}");
     }
 }

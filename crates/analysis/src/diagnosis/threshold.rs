@@ -97,6 +97,7 @@ mod tests {
 
     #[test]
     fn a_name_means_one_threshold_and_its_printed_default_reads_back() {
+        assert_ne!(Threshold::all().count(), 0);
         for threshold in Threshold::all() {
             assert!(Threshold::all().all(|other| other.name != threshold.name || other == threshold));
             let mut set = Thresholds::default();

@@ -15,7 +15,9 @@ fn job(ranks: u32) -> Job {
 
 fn assert_exact(job: &Job) {
     let mut bytes = Vec::new();
-    assert!(job.run(&mut bytes).iter().all(|outcome| outcome.logged == Ok(true)));
+    let outcomes = job.run(&mut bytes);
+    assert_eq!(outcomes.len() as u32, job.ranks);
+    assert!(outcomes.iter().all(|outcome| outcome.logged == Ok(true)));
     let log = Log::from_bytes(&bytes).unwrap();
     assert!(log.damage.is_empty(), "{:?}", log.damage);
     let [run] = &log.runs[..] else { panic!("there are {} runs", log.runs.len()) };
@@ -70,6 +72,7 @@ fn memory_does_not_grow_with_the_files_of_others() {
 #[test]
 fn every_rank_learns_that_the_log_could_not_be_written() {
     let outcomes = job(7).run(&mut &mut [0; 100][..]);
+    assert_eq!(outcomes.len(), 7);
     assert!(outcomes.iter().all(|outcome| outcome.logged == Ok(false)), "{outcomes:?}");
 }
 
@@ -80,6 +83,7 @@ fn no_rank_believes_in_a_log_that_lacks_a_silent_one() {
         let outcomes = Job { silent: Some((rank, messages)), ..job(6) }.run(&mut bytes);
         let whole = Log::from_bytes(&bytes)
             .is_ok_and(|log| log.damage.is_empty() && log.runs[0].processes.len() == 6);
+        assert!(outcomes.len() >= 5);
         assert!(whole || outcomes.iter().all(|outcome| outcome.logged.is_err()), "{rank} after {messages}");
     }
 }

@@ -75,13 +75,9 @@ impl Case {
             return self.check_job(job);
         };
         let traced = if self.needs_hdf5 { traced.hdf5() } else { traced };
-        for stack in Stack::all() {
-            if self.needs_hdf5 && !stack.has_hdf5() {
-                eprintln!("{stack} has no HDF5 to run this with");
-            } else {
-                eprintln!("on {stack}");
-                self.check_job(traced.clone().mpi(&stack, ranks).run_to_any_end());
-            }
+        for stack in Stack::all_where(|stack| !self.needs_hdf5 || stack.has_hdf5()) {
+            eprintln!("on {stack}");
+            self.check_job(traced.clone().mpi(&stack, ranks).run_to_any_end());
         }
     }
 

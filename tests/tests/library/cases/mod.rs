@@ -103,6 +103,7 @@ cases! {
 
 #[test]
 fn every_case_is_listed() {
+    assert!(fs::read_dir(folder()).unwrap().count() >= LISTED.len());
     for entry in fs::read_dir(folder()).unwrap() {
         let name = entry.unwrap().path().file_stem().unwrap().to_string_lossy().replace('-', "_");
         assert!(LISTED.contains(&name.as_str()), "add {name} to the list in {}", file!());
