@@ -2,12 +2,12 @@
 
 #![no_main]
 
-use iotrace_live::Snapshot;
+use iotrace_live::{LogName, Snapshot};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(snapshot) = Snapshot::from_bytes(bytes) {
         snapshot.in_progress();
-        snapshot.identity.destination.path_for(&snapshot.identity, snapshot.start());
+        LogName::own(&snapshot.identity, snapshot.start());
         iotrace_fuzz::exercise(snapshot.to_run().into());
     }
 });
