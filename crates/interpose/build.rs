@@ -19,7 +19,7 @@ fn main() {
     }
     // Exit and fork handlers and threads' slots must outlive a `dlclose`.
     println!("cargo::rustc-link-arg-cdylib=-Wl,-z,nodelete");
-    // See src/unwind.rs.
+    // See src/sys/unwind.rs.
     println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
     println!("cargo::rustc-link-arg-cdylib=-Wl,--wrap=rust_eh_personality");
     for name in FORWARDED.split_whitespace() {

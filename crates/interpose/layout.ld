@@ -3,7 +3,7 @@
 SECTIONS {
     /* First, what the wide patterns below would catch by mistake. */
     .text.rare : {
-        *(.text.*iotrace..hdf5..* .text.*iotrace..mpi..* .text.*..pnetcdf..* .text.*btree*)
+        *(.text.*layers..hdf5..* .text.*layers..mpi..* .text.*..pnetcdf..* .text.*btree*)
         *(.text.*vtable.shim* .text.*Debug* .text.*demangle* .text.*gimli* .text.*addr2line* .text.*backtrace*)
         *(.text._R*3std[24][ip][oa]* .text._R*3fmt5float* .text._R*3fmt8builders* .text.*7process8wrappers*)
     }
@@ -12,18 +12,18 @@ SECTIONS {
         *(.text.*6native5leave*) *(.text.read .text.write .text.pread .text.pread64 .text.pwrite .text.pwrite64)
         *(.text.*4data5pread4body*) *(.text.*4data6pwrite4body*) *(.text.*4data4read4body* .text.*4data5write4body*)
         /* Start-up. */
-        *(.text.*7iotrace7process* .text.*iotrace..process..* .text.*7iotrace8settings* .text.*7iotrace7binding*)
-        *(.text.*7iotrace6launch8identity* .text.*7iotrace6launch8programs* .text.*7iotrace6launch7forward*)
-        *(.text.*7iotrace4late3elf* .text.*7iotrace4late5order* .text.*7iotrace4late5scope* .text.*4late6rivals*)
-        *(.text.*4late9newcomers* .text.*7iotrace7loading* .text.*divert_other_copies* .text.*9sanitizer* .text.*7iotrace8versions*)
-        *(.text.*7iotrace9own_stack* .text.*7iotrace4heap* .text.*iotrace..heap..* .text.*7iotrace5clock*)
+        *(.text.*7iotrace7process* .text.*iotrace..process..* .text.*7iotrace7process8settings* .text.*7iotrace3sys7binding*)
+        *(.text.*7iotrace9lifecycle6launch8identity* .text.*7iotrace9lifecycle6launch8programs* .text.*7iotrace9lifecycle6launch7forward*)
+        *(.text.*7iotrace3sys7dynlink3elf* .text.*7iotrace3sys7dynlink5order* .text.*7iotrace3sys7dynlink5scope* .text.*7dynlink6rivals*)
+        *(.text.*7dynlink9newcomers* .text.*7iotrace9lifecycle7loading* .text.*divert_other_copies* .text.*9sanitizer* .text.*7iotrace3sys8versions*)
+        *(.text.*7iotrace3sys9own_stack* .text.*7iotrace3sys4heap* .text.*sys..heap..* .text.*7iotrace3sys5clock*)
         *(.text.*4live8identity* .text.*4live6folder* .text.*4live6system* .text.*live..system..* .text.*4fact4Fact*)
-        *(.text.*13expand_folder* .text.*11destination5civil* .text.*7iotrace4arch* .text.*bincode..de..Decode*)
+        *(.text.*13expand_folder* .text.*11destination5civil* .text.*7iotrace3sys4arch* .text.*bincode..de..Decode*)
         *(.text.*serde..ser..* .text.*serde_core3ser* .text.*ser..Serialize* .text.*7bincode6varint*)
         *(.text.*7redhook* .text.__gmon_start__)
         /* Counting, and the most used wrappers. */
-        *(.text.*7iotrace6thread* .text.*7iotrace5names* .text.*7iotrace11descriptors* .text.*7iotrace5guard*)
-        *(.text.*7iotrace5posix4call* .text.*7iotrace5posix4data* .text.*7iotrace5posix4open* .text.*13runtime_files*)
+        *(.text.*7iotrace7process6thread* .text.*7iotrace7process5names* .text.*7iotrace7process11descriptors* .text.*7iotrace3sys5guard*)
+        *(.text.*7iotrace6layers5posix4call* .text.*7iotrace6layers5posix4data* .text.*7iotrace6layers5posix4open* .text.*13runtime_files*)
         *(.text.*5state5arena* .text.*5state5entry* .text.*5state4flow* .text.*5state4heat* .text.*5state5index*)
         *(.text.*5state4line* .text.*5state6layout* .text.*5state8shortcut* .text.*5state5State* .text.*5state6writer*)
         *(.text.*5state4sole* .text.*5state8transfer* .text.open* .text.close .text.lseek*)

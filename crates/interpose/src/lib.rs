@@ -11,28 +11,7 @@
 )))]
 compile_error!("iotrace supports Linux with glibc, on x86_64 and aarch64");
 
-mod arch;
-mod binding;
-mod clock;
-mod descriptors;
-mod guard;
-mod handles;
-mod hdf5;
-mod heap;
-mod late;
-mod launch;
-mod loading;
-mod mpi;
-mod names;
-mod own_stack;
-mod pnetcdf;
-mod posix;
+mod layers;
+mod lifecycle;
 mod process;
-mod sanitizer;
-mod settings;
-mod stdio;
-mod thread;
-mod unwind;
-mod upper;
-mod versions;
-mod wrap;
+mod sys;

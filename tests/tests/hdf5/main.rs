@@ -2,7 +2,7 @@
 
 mod copies;
 /// The library has no unit tests of its own, since a test program would wrap its own I/O.
-#[path = "../../../crates/interpose/src/hdf5/geometry.rs"]
+#[path = "../../../crates/interpose/src/layers/hdf5/geometry.rs"]
 #[allow(dead_code)]
 mod geometry;
 mod newer;

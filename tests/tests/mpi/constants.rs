@@ -1,6 +1,6 @@
 //! The constants that the library knows by heart are those of the real headers.
 
-#[path = "../../../crates/interpose/src/mpi/abi.rs"]
+#[path = "../../../crates/interpose/src/layers/mpi/abi.rs"]
 mod abi;
 
 use std::collections::BTreeMap;

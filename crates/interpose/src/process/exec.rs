@@ -11,10 +11,10 @@ use rustix::fs::{self, Access, AtFlags, CWD, FileType, Mode, OFlags, accessat};
 use rustix::io::Errno;
 
 use super::finish::{come_back, ending_process, leave};
-use super::jail;
+use super::settings::{Environment, Settings};
 use super::start::Setup;
-use crate::settings::{Environment, Settings};
-use crate::{guard, names, own_stack};
+use super::{jail, names};
+use crate::sys::{guard, own_stack};
 
 type List = *const *const c_char;
 

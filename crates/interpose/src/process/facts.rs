@@ -8,10 +8,10 @@ use iotrace_counters::state::State;
 use iotrace_live::Keep;
 use iotrace_logfmt::{Fact, topic};
 
+use super::settings::Settings;
 use super::storage::Storage;
 use super::{follow, start, warn};
-use crate::own_stack;
-use crate::settings::Settings;
+use crate::sys::own_stack;
 
 /// Keeps a fact in the state, so that it reaches the log however the process ends. Each call takes up room.
 pub(crate) fn note(topic: &str, subject: &[u8], value: &[u8]) {

@@ -6,8 +6,7 @@ use std::ptr::null_mut;
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
-use iotrace_counters::state::Memory;
-use iotrace_counters::state::State;
+use iotrace_counters::state::{Memory, State};
 use iotrace_live::system::Fd;
 use iotrace_live::{Farewell, Keep, Member, Outcome, Part, Snapshot};
 use iotrace_logfmt::Ending;
@@ -20,7 +19,8 @@ use rustix::time::ClockId;
 use super::membership::announce;
 use super::start::{self, Setup};
 use super::{Process, facts, follow, jail, kernel_io, warn};
-use crate::{clock, guard, own_stack, posix, stdio};
+use crate::layers::{posix, stdio};
+use crate::sys::{clock, guard, own_stack};
 
 pub(super) const STACK_LEN: usize = 1 << 20;
 /// MPI runs on this one.

@@ -7,9 +7,9 @@ use once_cell::race::OnceBox;
 
 use super::mapped_file::MappedFile;
 use super::start::{self, Setup};
-use super::{in_vfork_child, unique_id, warn};
-use crate::wrap::{Outcome, wrap};
-use crate::{heap, names, own_stack};
+use super::{in_vfork_child, names, unique_id, warn};
+use crate::sys::wrap::{Outcome, wrap};
+use crate::sys::{heap, own_stack};
 
 /// The first that the state folder has room for is taken.
 const MAILBOX_LENS: [usize; 3] = [4 << 20, 512 << 10, 64 << 10];

@@ -7,10 +7,11 @@ use iotrace_live::system::cause;
 use iotrace_live::{Identity, Leader, Member, Outcome, Presence, Published, mask_secrets, sweep};
 
 use super::finish::STACK_LEN;
+use super::settings::{Environment, Settings};
 use super::start::Setup;
 use super::{jail, warn};
-use crate::settings::{Environment, Settings};
-use crate::{clock, launch, own_stack};
+use crate::lifecycle::launch;
+use crate::sys::{clock, own_stack};
 
 pub(super) struct Membership {
     /// Of the process as this program started. It stands in for a state's in a leader that is not traced.

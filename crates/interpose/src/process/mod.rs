@@ -4,6 +4,7 @@
 //! still be counting into it and descriptors refer to the names in it.
 #![allow(unsafe_code)]
 
+pub(crate) mod descriptors;
 mod exec;
 mod facts;
 pub(crate) mod finish;
@@ -11,10 +12,13 @@ pub(crate) mod jail;
 mod kernel_io;
 mod mapped_file;
 mod membership;
+pub(crate) mod names;
 pub(crate) mod relatives;
 pub(crate) mod sandbox;
+pub(crate) mod settings;
 mod start;
 mod storage;
+pub(crate) mod thread;
 mod warning;
 mod wrappers;
 
@@ -30,18 +34,18 @@ use rustix::process::getpid;
 use rustix::time::ClockId;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use self::start::Setup;
+use self::storage::Storage;
+use self::thread::Slots;
+use crate::sys::arch::WayBack;
+use crate::sys::{clock, own_stack};
+
 pub(crate) use exec::Exec;
 pub(crate) use facts::{BlindSpot, fail_if_asked, note, report_panic};
 pub(crate) use membership::announce;
 pub(crate) use start::{settings, wake};
 pub(crate) use warning::warn;
 pub(crate) use wrappers::{before_child, exiting, forking};
-
-use self::start::Setup;
-use self::storage::Storage;
-use crate::arch::WayBack;
-use crate::thread::{self, Slots};
-use crate::{clock, descriptors, own_stack};
 
 /// A page that the kernel clears in a fork child, however the fork was made.
 #[derive(Default)]

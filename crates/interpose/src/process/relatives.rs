@@ -9,8 +9,8 @@ use libc::{id_t, idtype_t, pid_t, siginfo_t, uid_t};
 use super::finish::STACK_LEN;
 use super::membership::announce;
 use super::{jail, start};
-use crate::wrap::wrap;
-use crate::{guard, own_stack};
+use crate::sys::wrap::wrap;
+use crate::sys::{guard, own_stack};
 
 wrap! {
     fn wait(status: *mut c_int) -> pid_t => |real| reaped(real(), status);

@@ -6,9 +6,8 @@ use std::ffi::c_int;
 use iotrace_logfmt::{Ending, topic};
 
 use super::finish::{come_back, leave};
-use super::{in_vfork_child, note, start};
-use crate::descriptors;
-use crate::wrap::{Outcome, wrap};
+use super::{descriptors, in_vfork_child, note, start};
+use crate::sys::wrap::{Outcome, wrap};
 
 wrap! {
     fn prctl(option: c_int, a: usize, b: usize, c: usize, d: usize) -> c_int => |real| control(option, a, b, real);

@@ -9,10 +9,11 @@ use once_cell::race::OnceRef;
 use rustix::mm::{Advice, madvise};
 
 use super::membership::Membership;
+use super::settings::{Environment, Settings};
 use super::{Anchor, facts, finish, warning};
-use crate::arch::WayBack;
-use crate::settings::{Environment, Settings};
-use crate::{binding, clock, guard, heap, late, launch, own_stack};
+use crate::lifecycle::launch;
+use crate::sys::arch::WayBack;
+use crate::sys::{binding, clock, dynlink, guard, heap, own_stack};
 
 pub(super) struct Setup {
     pub(super) settings: Settings,
@@ -107,7 +108,7 @@ unsafe fn start(arguments: *const *const c_char) {
     if STARTED.swap(true, Relaxed) || unsafe { libc::getauxval(libc::AT_SECURE) } != 0 {
         return;
     }
-    if !late::is_first_defined_by_us(c"iotrace_instance") {
+    if !dynlink::is_first_defined_by_us(c"iotrace_instance") {
         return;
     }
     warning::remember_stderr();
@@ -190,13 +191,13 @@ fn begin_tracing(setup: &'static Setup) {
     }
     // SAFETY: the handlers are safe in any state, and the library is never unloaded.
     unsafe { libc::pthread_atfork(Some(in_parent), None, Some(in_fork_child)) };
-    if setup.settings.only_mpi && late::is_defined_after_us(c"MPI_Init") {
+    if setup.settings.only_mpi && dynlink::is_defined_after_us(c"MPI_Init") {
         wake();
     }
     // Now, while it can: the program may go on to change its root, its user or its limits.
     let Some(process) = super::current() else { return };
     // The first thread is thread 0, whichever does I/O first.
-    crate::thread::slot();
+    crate::process::thread::slot();
     facts::keep_libraries(&process.state);
     // Said now too, since many programs close their standard error before we write the log.
     if let Some(file) = setup.settings.job.destination.file.as_ref().filter(|_| setup.settings.job.is_new)

@@ -12,7 +12,7 @@ use rustix::thread::{Timespec, nanosleep};
 
 use super::jail;
 use super::mapped_file::MappedFile;
-use crate::{guard, heap};
+use crate::sys::{guard, heap};
 
 pub(super) struct Storage {
     /// `None` in a jail, or with a fault.

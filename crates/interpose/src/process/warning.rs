@@ -4,13 +4,12 @@ use std::fmt;
 use std::io::Write;
 use std::mem::MaybeUninit;
 use std::os::fd::BorrowedFd;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 
-use crate::guard;
+use crate::sys::guard;
 
 /// The device and inode of descriptor 2 at start.
 static STDERR: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];

@@ -7,12 +7,11 @@ use iotrace_logfmt::Ending;
 use libc::pid_t;
 
 use super::finish::{QUICK_STATUS, come_back, leave};
-use super::{Exec, jail, start};
-use crate::arch::{VaList, call_then_jump};
-use crate::binding::binding;
-use crate::settings::Environment;
-use crate::wrap::{wrap, wrap_variadic};
-use crate::{descriptors, thread};
+use super::settings::Environment;
+use super::{Exec, descriptors, jail, start, thread};
+use crate::sys::arch::{VaList, call_then_jump};
+use crate::sys::binding::binding;
+use crate::sys::wrap::{wrap, wrap_variadic};
 
 type Path = *const c_char;
 type List = *const *const c_char;

@@ -1,0 +1,213 @@
+//! What we know of an open dataset, and where its calls are recorded.
+
+use std::ffi::c_int;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use iotrace_counters::Counter;
+use parking_lot::Mutex;
+
+use super::api::{Api, Common, MAX_RANK};
+use super::files::File;
+use super::names::UNNAMED;
+use super::{Id, geometry};
+use crate::layers::library_layer::{self, Ended, Entry, Target, signed};
+
+/// `H5D_CHUNKED` and `H5D_VIRTUAL`.
+const CHUNKED: c_int = 2;
+const VIRTUAL: c_int = 3;
+
+/// How many calls on an anonymous dataset wait for its name. Those and any more then count as unnamed.
+const MAX_WAITING: usize = 4096;
+
+/// Goes up whenever any dataset may have changed its size, which all of its ids then see.
+/// Relaxed: HDF5's own lock, or the program's, orders a resize before a transfer.
+static RESIZES: AtomicU64 = AtomicU64::new(0);
+
+type Waiting = Box<dyn FnOnce(Target) + Send>;
+
+#[derive(Clone)]
+pub(super) struct Dataset {
+    pub(super) file: Arc<File>,
+    pub(super) storage: Storage,
+    pub(super) extent: Extent,
+    place: Place,
+}
+
+#[derive(Clone)]
+enum Place {
+    Excluded,
+    Named(Target),
+    /// Calls that are recorded once the dataset has a name; `None` when they have been.
+    Anonymous(Arc<Mutex<Option<Vec<Waiting>>>>),
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Storage {
+    pub(super) element_bytes: u64,
+    /// Empty unless the dataset is chunked.
+    pub(super) chunk: Vec<u64>,
+    pub(super) filters: i64,
+    is_virtual: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extent {
+    rank: usize,
+    pub(super) points: u64,
+    pub(super) chunks: u64,
+    /// [`RESIZES`] when this was asked.
+    as_of: u64,
+}
+
+impl Dataset {
+    /// A dataset that is at `path`, or else anonymous. To be called quietly.
+    pub(super) fn describe(api: &Api, id: Id, file: Arc<File>, path: Option<&[u8]>) -> Self {
+        let place = match path {
+            None if file.target.is_some() => Place::Anonymous(Arc::new(Mutex::new(Some(Vec::new())))),
+            _ => Place::of(&file, path.unwrap_or(UNNAMED)),
+        };
+        let storage = file.target.and_then(|_| Storage::of(&api.common, id)).unwrap_or_default();
+        let extent = file.target.and_then(|_| Extent::of(&api.common, id, &storage)).unwrap_or_default();
+        Self { file, storage, extent, place }
+    }
+
+    /// The same dataset with its present extent. To be called quietly.
+    pub(super) fn measured_again(&self, api: &Api, id: Id) -> Self {
+        let extent = Extent::of(&api.common, id, &self.storage).unwrap_or(self.extent);
+        Self { extent, ..self.clone() }
+    }
+
+    /// The same dataset at `path`, with all that waited for a name recorded there.
+    pub(super) fn named(&self, path: &[u8]) -> Self {
+        let place = Place::of(&self.file, path);
+        self.record_waiting(&place);
+        Self { place, ..self.clone() }
+    }
+
+    pub(super) fn is_anonymous(&self) -> bool {
+        matches!(self.place, Place::Anonymous(_))
+    }
+
+    #[inline]
+    pub(super) fn is_excluded(&self) -> bool {
+        matches!(self.place, Place::Excluded)
+    }
+
+    #[inline]
+    pub(super) fn target(&self) -> Option<Target> {
+        if let Place::Named(target) = self.place { Some(target) } else { None }
+    }
+
+    #[inline]
+    pub(super) fn record(&self, ended: Ended, count: impl FnOnce(Entry) + Send + 'static) {
+        match self.place {
+            Place::Excluded => {}
+            Place::Named(target) => ended.record(target, count),
+            Place::Anonymous(_) => self.record_later(Box::new(move |target| ended.record(target, count))),
+        }
+    }
+
+    #[cold]
+    fn record_later(&self, call: Waiting) {
+        let Place::Anonymous(waiting) = &self.place else { return };
+        if let Some(calls) = waiting.lock().as_mut().filter(|calls| calls.len() < MAX_WAITING) {
+            return calls.push(call);
+        }
+        if let Some(target) = self.named(UNNAMED).target() {
+            call(target);
+        }
+    }
+
+    fn record_waiting(&self, place: &Place) {
+        if let (Place::Anonymous(waiting), &Place::Named(target)) = (&self.place, place) {
+            let calls = waiting.lock().take();
+            calls.into_iter().flatten().for_each(|call| call(target));
+        }
+    }
+
+    /// Counts what the dataset looks like.
+    pub(super) fn description(&self) -> impl FnOnce(Entry) + Send + use<> {
+        let (Storage { element_bytes, chunk, filters, .. }, extent) = (self.storage.clone(), self.extent);
+        move |entry| {
+            entry.count(Counter::DATASPACE_NDIMS, extent.rank as i64);
+            entry.count(Counter::DATASPACE_NPOINTS, signed(extent.points));
+            entry.count(Counter::DATATYPE_SIZE, signed(element_bytes));
+            entry.count(Counter::FILTERS, filters);
+            for (counter, &size) in Counter::CHUNK_SIZE.iter().zip(chunk.iter().rev()) {
+                entry.count(counter, signed(size));
+            }
+        }
+    }
+}
+
+impl Place {
+    fn of(file: &File, path: &[u8]) -> Self {
+        file.target.and_then(|file| library_layer::member(file, path)).map_or(Self::Excluded, Self::Named)
+    }
+}
+
+impl Storage {
+    fn of(api: &Common, dataset: Id) -> Option<Self> {
+        let mut chunk = [0; MAX_RANK];
+        // SAFETY: HDF5 is told how many sizes `chunk` holds. The others take no pointer.
+        unsafe {
+            let size = |datatype| Some((api.H5Tget_size)(datatype) as u64);
+            let element_bytes = Common::borrowing((api.H5Dget_type)(dataset), api.H5Tclose, size)?;
+            let storage = Common::borrowing((api.H5Dget_create_plist)(dataset), api.H5Pclose, |list| {
+                let layout = (api.H5Pget_layout)(list);
+                let rank = if layout == CHUNKED {
+                    (api.H5Pget_chunk)(list, MAX_RANK as c_int, chunk.as_mut_ptr())
+                } else {
+                    0
+                };
+                Some(Self {
+                    element_bytes,
+                    chunk: chunk.get(..usize::try_from(rank).ok()?)?.to_vec(),
+                    filters: (api.H5Pget_nfilters)(list).max(0).into(),
+                    is_virtual: layout == VIRTUAL,
+                })
+            });
+            storage.or(Some(Self { element_bytes, ..Self::default() }))
+        }
+    }
+
+    pub(super) fn chunk_bytes(&self) -> u64 {
+        self.chunk.iter().fold(self.element_bytes, |bytes, &size| bytes.saturating_mul(size))
+    }
+}
+
+impl Extent {
+    pub(super) fn invalidate_all() {
+        RESIZES.fetch_add(1, Relaxed);
+    }
+
+    #[inline]
+    pub(super) fn is_current(&self) -> bool {
+        self.as_of == RESIZES.load(Relaxed)
+    }
+
+    fn of(api: &Common, dataset: Id, storage: &Storage) -> Option<Self> {
+        let as_of = RESIZES.load(Relaxed);
+        // SAFETY: takes no pointer.
+        let own_space = || unsafe { (api.H5Dget_space)(dataset) };
+        let space =
+            storage.is_virtual.then(|| mapped_space(api, dataset)).flatten().unwrap_or_else(own_space);
+        // SAFETY: the id is a dataspace's.
+        let (sizes, points) = unsafe { Common::borrowing(space, api.H5Sclose, |space| api.extent(space)) }?;
+        Some(Self { rank: sizes.len(), points, chunks: geometry::chunks_in(&sizes, &storage.chunk), as_of })
+    }
+}
+
+/// A space as large as a virtual dataset. `H5Dget_space` would open its sources, and could make it grow
+/// beyond the buffer that the program has sized for it.
+fn mapped_space(api: &Common, dataset: Id) -> Option<Id> {
+    let mut mappings = 0;
+    // SAFETY: the count is one `size_t`. The others take no pointer.
+    unsafe {
+        Common::borrowing((api.H5Dget_create_plist)(dataset), api.H5Pclose, |list| {
+            (api.H5Pget_virtual_count)(list, &mut mappings);
+            (mappings > 0).then(|| (api.H5Pget_virtual_vspace)(list, 0))
+        })
+    }
+}

@@ -1,0 +1,128 @@
+//! Opening and flushing files, and finding the file that an object is in.
+
+use std::ffi::{c_char, c_int, c_uint};
+use std::sync::Arc;
+
+use iotrace_counters::{Counter, Layer};
+
+use super::api::{Api, IdType};
+use super::{Hdf5, Id, Status, wrap};
+use crate::layers::library_layer::{self, Ended, Entry, Target, timed};
+use crate::sys::dynlink::text;
+use crate::sys::guard;
+
+/// `H5FD_FEAT_HAS_MPI`.
+const DRIVER_HAS_MPI: u64 = 0x100;
+
+pub(super) struct File {
+    /// As the program spelled it, and as HDF5 repeats it.
+    pub(super) name: Vec<u8>,
+    /// `None` if the file is excluded.
+    pub(super) target: Option<Target>,
+    pub(super) driver: Driver,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Driver {
+    pub(super) uses_mpi: bool,
+    /// Whether all ranks must read metadata together.
+    pub(super) collective_metadata: bool,
+}
+
+wrap! {
+    fn H5Fcreate | H5Fcreate_async(name: *const c_char, flags: c_uint, creation: Id, access: Id) -> Id
+        = |hdf5, real| hdf5.open_file(text(name), access, &real);
+    fn H5Fopen | H5Fopen_async(name: *const c_char, flags: c_uint, access: Id) -> Id
+        = |hdf5, real| hdf5.open_file(text(name), access, &real);
+    fn H5Freopen | H5Freopen_async(file: Id) -> Id = |hdf5, real| hdf5.reopen_file(file, &real);
+    fn H5Fflush | H5Fflush_async(object: Id, scope: c_int) -> Status = |hdf5, real| hdf5.flush_file(object, &real);
+}
+
+impl Hdf5 {
+    fn open_file(&self, name: Option<&[u8]>, access: Id, real: &dyn Fn() -> Id) -> Id {
+        let Some(name) = name.filter(|name| !name.is_empty()) else { return real() };
+        let file = guard::contained(|| File::new(name, Driver::of(&self.api, access).unwrap_or_default()));
+        let Some(file) = file else { return real() };
+        timed(Layer::H5f, file.target, real, |id, ended| self.count_open(id, Arc::new(file), ended))
+    }
+
+    fn reopen_file(&self, id: Id, real: &dyn Fn() -> Id) -> Id {
+        let Some(file) = self.file_before_call(id) else { return real() };
+        timed(Layer::H5f, file.target, real, |id, ended| self.count_open(id, file, ended))
+    }
+
+    fn count_open(&self, id: Id, file: Arc<File>, ended: Ended) {
+        if let Some(target) = file.target {
+            ended.record(target, |entry| {
+                if id < 0 {
+                    return entry.failed(Counter::FAILED_OPENS);
+                }
+                entry.open();
+                entry.count(Counter::USE_MPIIO, file.driver.uses_mpi.into());
+            });
+        }
+        if id >= 0 {
+            self.files.insert(id, file);
+        }
+    }
+
+    fn flush_file(&self, object: Id, real: &dyn Fn() -> Status) -> Status {
+        let Some(target) = self.file_before_call(object).and_then(|file| file.target) else { return real() };
+        timed(Layer::H5f, Some(target), real, |status, ended| {
+            ended.record(target, |entry| count_flush(entry, status))
+        })
+    }
+
+    /// The file of an argument that HDF5 has not checked yet.
+    pub(super) fn file_before_call(&self, object: Id) -> Option<Arc<File>> {
+        guard::contained(|| {
+            let ask =
+                || self.api.is_valid(object).then(|| self.api.quietly(|| self.file_of(object, None)))?;
+            self.files.get(object).or_else(ask)
+        })?
+    }
+
+    /// The file that holds `object`. That is `near` unless a link led elsewhere. To be called [quietly](Api::quietly).
+    pub(super) fn file_of(&self, object: Id, near: Option<&Arc<File>>) -> Option<Arc<File>> {
+        // `H5Iget_file_id` would be exact, but may make an id, whose closing flushes the file.
+        let Some(name) = self.api.file_name(object) else { return near.cloned() };
+        let known = near.filter(|file| file.name == name).cloned();
+        let known =
+            known.or_else(|| self.files.matching(|file| file.name == name).pop().map(|(_, file)| file));
+        // HDF5 opens the target of an external link with the driver of the file that holds the link.
+        known.or_else(|| Some(Arc::new(File::new(&name, near.map(|file| file.driver).unwrap_or_default()))))
+    }
+
+    pub(super) fn is_file(&self, id: Id) -> bool {
+        self.api.type_of(id) == IdType::File
+    }
+}
+
+pub(super) fn count_flush(entry: Entry, status: Status) {
+    if status < 0 {
+        return entry.failed(Counter::FAILED_SYNCS);
+    }
+    entry.sync();
+    entry.count(Counter::FLUSHES, 1);
+}
+
+impl File {
+    fn new(name: &[u8], driver: Driver) -> Self {
+        let path = if driver.uses_mpi { library_layer::without_file_system(name) } else { name };
+        Self { name: name.to_vec(), target: library_layer::file(path), driver }
+    }
+}
+
+impl Driver {
+    /// `None` for a serial HDF5, or an access list that HDF5 is about to refuse.
+    fn of(api: &Api, access: Id) -> Option<Self> {
+        let (parallel, access) = (api.parallel.as_ref()?, api.access_list(access)?);
+        let (mut features, mut collective_metadata) = (0, 0);
+        // SAFETY: each fills in one value. An `hbool_t` is a byte or an integer, by how HDF5 was built, and fits.
+        api.quietly(|| unsafe {
+            (parallel.H5FDdriver_query)((parallel.H5Pget_driver)(access), &mut features);
+            (parallel.H5Pget_all_coll_metadata_ops)(access, &mut collective_metadata);
+        });
+        Some(Self { uses_mpi: features & DRIVER_HAS_MPI != 0, collective_metadata: collective_metadata != 0 })
+    }
+}

@@ -1,0 +1,106 @@
+//! HDF5 1.10 and later: files, datasets and attributes.
+//!
+//! Every function of HDF5 clears the thread's error stack. So we ask it questions only just before the real
+//! call, which would clear the stack anyway, or after that call succeeded: never after a failure.
+#![allow(unsafe_code)]
+
+mod api;
+mod attributes;
+mod closing;
+mod collective;
+mod copies;
+mod dataset;
+mod files;
+mod geometry;
+mod names;
+mod opening;
+mod selection;
+mod transfers;
+mod upkeep;
+
+use std::ffi::c_int;
+use std::sync::Arc;
+
+use iotrace_logfmt::topic;
+
+use self::api::Api;
+use self::dataset::Dataset;
+use self::files::File;
+use super::handles::Handles;
+use super::library_layer;
+use crate::process;
+use crate::sys::dynlink::{Library, WhileLoaded};
+use crate::sys::guard;
+
+pub(crate) use copies::divert_other_copies;
+
+/// `hid_t`. Negative for a failure.
+type Id = i64;
+/// `herr_t` or `htri_t`. Negative for a failure.
+type Status = c_int;
+
+/// `H5P_DEFAULT` and `H5S_ALL`.
+const DEFAULT: Id = 0;
+
+/// The traced library, and what we know of its open objects.
+struct Hdf5 {
+    api: Api,
+    /// By id. HDF5 reuses none until `H5close`.
+    files: Handles<Id, Arc<File>>,
+    datasets: Handles<Id, Arc<Dataset>>,
+}
+
+impl Hdf5 {
+    /// `None` where calls are only to be passed on.
+    #[inline]
+    fn traced() -> Option<&'static Self> {
+        static TRACED: WhileLoaded<Option<Hdf5>> = WhileLoaded::new();
+        let find = || guard::contained(|| copies::traced().map(|library| (library, Self::load(library))))?;
+        library_layer::is_on().then(|| TRACED.get(find)?.as_ref())?
+    }
+
+    #[cold]
+    fn load(library: &Library) -> Option<Self> {
+        let version @ [major, minor, release] = api::version(library)?;
+        process::note(topic::VERSION, b"HDF5", format!("{major}.{minor}.{release}").as_bytes());
+        // Before 1.10, ids had 32 bits.
+        let api = (version >= [1, 10, 0]).then(|| Api::load(library)).flatten();
+        if api.is_none() {
+            let sentence = "This HDF5 is not supported. What it did is counted in the layers below only.";
+            process::note(topic::BLIND_SPOT, b"unsupported-hdf5", sentence.as_bytes());
+        }
+        Some(Self { api: api?, files: Handles::default(), datasets: Handles::default() })
+    }
+}
+
+/// Exports a function and, if named, its `_async` twin, which has three leading arguments and a trailing one.
+/// The body gets the traced library and a closure that makes the real call, and returns what that returned.
+/// It may rely on whatever the function's own contract promises of its arguments.
+macro_rules! wrap {
+    ($(fn $name:ident $(| $twin:ident)? ($($parameters:tt)*) -> $result:ty = |$hdf5:ident, $real:ident| $body:expr;)*) => {
+        $($crate::layers::hdf5::wrap!(@both $name [$($twin)?] ($($parameters)*) $result, $hdf5 $real $body);)*
+    };
+    (@both $name:ident [] $($rest:tt)*) => {
+        $crate::layers::hdf5::wrap!(@one $name $($rest)*);
+    };
+    (@both $name:ident [$twin:ident] ($($argument:ident: $type:ty),* $(,)?) $($rest:tt)*) => {
+        $crate::layers::hdf5::wrap!(@one $name ($($argument: $type),*) $($rest)*);
+        $crate::layers::hdf5::wrap!(@one $twin (source: usize, function: usize, line: u32, $($argument: $type,)* events: i64) $($rest)*);
+    };
+    (@one $name:ident ($($argument:ident: $type:ty),* $(,)?) $result:ty, $hdf5:ident $real:ident $body:expr) => {
+        #[allow(unused_unsafe, clippy::macro_metavars_in_unsafe)]
+        #[unsafe(no_mangle)]
+        unsafe extern "C-unwind" fn $name($($argument: $type),*) -> $result {
+            let found = $crate::sys::dynlink::real!($name: unsafe extern "C-unwind" fn($($type),*) -> $result, $crate::layers::hdf5::copies::next);
+            let Some(found) = found else { return -1 };
+            // SAFETY: the program's own arguments.
+            let $real = move || unsafe { found($($argument),*) };
+            match $crate::layers::hdf5::Hdf5::traced() {
+                // SAFETY: the body asks no more of the arguments than the real function does.
+                Some($hdf5) => unsafe { $body },
+                None => $real(),
+            }
+        }
+    };
+}
+use wrap;

@@ -1,0 +1,25 @@
+//! What the wrappers of MPI-IO, HDF5 and PnetCDF count through.
+
+mod call;
+mod entry;
+mod nesting;
+mod target;
+
+pub(crate) use call::{Call, Ended, timed};
+pub(crate) use entry::Entry;
+pub(crate) use nesting::{Nesting, runtime, set_runtime};
+pub(crate) use target::{Target, TargetCell, file, member, without_file_system};
+
+use crate::process::thread;
+
+/// Whether calls are being counted.
+#[inline]
+pub(crate) fn is_on() -> bool {
+    thread::slot().is_some()
+}
+
+/// A size as a counter holds it.
+#[inline]
+pub(crate) fn signed(size: u64) -> i64 {
+    size.try_into().unwrap_or(i64::MAX)
+}

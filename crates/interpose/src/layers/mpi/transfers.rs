@@ -1,0 +1,183 @@
+//! Every read and write: blocking, non-blocking and split, each with `int` and with large counts.
+
+use std::ffi::{c_int, c_void};
+
+use iotrace_counters::Direction::{self, Read, Write};
+use iotrace_counters::{Counter, Layer};
+
+use super::api::{Handle, Mpi, SUCCESS, Statuses};
+use super::pending::{Key, Posted, Transfer};
+use super::status::Status;
+use crate::layers::library_layer::{self, Call, Entry, Target};
+use crate::sys::{arch, guard};
+
+/// Each row stands for a read and a write, and for their `_c` forms. `[offset]` marks those that take one.
+macro_rules! transfers {
+    ($($style:ident $prefix:literal _ $suffix:literal $at:tt $collective:literal;)*) => {$(
+        transfers!(@sizes $style, concat!("File_", $prefix, "read", $suffix), Read, $at, $collective);
+        transfers!(@sizes $style, concat!("File_", $prefix, "write", $suffix), Write, $at, $collective);
+    )*};
+    (@sizes $style:ident, $name:expr, $direction:ident, $at:tt, $collective:literal) => {
+        transfers!(@$style $name, c_int, $direction, $at, $collective);
+        transfers!(@$style concat!($name, "_c"), i64, $direction, $at, $collective);
+    };
+    (@blocking $name:expr, $count:ty, $direction:ident, [$($at:ident)?], $collective:literal) => {
+        wrap! {
+            $name, (file: Handle, $($at: i64,)? data: *mut c_void, count: $count, datatype: Handle, status: Statuses) => |real| {
+                let offset = [$(Some($at),)? None][0];
+                let asked = Asked { file, offset, count: count.into(), datatype, direction: $direction, collective: $collective };
+                blocking(&asked, status, |status| real(file, $($at,)? data, count, datatype, status))
+            };
+        }
+    };
+    (@posted $name:expr, $count:ty, $direction:ident, [$($at:ident)?], $collective:literal) => {
+        wrap! {
+            $name, (file: Handle, $($at: i64,)? data: *mut c_void, count: $count, datatype: Handle, request: *mut Handle) => |real| {
+                let offset = [$(Some($at),)? None][0];
+                let asked = Asked { file, offset, count: count.into(), datatype, direction: $direction, collective: $collective };
+                let key = |mpi: &Mpi| Key::Request(mpi.handle_in(request, 0));
+                post(&asked, &key, &|| real(file, $($at,)? data, count, datatype, request))
+            };
+        }
+    };
+    (@split $name:expr, $count:ty, $direction:ident, [$($at:ident)?], $collective:literal) => {
+        wrap! {
+            $name, (file: Handle, $($at: i64,)? data: *mut c_void, count: $count, datatype: Handle) => |real| {
+                let offset = [$(Some($at),)? None][0];
+                let asked = Asked { file, offset, count: count.into(), datatype, direction: $direction, collective: $collective };
+                post(&asked, &|_| Key::Split(file), &|| real(file, $($at,)? data, count, datatype))
+            };
+        }
+    };
+}
+
+// The last column says whether the call is collective.
+transfers! {
+    blocking ""  _ ""               []       false;
+    blocking ""  _ "_at"            [offset] false;
+    blocking ""  _ "_shared"        []       false;
+    blocking ""  _ "_all"           []       true;
+    blocking ""  _ "_at_all"        [offset] true;
+    blocking ""  _ "_ordered"       []       true;
+    posted   "i" _ ""               []       false;
+    posted   "i" _ "_at"            [offset] false;
+    posted   "i" _ "_shared"        []       false;
+    posted   "i" _ "_all"           []       true;
+    posted   "i" _ "_at_all"        [offset] true;
+    split    ""  _ "_all_begin"     []       true;
+    split    ""  _ "_at_all_begin"  [offset] true;
+    split    ""  _ "_ordered_begin" []       true;
+}
+
+/// What a call asks for.
+struct Asked {
+    file: Handle,
+    /// In the units of the file's view.
+    offset: Option<i64>,
+    count: i64,
+    datatype: Handle,
+    direction: Direction,
+    collective: bool,
+}
+
+impl Asked {
+    /// Counts the call as one of `kinds`, by direction, and its datatype.
+    ///
+    /// # Safety
+    /// MPI must just have accepted the call.
+    #[inline(always)]
+    unsafe fn count(&self, mpi: &Mpi, target: Target, entry: Entry, kinds: [Counter; 2]) -> Transfer {
+        let Self { direction, collective, .. } = *self;
+        entry.add(kinds[direction as usize], 1);
+        // SAFETY: the caller's promise.
+        let size = unsafe { mpi.datatype(self.datatype) }.map_or(0, |datatype| {
+            datatype.combiner.inspect(|&combiner| entry.add(combiner, 1));
+            let extents = direction.pick(Counter::EXTENT_READ, Counter::EXTENT_WRITE);
+            entry.add(extents.at(datatype.extent_bin()), 1);
+            datatype.size
+        });
+        let offset = self
+            .offset
+            .filter(|_| entry.is_traced())
+            .and_then(|at| mpi.files.get(self.file)?.view?.byte_at(at));
+        Transfer { target, direction, collective, offset, requested: size.saturating_mul(self.count).max(0) }
+    }
+}
+
+/// Each frame that spans a system call costs a mispredicted return. So the real call is made right in the wrapper, and
+/// only what comes before and after it is shared.
+///
+/// # Safety
+/// `asked` and `status` must be the arguments of `real`.
+#[inline(always)]
+unsafe fn blocking(asked: &Asked, status: Statuses, real: impl FnOnce(Statuses) -> c_int) -> c_int {
+    let mut spare = Status::default();
+    let Some(started) = &Blocking::begin(arch::stack_pointer(), asked.file, status, &mut spare) else {
+        return real(status);
+    };
+    let code = real(started.status);
+    // SAFETY: as the caller promises.
+    unsafe { started.count(asked, code) };
+    code
+}
+
+/// A blocking transfer in progress.
+struct Blocking {
+    mpi: &'static Mpi,
+    target: Target,
+    status: Statuses,
+    call: Call,
+}
+
+impl Blocking {
+    #[inline(never)]
+    fn begin(stack: usize, file: Handle, status: Statuses, spare: &mut Status) -> Option<Self> {
+        let (mpi, target) = Mpi::with_file(file)?;
+        let status = mpi.status_or(status, spare);
+        Some(Self { mpi, target, status, call: Call::begin_at(stack, Layer::MpiIo, Some(target))? })
+    }
+
+    /// # Safety
+    /// The call that was `asked` has just returned `code`.
+    #[inline(never)]
+    unsafe fn count(&self, asked: &Asked, code: c_int) {
+        let (&Self { mpi, target, status, .. }, ended) = (self, self.call.end());
+        let describe = |entry: Entry| {
+            let kinds = match asked.collective {
+                _ if code != SUCCESS => return entry.failed(asked.direction.failed()),
+                true => [Counter::COLL_READS, Counter::COLL_WRITES],
+                false => [Counter::INDEP_READS, Counter::INDEP_WRITES],
+            };
+            // SAFETY: the call succeeded.
+            unsafe {
+                let transfer = asked.count(mpi, target, entry, kinds);
+                transfer.count_bytes(entry, mpi.bytes_moved(status, transfer.requested));
+            }
+        };
+        guard::contained(|| ended.record(target, describe));
+    }
+}
+
+/// Starts a transfer that another call completes. `key` is asked only after success.
+///
+/// # Safety
+/// `asked` must be the arguments of `real`.
+#[inline(never)]
+unsafe fn post(asked: &Asked, key: &dyn Fn(&Mpi) -> Key, real: &dyn Fn() -> c_int) -> c_int {
+    let Some((mpi, target)) = Mpi::with_file(asked.file) else { return real() };
+    library_layer::timed(Layer::MpiIo, Some(target), real, |code, ended| {
+        if code != SUCCESS {
+            return ended.record(target, |entry| entry.failed(asked.direction.failed()));
+        }
+        let (key, mut transfer) = (key(mpi), None);
+        let kinds = match key {
+            Key::Request(_) => [Counter::NB_READS, Counter::NB_WRITES],
+            Key::Split(_) => [Counter::SPLIT_READS, Counter::SPLIT_WRITES],
+        };
+        // SAFETY: the call succeeded.
+        ended.record(target, |entry| transfer = Some(unsafe { asked.count(mpi, target, entry, kinds) }));
+        if let Some(transfer) = transfer {
+            mpi.pending.put(key, Posted { transfer, call: ended });
+        }
+    })
+}

@@ -1,0 +1,172 @@
+//! Reads and writes of variables: one body behind all data functions.
+
+use std::ffi::c_int;
+
+use iotrace_counters::{Layer, Tallied};
+
+use super::api::Api;
+use super::files::File;
+use super::operation::{Form, Operation};
+use super::variables::Variable;
+use super::{ABSENT, Pnetcdf, SUCCESS};
+use crate::layers::library_layer::{Ended, signed, timed};
+use crate::layers::mpi;
+use crate::sys::dynlink::{self, WhileLoaded};
+
+/// `NC_ERANGE`: some value did not fit its type, but all were moved.
+const OUT_OF_RANGE: c_int = -60;
+
+/// How many dimensions a shape keeps.
+const SHAPE_RANK: usize = Tallied::SHAPE_LEN / 2;
+
+type Function = unsafe extern "C-unwind" fn(
+    usize,
+    usize,
+    usize,
+    usize,
+    usize,
+    usize,
+    usize,
+    usize,
+    usize,
+    usize,
+) -> c_int;
+
+/// The real function, and what it does.
+pub(super) type Binding = WhileLoaded<(Function, Operation)>;
+
+/// What a call asks of one variable.
+#[derive(Clone, Copy)]
+struct Request {
+    variable: c_int,
+    /// The arguments after the variable, which depend on the [`Form`].
+    words: [usize; 3],
+    /// The count and datatype of the buffer, where the call takes them.
+    buffer: Option<(usize, usize)>,
+}
+
+impl Request {
+    /// A buffer of no elements moves nothing, whatever is selected. Without a datatype, its count is ignored.
+    fn is_empty(&self) -> bool {
+        self.buffer.is_some_and(|(count, datatype)| count == 0 && !mpi::is_null_datatype(datatype))
+    }
+}
+
+/// # Safety
+/// `arguments` must start with those of the function `name`, which ends in NUL.
+#[inline(never)]
+pub(super) unsafe fn call(binding: &'static Binding, name: &str, arguments: [usize; 10]) -> c_int {
+    let find = || {
+        let (library, address) = dynlink::next(dynlink::c_name(name))?;
+        // SAFETY: that type suits every data function.
+        let function = unsafe { std::mem::transmute::<usize, Function>(address) };
+        Some((library, (function, Operation::of(name.trim_end_matches('\0'))?)))
+    };
+    let Some(&(function, operation)) = binding.get(find) else { return ABSENT };
+    let [a, b, c, d, e, f, g, h, i, j] = arguments;
+    // SAFETY: the program's own arguments.
+    let real = || unsafe { function(a, b, c, d, e, f, g, h, i, j) };
+    let Some((Pnetcdf { api, .. }, file)) = Pnetcdf::file(a as c_int) else { return real() };
+
+    timed(Layer::PnetcdfVar, Some(file.target), real, |status, ended| {
+        let buffer = operation.buffer_count_at.map(|at| (arguments[at], arguments[at + 1]));
+        let single = [Request { variable: b as c_int, words: [c, d, e], buffer }];
+        // SAFETY: PnetCDF has accepted the arguments, unless the call failed.
+        unsafe {
+            match (matches!(status, SUCCESS | OUT_OF_RANGE), operation.several) {
+                (true, false) => count(api, &file, operation, &single, ended),
+                (true, true) => count(api, &file, operation, &several(operation.form, arguments), ended),
+                (false, several) => {
+                    match (!several).then(|| file.variable(api, b as c_int, &ended)).flatten() {
+                        Some(variable) => {
+                            ended.record(variable.target, |entry| entry.failed(operation.direction.failed()))
+                        }
+                        None => file.count_failure(ended),
+                    }
+                }
+            }
+        }
+    })
+}
+
+/// # Safety
+/// `arguments` must be those of an `mput` or `mget` that succeeded.
+unsafe fn several(form: Form, [_, count, variables, _, lengths, strides, ..]: [usize; 10]) -> Vec<Request> {
+    // SAFETY: each array that this form has holds an entry for every variable.
+    let request = |place| unsafe {
+        let entry =
+            |array, exists: bool| exists.then(|| element::<usize>(array, place)).flatten().unwrap_or(0);
+        let strided = matches!(form, Form::Strided | Form::Mapped);
+        let words = [0, entry(lengths, strided || form == Form::Array), entry(strides, strided)];
+        Some(Request { variable: element(variables, place)?, words, buffer: None })
+    };
+    (0..(count as c_int).max(0) as usize).filter_map(request).collect()
+}
+
+/// Each variable gets an equal share of the call's time.
+///
+/// # Safety
+/// PnetCDF must just have carried out `requests`.
+unsafe fn count(api: &Api, file: &File, operation: Operation, requests: &[Request], ended: Ended) {
+    for (place, request) in (0..).zip(requests) {
+        let Some(variable) = file.variable(api, request.variable, &ended) else { continue };
+        // SAFETY: the caller's promise.
+        let (bytes, shape) = unsafe { measure(api, file, &variable, operation.form, request.words) };
+        let bytes = if request.is_empty() { 0 } else { bytes };
+        ended.part(place, place + 1, requests.len() as i64).record(variable.target, |entry| {
+            entry.shaped(operation.direction, signed(bytes), &shape);
+            entry.add(operation.manner, 1);
+            entry.add(operation.family, 1);
+            if operation.collective {
+                entry.add(operation.direction.collective_bytes(), signed(bytes));
+            }
+        });
+    }
+}
+
+/// The bytes in the file, and the lengths and strides of the last dimensions.
+///
+/// # Safety
+/// PnetCDF must have accepted `words` as the arguments of that form.
+unsafe fn measure(
+    api: &Api,
+    file: &File,
+    variable: &Variable,
+    form: Form,
+    words: [usize; 3],
+) -> (u64, [i64; Tallied::SHAPE_LEN]) {
+    let mut shape = [0; Tallied::SHAPE_LEN];
+    // SAFETY: an array of lengths or strides has an entry for each dimension. A missing one stands for ones.
+    let along = |array, dimension| unsafe { element::<i64>(array, dimension) }.unwrap_or(1);
+    let volume = |lengths| {
+        (0..variable.rank)
+            .fold(1_u64, |points, dimension| points.saturating_mul(along(lengths, dimension).max(0) as u64))
+    };
+    let points = match (form, words) {
+        (Form::Whole, _) => file.points_of(api, variable),
+        (Form::One, _) => 1,
+        (Form::Array | Form::Strided | Form::Mapped, [_, lengths, strides]) => {
+            for (place, dimension) in (variable.rank.saturating_sub(SHAPE_RANK)..variable.rank).enumerate() {
+                shape[place] = along(lengths, dimension);
+                shape[SHAPE_RANK + place] = if form == Form::Array { 0 } else { along(strides, dimension) };
+            }
+            volume(lengths)
+        }
+        (Form::List, [count, _, lengths]) => (0..(count as c_int).max(0) as usize)
+            // SAFETY: the list has that many entries.
+            .map(|place| volume(unsafe { element(lengths, place) }.unwrap_or(0)))
+            .fold(0, u64::saturating_add),
+        (Form::Datatype, [datatype, ..]) => {
+            // SAFETY: that is the file type, which PnetCDF has just used.
+            return (unsafe { mpi::datatype_size(datatype) }.unwrap_or(0).max(0) as u64, shape);
+        }
+    };
+    (points.saturating_mul(variable.element_bytes), shape)
+}
+
+/// # Safety
+/// `array` must be null, or hold more than `index` values of that type.
+unsafe fn element<T>(array: usize, index: usize) -> Option<T> {
+    // SAFETY: the caller's promise.
+    (array != 0).then(|| unsafe { (array as *const T).add(index).read_unaligned() })
+}

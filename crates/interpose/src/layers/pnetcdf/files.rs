@@ -1,0 +1,135 @@
+//! Calls on a whole file.
+
+use std::ffi::{c_char, c_int};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+
+use iotrace_counters::{Counter, Direction, Layer};
+
+use super::api::Api;
+use super::variables::Variable;
+use super::{Pnetcdf, SUCCESS, wrap};
+use crate::layers::handles::Handles;
+use crate::layers::library_layer::{self, Entry, Target, timed};
+use crate::sys::dynlink::text;
+use crate::sys::guard;
+
+pub(super) struct File {
+    pub(super) id: c_int,
+    pub(super) target: Target,
+    pub(super) variables: Handles<c_int, Arc<Variable>>,
+    /// How much of PnetCDF's own totals has been counted, by direction. Relaxed: each stands on its own.
+    counted: [AtomicI64; 2],
+}
+
+#[derive(Clone, Copy)]
+enum Action {
+    /// A change of mode, with the counter that it has.
+    Mode(Option<Counter>),
+    Sync,
+    Wait(Counter),
+}
+
+wrap! {
+    fn ncmpi_create(comm: usize, path: *const c_char, mode: c_int, info: usize, id: *mut c_int) = |real| open(text(path), true, id, real);
+    fn ncmpi_open(comm: usize, path: *const c_char, mode: c_int, info: usize, id: *mut c_int) = |real| open(text(path), false, id, real);
+    fn ncmpi_close(id: c_int) = |real| close(id, real);
+    fn ncmpi_abort(id: c_int) = |real| close(id, real);
+    fn ncmpi_redef(id: c_int) = |real| act(id, Action::Mode(Some(Counter::REDEFS)), real);
+    fn ncmpi_enddef(id: c_int) = |real| act(id, Action::Mode(None), real);
+    fn ncmpi__enddef(id: c_int, header_gap: i64, alignment: i64, gap: i64, record_alignment: i64) = |real| act(id, Action::Mode(None), real);
+    fn ncmpi_sync(id: c_int) = |real| act(id, Action::Sync, real);
+    fn ncmpi_wait(id: c_int, count: c_int, requests: usize, statuses: usize) = |real| act(id, Action::Wait(Counter::INDEP_WAITS), real);
+    fn ncmpi_wait_all(id: c_int, count: c_int, requests: usize, statuses: usize) = |real| act(id, Action::Wait(Counter::COLL_WAITS), real);
+}
+
+/// # Safety
+/// If `real` succeeds, it has stored the file's id at `id`.
+unsafe fn open(path: Option<&[u8]>, creates: bool, id: *const c_int, real: &dyn Fn() -> c_int) -> c_int {
+    let Some(pnetcdf) = Pnetcdf::traced() else { return real() };
+    let target = guard::contained(|| {
+        library_layer::file(library_layer::without_file_system(path.filter(|path| !path.is_empty())?))
+    });
+    let Some(target) = target.flatten() else { return real() };
+    timed(Layer::PnetcdfFile, Some(target), real, |status, ended| {
+        if status != SUCCESS {
+            return ended.record(target, |entry| entry.failed(Counter::FAILED_OPENS));
+        }
+        // SAFETY: as the caller promises.
+        let id = unsafe { *id };
+        let file = File { id, target, variables: Handles::default(), counted: Default::default() };
+        ended.record(target, |entry| {
+            if creates {
+                entry.meta();
+                entry.count(Counter::CREATES, 1);
+                entry.count(Counter::F_OPEN_START_TIMESTAMP, entry.span().start);
+                entry.count(Counter::F_OPEN_END_TIMESTAMP, entry.span().end);
+            } else {
+                entry.open();
+            }
+            count_bytes(entry, file.uncounted_bytes(&pnetcdf.api));
+        });
+        pnetcdf.files.insert(file.id, Arc::new(file));
+    })
+}
+
+fn close(id: c_int, real: &dyn Fn() -> c_int) -> c_int {
+    let Some((pnetcdf, file)) = Pnetcdf::file(id) else { return real() };
+    // The id is given up even if the call fails, and another thread may get it at once.
+    pnetcdf.files.remove(id);
+    let bytes = file.uncounted_bytes(&pnetcdf.api);
+    timed(Layer::PnetcdfFile, Some(file.target), real, |status, ended| {
+        ended.record(file.target, |entry| {
+            if status == SUCCESS {
+                entry.close()
+            } else {
+                entry.failed(Counter::FAILED_OTHERS)
+            }
+            count_bytes(entry, bytes);
+        });
+    })
+}
+
+fn act(id: c_int, action: Action, real: &dyn Fn() -> c_int) -> c_int {
+    let Some((pnetcdf, file)) = Pnetcdf::file(id) else { return real() };
+    timed(Layer::PnetcdfFile, Some(file.target), real, |status, ended| {
+        ended.record(file.target, |entry| {
+            count_bytes(entry, file.uncounted_bytes(&pnetcdf.api));
+            match (action, status == SUCCESS) {
+                (Action::Mode(calls), true) => {
+                    entry.meta();
+                    calls.inspect(|&calls| entry.count(calls, 1));
+                }
+                (Action::Sync, true) => {
+                    entry.sync();
+                    entry.count(Counter::SYNCS, 1);
+                }
+                (Action::Wait(calls), true) => {
+                    entry.count(calls, 1);
+                    entry.count(Counter::F_WAIT_TIME, entry.span().ticks());
+                    entry.count(Counter::F_WAIT_START_TIMESTAMP, entry.span().start);
+                    entry.count(Counter::F_WAIT_END_TIMESTAMP, entry.span().end);
+                }
+                (Action::Mode(_), false) => entry.failed(Counter::FAILED_OTHERS),
+                (Action::Sync, false) => entry.failed(Counter::FAILED_SYNCS),
+                (Action::Wait(_), false) => entry.failed(Counter::WAIT_FAILURES),
+            }
+        });
+    })
+}
+
+impl File {
+    /// Asked at every call on the file, and not only at its close, so that a job that is killed keeps most of it.
+    fn uncounted_bytes(&self, api: &Api) -> [i64; 2] {
+        Direction::BOTH.map(|direction| {
+            let total = api.bytes_moved(self.id, direction).unwrap_or(0);
+            (total - self.counted[direction as usize].fetch_max(total, Relaxed)).max(0)
+        })
+    }
+}
+
+fn count_bytes(entry: Entry, bytes: [i64; 2]) {
+    for direction in Direction::BOTH {
+        entry.count(direction.bytes(), bytes[direction as usize]);
+    }
+}

@@ -1,0 +1,74 @@
+//! PnetCDF: files and variables. Its queries are local, and report a failure only by their result.
+#![allow(unsafe_code)]
+
+mod access;
+mod api;
+mod files;
+mod operation;
+mod symbols;
+mod variables;
+
+use std::ffi::c_int;
+use std::sync::Arc;
+
+use iotrace_logfmt::topic;
+
+use self::api::Api;
+use self::files::File;
+use super::handles::Handles;
+use super::library_layer;
+use crate::process;
+use crate::sys::dynlink::{self, Library, WhileLoaded};
+use crate::sys::guard;
+
+const SUCCESS: c_int = 0;
+/// `NC_ENOTBUILT`: the result where there is no PnetCDF to call.
+const ABSENT: c_int = -128;
+
+/// The traced library, and its open files by id.
+struct Pnetcdf {
+    api: Api,
+    files: Handles<c_int, Arc<File>>,
+}
+
+impl Pnetcdf {
+    /// `None` where calls are only to be passed on.
+    fn traced() -> Option<&'static Self> {
+        static TRACED: WhileLoaded<Option<Pnetcdf>> = WhileLoaded::new();
+        let find = || {
+            guard::contained(|| {
+                dynlink::next(c"ncmpi_inq_libvers").map(|(library, _)| (library, Self::load(library)))
+            })?
+        };
+        library_layer::is_on().then(|| TRACED.get(find)?.as_ref())?
+    }
+
+    fn load(library: &Library) -> Option<Self> {
+        let api = Api::load(library)?;
+        process::note(topic::VERSION, b"PnetCDF", api.version());
+        Some(Self { api, files: Handles::default() })
+    }
+
+    /// An open file that is not excluded.
+    fn file(id: c_int) -> Option<(&'static Self, Arc<File>)> {
+        Self::traced().and_then(|pnetcdf| Some((pnetcdf, pnetcdf.files.get(id)?)))
+    }
+}
+
+/// Exports a function. The body gets a closure that makes the real call, and returns what that returned.
+/// It may rely on whatever the function's own contract promises of its arguments.
+macro_rules! wrap {
+    ($(fn $name:ident($($argument:ident: $type:ty),*) = |$real:ident| $body:expr;)*) => {$(
+        #[allow(unused_unsafe, clippy::macro_metavars_in_unsafe)]
+        #[unsafe(no_mangle)]
+        unsafe extern "C-unwind" fn $name($($argument: $type),*) -> c_int {
+            let found = $crate::sys::dynlink::real!($name: unsafe extern "C-unwind" fn($($type),*) -> c_int);
+            let Some(found) = found else { return $crate::layers::pnetcdf::ABSENT };
+            // SAFETY: the program's own arguments.
+            let $real = &|| unsafe { found($($argument),*) };
+            // SAFETY: the body asks no more of the arguments than the real function does.
+            unsafe { $body }
+        }
+    )*};
+}
+use wrap;

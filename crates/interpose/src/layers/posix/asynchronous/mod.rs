@@ -1,0 +1,82 @@
+//! Asynchronous I/O. A request is counted when the program learns its result, and is timed from its submission.
+
+mod kernel;
+mod pending;
+mod posix;
+mod uring;
+
+use std::ffi::c_int;
+use std::mem::MaybeUninit;
+
+use iotrace_counters::state::Span;
+use iotrace_counters::{Counter, Direction, Layer};
+
+use super::call::Effect;
+use super::data::{Offset, Transfer};
+use crate::process::names::Named;
+use crate::process::{descriptors, thread};
+use crate::sys::guard;
+
+pub(super) use kernel::by_number;
+pub(crate) use pending::note_unfinished;
+pub(crate) use uring::{RINGS, divert_other_liburings};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Operation {
+    Read,
+    Write,
+    Sync,
+    DataSync,
+}
+
+#[derive(Clone, Copy)]
+struct Request {
+    fd: c_int,
+    operation: Operation,
+    /// -1 for the descriptor's own offset.
+    offset: i64,
+    buffer: usize,
+}
+
+impl Request {
+    /// `result` is the bytes moved, or a negated error number.
+    fn count(self, span: Span, result: i64) {
+        let Some(found) = descriptors::lookup(self.fd) else { return };
+        let error = -result.min(0) as c_int;
+        let transfer = |direction| {
+            let offset = if self.offset == -1 { Offset::Current } else { Offset::At(self.offset) };
+            let outcome = if error == 0 { Ok(result) } else { Err(error) };
+            let transfer = Transfer { fd: self.fd, direction, offset, buffer: self.buffer };
+            transfer.count_as(Counter::ASYNC_CALLS, found, span, outcome);
+        };
+        let sync = |counter| {
+            if let (_, Named::File(file)) = found {
+                thread::counting(|slot| {
+                    Effect::Sync(counter).count(slot.entry(file, Layer::Posix), span, error)
+                });
+            }
+        };
+        match self.operation {
+            Operation::Read => transfer(Direction::Read),
+            Operation::Write => transfer(Direction::Write),
+            Operation::Sync => sync(Counter::FSYNCS),
+            Operation::DataSync => sync(Counter::FDSYNCS),
+        }
+    }
+}
+
+/// Copies a `T` that the kernel has not vouched for yet. `None` if the address is bad, or if such copies are barred.
+///
+/// # Safety
+/// Any bits are a valid `T`.
+unsafe fn copy_checked<T>(address: usize) -> Option<T> {
+    let (mut value, errno) = (MaybeUninit::<T>::uninit(), guard::errno());
+    let part = |start| libc::iovec { iov_base: start, iov_len: size_of::<T>() };
+    let (to, from) = (part(value.as_mut_ptr().cast()), part(std::ptr::without_provenance_mut(address)));
+    let thread = rustix::thread::gettid().as_raw_nonzero().get();
+    // SAFETY: the kernel checks the source, and the target is ours.
+    let copied = unsafe { libc::process_vm_readv(thread, &to, 1, &from, 1, 0) };
+    guard::set_errno(errno);
+    // SAFETY: all of it was filled, and the caller vouches for the bits.
+    (copied == size_of::<T>() as isize).then(|| unsafe { value.assume_init() })
+}

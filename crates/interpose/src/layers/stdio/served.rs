@@ -1,0 +1,109 @@
+//! The hot path of streams: a call that the buffer serves, on a stream that only this thread uses.
+//! It is a [`Visit`](super::visit::Visit) cut down to what that case needs.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use iotrace_counters::state::{Access, Place, Span, rarely};
+use iotrace_counters::{Direction, Layer};
+use libc::FILE;
+
+use super::buffer::Buffer;
+use super::stream::{Stream, this_thread};
+use crate::layers::posix::call::timed;
+use crate::process::descriptors;
+use crate::process::thread::{self, Slot};
+use crate::sys::wrap::apart;
+
+/// A call that reads or writes a known number of bytes.
+#[derive(Clone, Copy)]
+pub(super) struct Measured {
+    pub(super) file: *mut FILE,
+    pub(super) direction: Direction,
+    pub(super) bytes: usize,
+    pub(super) address: usize,
+}
+
+impl Measured {
+    /// Makes the real call if it is of the usual kind, and else leaves it to `otherwise`.
+    ///
+    /// # Safety
+    /// `file` is null or open, and `real` is this call.
+    #[inline(always)]
+    pub(super) unsafe fn run<R: Copy, F: Fn() -> R>(
+        self,
+        real: F,
+        succeeded: impl Fn(R) -> bool,
+        otherwise: impl FnOnce(F) -> R,
+    ) -> R {
+        // SAFETY: as the caller promises.
+        let served = unsafe { Buffer::of(self.file) }.and_then(|buffer| Some((buffer, self.served(buffer)?)));
+        match served {
+            Some((buffer, stream)) if stream.dated[self.direction as usize].load(Relaxed) => {
+                self.serve(buffer, stream, || (real(), None), succeeded)
+            }
+            Some((buffer, stream)) => apart(move || self.serve_timed(buffer, stream, real, succeeded)),
+            None => apart(move || otherwise(real)),
+        }
+    }
+
+    #[inline(always)]
+    fn served(self, buffer: &Buffer) -> Option<&'static Stream> {
+        let (stream, next) = (descriptors::stream_of(buffer.number())?, buffer.next(self.direction));
+        let is_served = stream.file.load(Relaxed) == self.file.addr()
+            && stream.user.load(Relaxed) == this_thread()
+            && stream.mark_of(self.direction).load(Relaxed) == next
+            && buffer.end(self.direction).checked_sub(next).is_some_and(|room| self.bytes <= room);
+        if is_served && self.direction == Direction::Write && buffer.appends() {
+            rarely();
+            // The first bytes after a flush go wherever the file ends by now.
+            return (buffer.unwritten() != 0).then_some(stream);
+        }
+        is_served.then_some(stream)
+    }
+
+    /// For the first call in its direction, and for every call of a trace.
+    #[inline(never)]
+    fn serve_timed<R: Copy>(
+        self,
+        buffer: &Buffer,
+        stream: &Stream,
+        real: impl FnOnce() -> R,
+        succeeded: impl Fn(R) -> bool,
+    ) -> R {
+        let timed = || match stream.tracked() {
+            Some(file) => timed(Layer::Stdio, self.direction.into(), file.id(), real),
+            None => (real(), None),
+        };
+        let result = self.serve(buffer, stream, timed, succeeded);
+        stream.was_timed(self.direction);
+        result
+    }
+
+    #[inline(always)]
+    fn serve<R: Copy>(
+        self,
+        buffer: &Buffer,
+        stream: &Stream,
+        real: impl FnOnce() -> (R, Option<Span>),
+        succeeded: impl Fn(R) -> bool,
+    ) -> R {
+        let direction = self.direction;
+        stream.in_call.store(true, Relaxed);
+        let (result, span) = real();
+        stream.mark_of(direction).store(buffer.next(direction), Relaxed);
+        stream.end_lone_call();
+        if succeeded(result) {
+            let (offset, bytes) = stream.advance(direction, self.bytes);
+            let place = Place { offset, buffer: self.address };
+            let access = Access { direction, bytes, span, place: Some(place) };
+            let count = |slot: &Slot| {
+                let Some(file) = stream.tracked() else { return (rarely(), false).1 };
+                slot.count_data_quickly(file, Layer::Stdio, access)
+            };
+            if !thread::latest_slot().is_some_and(|slot| slot.counting_quickly(count)) {
+                apart(move || stream.count(direction, bytes, place, span));
+            }
+        }
+        result
+    }
+}

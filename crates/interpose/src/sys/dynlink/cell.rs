@@ -1,0 +1,61 @@
+//! Values that are found once for each time that a library is loaded.
+
+use std::marker::PhantomData;
+use std::ptr;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+
+use super::Library;
+use crate::sys::wrap::apart;
+
+/// An address that belongs to a library, and is found anew if that library is closed and loaded again.
+///
+/// It is 0 while unknown. Release and acquire publish what it leads to.
+pub(crate) struct Found(AtomicUsize);
+
+impl Found {
+    pub(crate) const fn new() -> Self {
+        Self(AtomicUsize::new(0))
+    }
+
+    /// Racing threads may each run `find`; all get the same address. A failure is not remembered.
+    #[inline(always)]
+    pub(crate) fn get(
+        &'static self,
+        find: impl FnOnce() -> Option<(&'static Library, usize)>,
+    ) -> Option<usize> {
+        match self.0.load(Acquire) {
+            0 => apart(|| find().map(|(library, address)| self.keep(library, address))),
+            address => Some(address),
+        }
+    }
+
+    #[inline(never)]
+    fn keep(&'static self, library: &Library, address: usize) -> usize {
+        library.forget_on_unloading(self);
+        self.0.compare_exchange(0, address, AcqRel, Acquire).err().unwrap_or(address)
+    }
+
+    pub(super) fn forget(&self) {
+        self.0.store(0, Relaxed);
+    }
+}
+
+/// As [`Found`], for any value. Those of earlier loadings are leaked, since a thread may still be reading one.
+pub(crate) struct WhileLoaded<T: 'static>(Found, PhantomData<&'static T>);
+
+impl<T> WhileLoaded<T> {
+    pub(crate) const fn new() -> Self {
+        Self(Found::new(), PhantomData)
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(
+        &'static self,
+        find: impl FnOnce() -> Option<(&'static Library, T)>,
+    ) -> Option<&'static T> {
+        let leak = |(library, value)| (library, Box::into_raw(Box::<T>::new(value)).expose_provenance());
+        // SAFETY: the address is that of a leaked `T`.
+        self.0.get(|| find().map(leak)).map(|address| unsafe { &*ptr::with_exposed_provenance(address) })
+    }
+}
