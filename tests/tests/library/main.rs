@@ -15,6 +15,7 @@ mod real_programs;
 mod room;
 mod settings;
 mod sharing;
+mod structure;
 mod times;
 mod versions;
 mod writer;

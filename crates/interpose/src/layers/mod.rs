@@ -1,9 +1,8 @@
 //! The wrappers that count I/O, with a folder for each layer.
 
-pub(crate) mod handles;
 pub(crate) mod hdf5;
-pub(crate) mod library_layer;
+mod library_layer;
 pub(crate) mod mpi;
-pub(crate) mod pnetcdf;
+mod pnetcdf;
 pub(crate) mod posix;
 pub(crate) mod stdio;

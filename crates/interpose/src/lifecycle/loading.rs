@@ -1,9 +1,10 @@
-//! Hears of newly loaded objects, and corrects those of their references that the loader bound to the wrong function.
-#![allow(unsafe_code)]
+//! Hears of objects that are loaded and unloaded. New ones may have references that lead to the wrong function.
+
+use std::ffi::{c_int, c_void};
 
 use crate::layers::{hdf5, posix};
-use crate::sys::dynlink::Newcomers;
-use crate::sys::{guard, sanitizer, versions};
+use crate::sys::dynlink::{Library, Newcomers, real, sanitizer, versions};
+use crate::sys::guard;
 
 /// The start-up code of every shared object calls this hook, which is meant for `gprof`, after the loader has
 /// bound the object's references and before its constructors run. Wrapping `dlopen` would be too late, and
@@ -18,4 +19,13 @@ unsafe extern "C" fn __gmon_start__() {
         hdf5::divert_other_copies(&newcomers);
         posix::asynchronous::divert_other_liburings(&newcomers);
     });
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C-unwind" fn dlclose(handle: *mut c_void) -> c_int {
+    let Some(real) = real!(dlclose: unsafe extern "C-unwind" fn(*mut c_void) -> c_int) else { return -1 };
+    // SAFETY: the program's own argument.
+    let result = unsafe { real(handle) };
+    Library::forget_unloaded();
+    result
 }

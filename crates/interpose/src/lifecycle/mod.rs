@@ -1,4 +1,16 @@
 //! The start and end of a process, and the calls that change what it is.
+#![allow(unsafe_code)]
 
-pub(crate) mod launch;
+mod chroot;
+mod exec;
+mod finish;
+mod launch;
 mod loading;
+mod mpi;
+mod sandbox;
+mod setuid;
+mod spool;
+mod start;
+mod syscall;
+mod wait;
+mod wrappers;

@@ -1,35 +1,14 @@
-//! Keeps our own work from showing in the program: its panics, its `errno` and its signals.
-#![allow(unsafe_code)]
+//! Keeps our own panics from reaching the program.
 
-use std::cell::Cell;
-use std::ffi::c_int;
-use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crate::process;
-use crate::process::thread;
+use once_cell::race::OnceRef;
 
-#[inline]
-pub(crate) fn errno() -> c_int {
-    errno_cell().get()
-}
+use super::errno;
+use super::warning::warn;
 
-#[inline]
-pub(crate) fn set_errno(value: c_int) {
-    errno_cell().set(value);
-}
-
-/// Its address is remembered, which spares a call into a page of libc that is cold.
-#[inline]
-fn errno_cell() -> &'static Cell<c_int> {
-    let known = &thread::local().errno;
-    known.get().unwrap_or_else(|| {
-        // SAFETY: libc returns this thread's own `errno`, and a cell stays on its thread.
-        let errno = unsafe { &*libc::__errno_location().cast::<Cell<c_int>>() };
-        known.set(Some(errno));
-        errno
-    })
-}
+static PANIC_LISTENER: OnceRef<'static, fn(&str)> = OnceRef::new();
 
 /// Runs bookkeeping that leaves `errno` alone by itself. `None` if it panicked.
 ///
@@ -37,27 +16,37 @@ fn errno_cell() -> &'static Cell<c_int> {
 #[inline(always)]
 pub(crate) fn unpanicking<T>(work: impl FnOnce() -> T) -> Option<T> {
     // Counters are valid at every instant, so a panic leaves nothing half done that matters.
-    catch_unwind(AssertUnwindSafe(work)).map_err(|_| process::report_panic()).ok()
+    catch_unwind(AssertUnwindSafe(work)).map_err(|_| report_panic()).ok()
 }
 
 /// As [`unpanicking`], for bookkeeping that calls into other libraries.
 #[inline]
 pub(crate) fn contained<T>(work: impl FnOnce() -> T) -> Option<T> {
-    let saved = errno();
-    let result = unpanicking(work);
-    set_errno(saved);
-    result
+    errno::preserved(|| unpanicking(work))
 }
 
-/// Runs `work` with no signal handler interrupting it.
-pub(crate) fn without_signals<T>(work: impl FnOnce() -> T) -> T {
-    let (mut all, mut before) = (MaybeUninit::uninit(), MaybeUninit::uninit());
-    // SAFETY: each set is filled before it is read.
-    unsafe {
-        libc::sigfillset(all.as_mut_ptr());
-        libc::pthread_sigmask(libc::SIG_BLOCK, all.as_ptr(), before.as_mut_ptr());
-        let result = work();
-        libc::pthread_sigmask(libc::SIG_SETMASK, before.as_ptr(), std::ptr::null_mut());
-        result
+/// `listener` gets the text of the warning about the first panic.
+pub(crate) fn set_panic_listener(listener: &'static fn(&str)) {
+    let _ = PANIC_LISTENER.set(listener);
+}
+
+#[cold]
+fn report_panic() {
+    static REPORTED: AtomicBool = AtomicBool::new(false);
+    if !REPORTED.swap(true, Relaxed) {
+        let text =
+            "an internal error in iotrace kept some calls from being counted; the program is not affected";
+        warn(format_args!("{text}"));
+        PANIC_LISTENER.get().inspect(|listener| listener(text));
+    }
+}
+
+/// Panics in a build that was made to show that a panic does no harm.
+#[inline(always)]
+pub(crate) fn fail_if_asked() {
+    #[cfg(feature = "panics")]
+    {
+        static CALLS: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0);
+        assert!(CALLS.fetch_add(1, Relaxed) % 3 != 2, "every third count fails in this build");
     }
 }

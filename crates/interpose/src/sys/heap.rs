@@ -10,9 +10,9 @@ use std::ptr::{self, null_mut};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
-use rustix::mm::{self, MapFlags, ProtFlags};
+use rustix::mm::MapFlags;
 
-use super::own_stack;
+use super::{own_stack, pages};
 
 const SMALLEST: usize = 16;
 /// Larger blocks are mappings of their own.
@@ -29,32 +29,6 @@ static FREE: [AtomicU64; LARGEST.ilog2() as usize + 1] = [const { AtomicU64::new
 static FIRST: Region<{ 128 << 10 }> = Region::new();
 /// For when the kernel refuses and there is no way to give up, since Rust would abort the job.
 static LAST: Region<{ 64 << 10 }> = Region::new();
-
-/// Zeroed memory that is never unmapped, for a caller that will use it all.
-pub(crate) fn map_words(words: usize) -> Option<&'static [AtomicU64]> {
-    // SAFETY: the mapping is fresh, zeroed and large enough.
-    map_with(MapFlags::POPULATE, words * 8)
-        .map(|start| unsafe { std::slice::from_raw_parts(start.cast(), words) })
-}
-
-pub(crate) fn map(bytes: usize) -> Option<*mut u8> {
-    map_with(MapFlags::empty(), bytes)
-}
-
-fn map_with(flags: MapFlags, bytes: usize) -> Option<*mut u8> {
-    let (access, flags) =
-        (ProtFlags::READ | ProtFlags::WRITE, flags | MapFlags::PRIVATE | MapFlags::NORESERVE);
-    // SAFETY: the kernel picks an unused address.
-    let start = unsafe { mm::mmap_anonymous(null_mut(), bytes, access, flags) }.ok()?;
-    Some(ptr::with_exposed_provenance_mut(start.expose_provenance()))
-}
-
-/// # Safety
-/// The range is a mapping of ours, and nothing uses it any more.
-pub(crate) unsafe fn unmap(start: *mut u8, bytes: usize) {
-    // SAFETY: as the caller promises.
-    let _ = unsafe { mm::munmap(start.cast(), bytes) };
-}
 
 #[repr(C, align(4096))]
 struct Region<const LEN: usize> {
@@ -122,7 +96,7 @@ unsafe fn push(size: usize, block: *mut u8) {
 fn refill(size: usize) -> Option<*mut u8> {
     // Linking small blocks touches every page, and populating at once is cheaper than a fault for each.
     let first =
-        map_with(if size <= PAGE { MapFlags::POPULATE } else { MapFlags::empty() }, size.max(REFILL))?;
+        pages::map_with(if size <= PAGE { MapFlags::POPULATE } else { MapFlags::empty() }, size.max(REFILL))?;
     // SAFETY: these are parts of the fresh mapping, beyond its first block.
     (size..REFILL).step_by(size).rev().for_each(|at| unsafe { push(size, first.add(at)) });
     Some(first)
@@ -137,7 +111,7 @@ unsafe impl GlobalAlloc for Heap {
         let block = match size {
             _ if layout.align() > PAGE => None,
             ..=LARGEST => pop(size).or_else(|| FIRST.take(size)).or_else(|| refill(size)),
-            _ => map(layout.size()),
+            _ => pages::map(layout.size()),
         };
         let last_resort = || {
             // SAFETY: this is an allocation, and it has changed nothing yet.
@@ -152,7 +126,7 @@ unsafe impl GlobalAlloc for Heap {
             // SAFETY: `alloc` gave the block for this size, and the caller gives it up.
             size @ ..=LARGEST => unsafe { push(size, block) },
             // SAFETY: a block this large is a mapping, which the caller gives up.
-            _ => unsafe { unmap(block, layout.size()) },
+            _ => unsafe { pages::unmap(block, layout.size()) },
         }
     }
 }

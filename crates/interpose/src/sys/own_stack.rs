@@ -5,15 +5,15 @@
 //! hold no lock, and must have lent nothing on its stack to what outlives it, such as a thread or a pending request.
 #![allow(unsafe_code)]
 
-use std::cell::UnsafeCell;
+use std::cell::{Cell, UnsafeCell};
 use std::ffi::c_void;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use rustix::mm::{MprotectFlags, mprotect};
 
-use super::{arch, guard, heap};
-use crate::process::thread;
+use super::tls::zeroed_thread_local;
+use super::{arch, errno, guard, pages, signals};
 
 const SMALL_LEN: usize = 96 << 10;
 const GUARD_LEN: usize = 64 << 10;
@@ -27,9 +27,13 @@ unsafe impl Sync for SmallStack {}
 static SMALL: SmallStack = SmallStack(UnsafeCell::new([0; SMALL_LEN]));
 static SMALL_IN_USE: AtomicBool = AtomicBool::new(false);
 
+// The stack pointer to go back to from a stack of ours; 0 while on the program's.
+// SAFETY: zeroes are a valid number, and a cell is not `Sync`.
+zeroed_thread_local!(unsafe fn stack_exit() -> &Cell<usize>, as "iotrace_stack_exit");
+
 /// For setting up, with signals blocked. `None` if memory ran out or `work` panicked.
 pub(crate) fn briefly<T>(work: impl FnOnce() -> T) -> Option<T> {
-    guard::without_signals(|| {
+    signals::blocked(|| {
         if SMALL_IN_USE.swap(true, Acquire) {
             return run(SMALL_LEN, work);
         }
@@ -42,12 +46,12 @@ pub(crate) fn briefly<T>(work: impl FnOnce() -> T) -> Option<T> {
 
 /// On a fresh stack of `len` bytes. `None` if memory ran out or `work` panicked.
 pub(crate) fn run<T>(len: usize, work: impl FnOnce() -> T) -> Option<T> {
-    let bottom = heap::map(GUARD_LEN + len)?;
+    let bottom = pages::map(GUARD_LEN + len)?;
     // SAFETY: the mapping is ours alone, and nothing runs on it once `run_below` has returned.
     unsafe {
         let _ = mprotect(bottom.cast(), GUARD_LEN, MprotectFlags::empty());
         let result = run_below(bottom.add(GUARD_LEN + len), work);
-        heap::unmap(bottom, GUARD_LEN + len);
+        pages::unmap(bottom, GUARD_LEN + len);
         result
     }
 }
@@ -61,12 +65,10 @@ unsafe fn run_below<T>(top: *mut u8, work: impl FnOnce() -> T) -> Option<T> {
     }
     let (mut work, mut result) = (Some(work), None);
     let mut task: &mut dyn FnMut() = &mut || result = work.take().map(|work| work());
-    let exit = &thread::local().stack_exit;
-    let (outer, errno) = (exit.get(), guard::errno());
+    let (exit, outer) = (stack_exit(), stack_exit().get());
     // SAFETY: the caller vouches for the stack, and `enter` lets nothing unwind.
-    unsafe { arch::call_on_stack((&raw mut task).cast(), enter, top, exit.as_ptr()) };
+    errno::preserved(|| unsafe { arch::call_on_stack((&raw mut task).cast(), enter, top, exit.as_ptr()) });
     exit.set(outer);
-    guard::set_errno(errno);
     result
 }
 
@@ -75,7 +77,7 @@ unsafe fn run_below<T>(top: *mut u8, work: impl FnOnce() -> T) -> Option<T> {
 /// # Safety
 /// That work is in the middle of an allocation, where this module lets it be given up.
 pub(crate) unsafe fn abandon() {
-    let exit = thread::local().stack_exit.get();
+    let exit = stack_exit().get();
     if exit != 0 {
         // SAFETY: `run_below` puts the outer value back before it returns, so `exit` is that of the innermost call
         // that is still waiting on this thread. The skipped frames only leak what they own: in an allocation,

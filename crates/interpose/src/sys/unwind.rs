@@ -13,8 +13,8 @@
 use std::cell::Cell;
 use std::ffi::{CStr, c_int, c_void};
 
+use super::tls::zeroed_thread_local;
 use super::{arch, dynlink};
-use crate::process::thread;
 
 const SEARCH_PHASE: c_int = 1;
 const NEXT_FRAME: c_int = 0;
@@ -26,7 +26,7 @@ type Exception = *mut c_void;
 type Visitor = unsafe extern "C" fn(Frame, *mut c_void) -> c_int;
 
 /// What this thread knows of unwinders other than ours. Each is given by an address in its code, or 0.
-pub(crate) struct Unwinders {
+struct Unwinders {
     /// The one that is asking about a frame right now.
     asking: Cell<usize>,
     /// The one that last had us drop things.
@@ -35,9 +35,8 @@ pub(crate) struct Unwinders {
     own_panic: Cell<Exception>,
 }
 
-fn unwinders() -> &'static Unwinders {
-    &thread::local().unwinders
-}
+// SAFETY: zeroes are valid numbers and pointers, and cells are not `Sync`.
+zeroed_thread_local!(unsafe fn unwinders() -> &Unwinders, as "iotrace_unwinders");
 
 fn waiting_with(exception: Exception) -> usize {
     if unwinders().own_panic.get() == exception { 0 } else { unwinders().waiting.get() }

@@ -1,11 +1,11 @@
 //! Declares wrappers of libc functions.
 #![allow(unsafe_code)]
 
-use super::guard;
+use super::errno;
 
 /// `fn a | b(arguments) -> type => |real| body;` exports `a` and `b`. In the body, `real()` makes the real call
 /// with the same arguments, at most once. Before names that some versions of glibc lack goes their
-/// [`Presence`](crate::sys::binding::Presence), and in brackets whatever stands in for the real call there.
+/// [`Presence`](crate::sys::dynlink::binding::Presence), and in brackets whatever stands in for the real call there.
 ///
 /// `[old_versions]` after the type says that libc keeps an older function under these names too. A program that is
 /// bound to that one gets the same body, in which `real()` then calls the older function.
@@ -33,7 +33,7 @@ macro_rules! wrap {
                 // SAFETY: the caller's own arguments, and a binding of this very name.
                 unsafe { $first::body($($argument,)* &OLD.binding) }
             }
-            $crate::sys::versions::versioned!(OLD, $name, Some(wrapper as *const ()));
+            $crate::sys::dynlink::versions::versioned!(OLD, $name, Some(wrapper as *const ()));
         };
     };
     // A row's names share one body, which keeps the library small. The empty type only gives it a name.
@@ -42,7 +42,7 @@ macro_rules! wrap {
         enum $first {}
 
         #[allow(unsafe_code, unused_unsafe, clippy::macro_metavars_in_unsafe, clippy::too_many_arguments)]
-        impl $first { unsafe fn body($($argument: $type,)* binding: &$crate::sys::binding::Binding) $(-> $result)? {
+        impl $first { unsafe fn body($($argument: $type,)* binding: &$crate::sys::dynlink::binding::Binding) $(-> $result)? {
             let address = binding.address();
             if address == 0 && const { stringify!($($stand_in)?).is_empty() } {
                 return $crate::sys::wrap::missing();
@@ -60,7 +60,7 @@ macro_rules! wrap {
         #[allow(unsafe_code)]
         #[unsafe(no_mangle)]
         unsafe extern "C-unwind" fn $name($($argument: $type),*) $(-> $result)? {
-            let binding = $crate::sys::binding::binding!($name $($presence)?);
+            let binding = $crate::sys::dynlink::binding::binding!($name $($presence)?);
             $crate::sys::wrap::wrap!(@attempt binding ($($argument: $type),*) [$($result)?] $real $attempt);
             // SAFETY: the caller's own arguments, and the binding of this very name.
             unsafe { $first::body($($argument,)* binding) }
@@ -105,13 +105,6 @@ macro_rules! wrap_variadic {
 }
 pub(crate) use wrap_variadic;
 
-/// Runs `work` in a function of its own, so that the usual path of a wrapper stays short and keeps its registers.
-#[cold]
-#[inline(never)]
-pub(crate) fn apart<R>(work: impl FnOnce() -> R) -> R {
-    work()
-}
-
 /// How a C function says that it failed.
 pub(crate) trait Outcome: Copy + PartialEq {
     const FAILURE: Self;
@@ -143,6 +136,6 @@ impl<T> Outcome for *mut T {
 /// What a wrapper returns where there is no real function, which a weak reference or `dlsym` can lead to.
 #[cold]
 pub(crate) fn missing<R: Outcome>() -> R {
-    guard::set_errno(libc::ENOSYS);
+    errno::set(libc::ENOSYS);
     R::FAILURE
 }

@@ -3,8 +3,15 @@
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::ptr::null_mut;
 
-use super::{DEFAULT, Id, Status};
 use crate::sys::dynlink::{Library, functions};
+
+/// `hid_t`. Negative for a failure.
+pub(super) type Id = i64;
+/// `herr_t` or `htri_t`. Negative for a failure.
+pub(super) type Status = c_int;
+
+/// `H5P_DEFAULT` and `H5S_ALL`.
+pub(super) const DEFAULT: Id = 0;
 
 /// `H5S_MAX_RANK`.
 pub(super) const MAX_RANK: usize = 32;

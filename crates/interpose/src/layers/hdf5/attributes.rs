@@ -2,10 +2,11 @@
 
 use iotrace_counters::{Counter, Layer};
 
-use super::{Hdf5, Id, Status, wrap};
+use super::api::{Id, Status};
+use super::{Hdf5, wrap_hdf5};
 use crate::layers::library_layer::{signed, timed};
 
-wrap! {
+wrap_hdf5! {
     fn H5Aread | H5Aread_async(attribute: Id, datatype: Id, buffer: usize) -> Status
         = |hdf5, real| hdf5.access_attribute(attribute, Counter::ATTRIBUTE_READS, &real);
     fn H5Awrite | H5Awrite_async(attribute: Id, datatype: Id, buffer: usize) -> Status

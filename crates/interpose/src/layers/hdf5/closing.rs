@@ -4,12 +4,13 @@ use std::ffi::c_int;
 
 use iotrace_counters::{Counter, Layer};
 
-use super::names::UNNAMED;
-use super::{Hdf5, Id, Status, wrap};
+use super::api::{Id, Status};
+use super::dataset::UNNAMED;
+use super::{Hdf5, wrap_hdf5};
 use crate::layers::library_layer::{Entry, timed};
 use crate::sys::guard;
 
-wrap! {
+wrap_hdf5! {
     fn H5Fclose | H5Fclose_async(file: Id) -> Status = |hdf5, real| hdf5.release(file, &real);
     fn H5Dclose | H5Dclose_async(dataset: Id) -> Status = |hdf5, real| hdf5.release(dataset, &real);
     fn H5Oclose | H5Oclose_async(object: Id) -> Status = |hdf5, real| hdf5.release(object, &real);

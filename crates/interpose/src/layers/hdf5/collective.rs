@@ -6,9 +6,8 @@ use std::ffi::{CStr, c_int};
 use iotrace_counters::{Counter, Direction};
 use once_cell::race::OnceBool;
 
-use super::api::{Api, Parallel};
+use super::api::{Api, DEFAULT, Id, Parallel};
 use super::dataset::Dataset;
-use super::{DEFAULT, Id};
 use crate::layers::library_layer::Entry;
 
 /// `H5FD_MPIO_COLLECTIVE`.

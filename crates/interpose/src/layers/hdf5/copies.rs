@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use iotrace_logfmt::topic;
 
-use crate::process;
+use crate::process::facts;
 use crate::sys::dynlink::{Library, Newcomers, Rivals, Symbol};
 use crate::sys::guard;
 
@@ -23,7 +23,7 @@ pub(crate) fn divert_other_copies(newcomers: &Newcomers) {
     static NOTED: AtomicBool = AtomicBool::new(false);
     if COPIES.divert(newcomers) && !NOTED.swap(true, Relaxed) {
         let sentence = "A second HDF5 library was loaded. What it did is counted in the layers below only.";
-        process::note(topic::BLIND_SPOT, b"second-hdf5", sentence.as_bytes());
+        facts::note(topic::BLIND_SPOT, b"second-hdf5", sentence.as_bytes());
     }
 }
 

@@ -7,11 +7,13 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use iotrace_counters::Counter;
 use parking_lot::Mutex;
 
-use super::api::{Api, Common, MAX_RANK};
-use super::files::File;
-use super::names::UNNAMED;
-use super::{Id, geometry};
+use super::api::{Api, Common, Id, MAX_RANK};
+use super::geometry;
+use super::open_file::File;
 use crate::layers::library_layer::{self, Ended, Entry, Target, signed};
+
+/// Stands for the path of datasets that have none, or whose path would cost too much to find.
+pub(super) const UNNAMED: &[u8] = b"<unnamed>";
 
 /// `H5D_CHUNKED` and `H5D_VIRTUAL`.
 const CHUNKED: c_int = 2;

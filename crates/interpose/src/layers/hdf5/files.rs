@@ -5,35 +5,18 @@ use std::sync::Arc;
 
 use iotrace_counters::{Counter, Layer};
 
-use super::api::{Api, IdType};
-use super::{Hdf5, Id, Status, wrap};
-use crate::layers::library_layer::{self, Ended, Entry, Target, timed};
-use crate::sys::dynlink::text;
+use super::api::{Id, IdType, Status};
+use super::open_file::{Driver, File};
+use super::{Hdf5, wrap_hdf5};
+use crate::layers::library_layer::{Ended, Entry, timed};
+use crate::sys::arguments::c_string;
 use crate::sys::guard;
 
-/// `H5FD_FEAT_HAS_MPI`.
-const DRIVER_HAS_MPI: u64 = 0x100;
-
-pub(super) struct File {
-    /// As the program spelled it, and as HDF5 repeats it.
-    pub(super) name: Vec<u8>,
-    /// `None` if the file is excluded.
-    pub(super) target: Option<Target>,
-    pub(super) driver: Driver,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Driver {
-    pub(super) uses_mpi: bool,
-    /// Whether all ranks must read metadata together.
-    pub(super) collective_metadata: bool,
-}
-
-wrap! {
+wrap_hdf5! {
     fn H5Fcreate | H5Fcreate_async(name: *const c_char, flags: c_uint, creation: Id, access: Id) -> Id
-        = |hdf5, real| hdf5.open_file(text(name), access, &real);
+        = |hdf5, real| hdf5.open_file(c_string(name), access, &real);
     fn H5Fopen | H5Fopen_async(name: *const c_char, flags: c_uint, access: Id) -> Id
-        = |hdf5, real| hdf5.open_file(text(name), access, &real);
+        = |hdf5, real| hdf5.open_file(c_string(name), access, &real);
     fn H5Freopen | H5Freopen_async(file: Id) -> Id = |hdf5, real| hdf5.reopen_file(file, &real);
     fn H5Fflush | H5Fflush_async(object: Id, scope: c_int) -> Status = |hdf5, real| hdf5.flush_file(object, &real);
 }
@@ -104,25 +87,4 @@ pub(super) fn count_flush(entry: Entry, status: Status) {
     }
     entry.sync();
     entry.count(Counter::FLUSHES, 1);
-}
-
-impl File {
-    fn new(name: &[u8], driver: Driver) -> Self {
-        let path = if driver.uses_mpi { library_layer::without_file_system(name) } else { name };
-        Self { name: name.to_vec(), target: library_layer::file(path), driver }
-    }
-}
-
-impl Driver {
-    /// `None` for a serial HDF5, or an access list that HDF5 is about to refuse.
-    fn of(api: &Api, access: Id) -> Option<Self> {
-        let (parallel, access) = (api.parallel.as_ref()?, api.access_list(access)?);
-        let (mut features, mut collective_metadata) = (0, 0);
-        // SAFETY: each fills in one value. An `hbool_t` is a byte or an integer, by how HDF5 was built, and fits.
-        api.quietly(|| unsafe {
-            (parallel.H5FDdriver_query)((parallel.H5Pget_driver)(access), &mut features);
-            (parallel.H5Pget_all_coll_metadata_ops)(access, &mut collective_metadata);
-        });
-        Some(Self { uses_mpi: features & DRIVER_HAS_MPI != 0, collective_metadata: collective_metadata != 0 })
-    }
 }

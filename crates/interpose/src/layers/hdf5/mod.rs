@@ -13,34 +13,25 @@ mod dataset;
 mod files;
 mod geometry;
 mod names;
+mod open_file;
 mod opening;
 mod selection;
 mod transfers;
 mod upkeep;
 
-use std::ffi::c_int;
 use std::sync::Arc;
 
 use iotrace_logfmt::topic;
 
-use self::api::Api;
+use self::api::{Api, Id};
 use self::dataset::Dataset;
-use self::files::File;
-use super::handles::Handles;
-use super::library_layer;
-use crate::process;
+use self::open_file::File;
+use super::library_layer::Handles;
+use crate::process::{counting, facts};
 use crate::sys::dynlink::{Library, WhileLoaded};
 use crate::sys::guard;
 
 pub(crate) use copies::divert_other_copies;
-
-/// `hid_t`. Negative for a failure.
-type Id = i64;
-/// `herr_t` or `htri_t`. Negative for a failure.
-type Status = c_int;
-
-/// `H5P_DEFAULT` and `H5S_ALL`.
-const DEFAULT: Id = 0;
 
 /// The traced library, and what we know of its open objects.
 struct Hdf5 {
@@ -56,18 +47,18 @@ impl Hdf5 {
     fn traced() -> Option<&'static Self> {
         static TRACED: WhileLoaded<Option<Hdf5>> = WhileLoaded::new();
         let find = || guard::contained(|| copies::traced().map(|library| (library, Self::load(library))))?;
-        library_layer::is_on().then(|| TRACED.get(find)?.as_ref())?
+        counting::is_on().then(|| TRACED.get(find)?.as_ref())?
     }
 
     #[cold]
     fn load(library: &Library) -> Option<Self> {
         let version @ [major, minor, release] = api::version(library)?;
-        process::note(topic::VERSION, b"HDF5", format!("{major}.{minor}.{release}").as_bytes());
+        facts::note(topic::VERSION, b"HDF5", format!("{major}.{minor}.{release}").as_bytes());
         // Before 1.10, ids had 32 bits.
         let api = (version >= [1, 10, 0]).then(|| Api::load(library)).flatten();
         if api.is_none() {
             let sentence = "This HDF5 is not supported. What it did is counted in the layers below only.";
-            process::note(topic::BLIND_SPOT, b"unsupported-hdf5", sentence.as_bytes());
+            facts::note(topic::BLIND_SPOT, b"unsupported-hdf5", sentence.as_bytes());
         }
         Some(Self { api: api?, files: Handles::default(), datasets: Handles::default() })
     }
@@ -76,16 +67,16 @@ impl Hdf5 {
 /// Exports a function and, if named, its `_async` twin, which has three leading arguments and a trailing one.
 /// The body gets the traced library and a closure that makes the real call, and returns what that returned.
 /// It may rely on whatever the function's own contract promises of its arguments.
-macro_rules! wrap {
+macro_rules! wrap_hdf5 {
     ($(fn $name:ident $(| $twin:ident)? ($($parameters:tt)*) -> $result:ty = |$hdf5:ident, $real:ident| $body:expr;)*) => {
-        $($crate::layers::hdf5::wrap!(@both $name [$($twin)?] ($($parameters)*) $result, $hdf5 $real $body);)*
+        $($crate::layers::hdf5::wrap_hdf5!(@both $name [$($twin)?] ($($parameters)*) $result, $hdf5 $real $body);)*
     };
     (@both $name:ident [] $($rest:tt)*) => {
-        $crate::layers::hdf5::wrap!(@one $name $($rest)*);
+        $crate::layers::hdf5::wrap_hdf5!(@one $name $($rest)*);
     };
     (@both $name:ident [$twin:ident] ($($argument:ident: $type:ty),* $(,)?) $($rest:tt)*) => {
-        $crate::layers::hdf5::wrap!(@one $name ($($argument: $type),*) $($rest)*);
-        $crate::layers::hdf5::wrap!(@one $twin (source: usize, function: usize, line: u32, $($argument: $type,)* events: i64) $($rest)*);
+        $crate::layers::hdf5::wrap_hdf5!(@one $name ($($argument: $type),*) $($rest)*);
+        $crate::layers::hdf5::wrap_hdf5!(@one $twin (source: usize, function: usize, line: u32, $($argument: $type,)* events: i64) $($rest)*);
     };
     (@one $name:ident ($($argument:ident: $type:ty),* $(,)?) $result:ty, $hdf5:ident $real:ident $body:expr) => {
         #[allow(unused_unsafe, clippy::macro_metavars_in_unsafe)]
@@ -103,4 +94,4 @@ macro_rules! wrap {
         }
     };
 }
-use wrap;
+use wrap_hdf5;

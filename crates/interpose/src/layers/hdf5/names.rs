@@ -3,11 +3,9 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use super::files::File;
-use super::{Hdf5, Id};
-
-/// Stands for the path of datasets that have none, or whose path would cost too much to find.
-pub(super) const UNNAMED: &[u8] = b"<unnamed>";
+use super::Hdf5;
+use super::api::Id;
+use super::open_file::File;
 
 /// What a process may spend on searches. Each walks the file, so a program that follows a reference to each
 /// of many datasets would otherwise take quadratic time.

@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use iotrace_counters::{Counter, Layer};
 
-use super::api::IdType;
-use super::dataset::Dataset;
-use super::files::File;
-use super::names::UNNAMED;
-use super::{Hdf5, Id, Status, wrap};
+use super::api::{Id, IdType, Status};
+use super::dataset::{Dataset, UNNAMED};
+use super::open_file::File;
+use super::{Hdf5, wrap_hdf5};
 use crate::layers::library_layer::{self, Ended, timed};
-use crate::sys::dynlink::text;
+use crate::sys::arguments::c_string;
 use crate::sys::guard;
 
 /// `H5O_token_t`, which is passed by value.
@@ -35,25 +34,25 @@ enum Route<'call> {
     Address,
 }
 
-wrap! {
+wrap_hdf5! {
     fn H5Dcreate1(location: Id, name: *const c_char, datatype: Id, space: Id, creation: Id) -> Id
-        = |hdf5, real| hdf5.open(location, Route::Deprecated(text(name)), &real);
+        = |hdf5, real| hdf5.open(location, Route::Deprecated(c_string(name)), &real);
     fn H5Dcreate2 | H5Dcreate_async(location: Id, name: *const c_char, datatype: Id, space: Id, link: Id, creation: Id, access: Id) -> Id
-        = |hdf5, real| hdf5.open(location, Route::Dataset(text(name)), &real);
+        = |hdf5, real| hdf5.open(location, Route::Dataset(c_string(name)), &real);
     fn H5Dcreate_anon(location: Id, datatype: Id, space: Id, creation: Id, access: Id) -> Id
         = |hdf5, real| hdf5.open(location, Route::Anonymous, &real);
     fn H5Dopen1(location: Id, name: *const c_char) -> Id
-        = |hdf5, real| hdf5.open(location, Route::Deprecated(text(name)), &real);
+        = |hdf5, real| hdf5.open(location, Route::Deprecated(c_string(name)), &real);
     fn H5Dopen2 | H5Dopen_async(location: Id, name: *const c_char, access: Id) -> Id
-        = |hdf5, real| hdf5.open(location, Route::Dataset(text(name)), &real);
+        = |hdf5, real| hdf5.open(location, Route::Dataset(c_string(name)), &real);
     fn H5Oopen | H5Oopen_async(location: Id, name: *const c_char, access: Id) -> Id
-        = |hdf5, real| hdf5.open(location, Route::Object(text(name)), &real);
+        = |hdf5, real| hdf5.open(location, Route::Object(c_string(name)), &real);
     fn H5Oopen_by_idx | H5Oopen_by_idx_async(location: Id, group: *const c_char, index: c_int, order: c_int, place: u64, access: Id) -> Id
         = |hdf5, real| hdf5.open(location, Route::Index, &real);
     fn H5Oopen_by_addr(location: Id, address: u64) -> Id = |hdf5, real| hdf5.open(location, Route::Address, &real);
     fn H5Oopen_by_token(location: Id, token: Token) -> Id = |hdf5, real| hdf5.open(location, Route::Address, &real);
     fn H5Olink(object: Id, location: Id, name: *const c_char, creation: Id, access: Id) -> Status
-        = |hdf5, real| hdf5.link(object, location, text(name), &real);
+        = |hdf5, real| hdf5.link(object, location, c_string(name), &real);
 }
 
 impl Hdf5 {

@@ -7,12 +7,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use iotrace_counters::{Counter, Tallied};
 use iotrace_logfmt::topic;
 
-use super::api::MAX_RANK;
+use super::Hdf5;
+use super::api::{DEFAULT, Id, MAX_RANK};
 use super::dataset::Dataset;
 use super::geometry::Span;
-use super::{DEFAULT, Hdf5, Id};
 use crate::layers::library_layer::signed;
-use crate::process;
+use crate::process::facts;
 
 /// `H5S_PLIST`, the last of the numbers that stand in for a dataspace: the transfer list holds the selection.
 const IN_LIST: Id = 2;
@@ -116,7 +116,7 @@ impl Hdf5 {
         if !NOTED.swap(true, Relaxed) {
             let sentence =
                 "Transfers with H5S_PLIST and no memory dataspace count as 0 bytes of their dataset.";
-            process::note(topic::BLIND_SPOT, b"hdf5-selection-in-list", sentence.as_bytes());
+            facts::note(topic::BLIND_SPOT, b"hdf5-selection-in-list", sentence.as_bytes());
         }
         Selection::default()
     }

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use iotrace_counters::Direction::{self, Read, Write};
 use iotrace_counters::{Counter, Layer};
 
+use super::api::{Id, Status};
 use super::collective::Mode;
 use super::dataset::Dataset;
 use super::selection::Selection;
-use super::{Hdf5, Id, Status, wrap};
+use super::{Hdf5, wrap_hdf5};
 use crate::layers::library_layer::{Ended, Entry, signed, timed};
 
-wrap! {
+wrap_hdf5! {
     fn H5Dread | H5Dread_async(dataset: Id, datatype: Id, memory: Id, file: Id, list: Id, buffer: usize) -> Status
         = |hdf5, real| hdf5.transfer(Read, dataset, [memory, file], list, real);
     fn H5Dwrite | H5Dwrite_async(dataset: Id, datatype: Id, memory: Id, file: Id, list: Id, buffer: usize) -> Status

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use iotrace_counters::{Counter, Layer};
 
+use super::api::{Id, Status};
 use super::dataset::{Dataset, Extent};
 use super::files::count_flush;
-use super::{Hdf5, Id, Status, wrap};
+use super::{Hdf5, wrap_hdf5};
 use crate::layers::library_layer::{Ended, timed};
 
-wrap! {
+wrap_hdf5! {
     fn H5Dflush(dataset: Id) -> Status = |hdf5, real| hdf5.flush(dataset, &real);
     fn H5Oflush | H5Oflush_async(object: Id) -> Status = |hdf5, real| hdf5.flush(object, &real);
     fn H5Dset_extent | H5Dset_extent_async(dataset: Id, sizes: usize) -> Status

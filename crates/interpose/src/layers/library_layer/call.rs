@@ -5,8 +5,10 @@ use std::cell::Cell;
 use iotrace_counters::state::{Activity, Span};
 use iotrace_counters::{Direction, Layer};
 
-use super::{Entry, Target};
-use crate::process::thread::{self, Slot};
+use super::entry::Entry;
+use super::target::Target;
+use crate::process::thread::Slot;
+use crate::process::{counting, nesting};
 use crate::sys::{arch, clock, guard};
 
 /// Makes the real call. Unless it lies inside another of the same library, `count` then gets its result.
@@ -42,7 +44,7 @@ impl Call {
     /// `stack` is the stack pointer of the function that will make the real call.
     #[inline(always)]
     pub(crate) fn begin_at(stack: usize, layer: Layer, target: Option<Target>) -> Option<Self> {
-        let (slot, nesting) = (thread::slot()?, &thread::local().nesting);
+        let (slot, nesting) = (counting::slot()?, nesting::current());
         if !nesting.enter(layer, stack) {
             return None;
         }
@@ -53,8 +55,7 @@ impl Call {
 
     #[inline(always)]
     pub(crate) fn end(&self) -> Ended {
-        let (span, mut inner) =
-            (Span { start: self.start, end: clock::now() }, thread::local().nesting.inner());
+        let (span, mut inner) = (Span { start: self.start, end: clock::now() }, nesting::current().inner());
         for (after, before) in inner.as_flattened_mut().iter_mut().zip(self.inner.as_flattened()) {
             *after = after.wrapping_sub(*before);
         }
@@ -64,7 +65,7 @@ impl Call {
 
     #[inline(always)]
     fn leave(&self) {
-        thread::local().nesting.leave(self.layer);
+        nesting::current().leave(self.layer);
         self.slot.writer.end(self.layer);
     }
 }
@@ -106,7 +107,7 @@ impl Ended {
 
     #[inline(always)]
     pub(crate) fn record(&self, target: Target, describe: impl FnOnce(Entry<'_>)) {
-        thread::counting(|slot| {
+        counting::with_slot(|slot| {
             let entry = slot.entry(target.0, self.layer);
             entry.mark_active();
             for (direction, [calls, bytes]) in Direction::BOTH.into_iter().zip(self.inner.take()) {

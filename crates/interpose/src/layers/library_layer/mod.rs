@@ -2,21 +2,13 @@
 
 mod call;
 mod entry;
-mod nesting;
+mod handles;
 mod target;
 
 pub(crate) use call::{Call, Ended, timed};
 pub(crate) use entry::Entry;
-pub(crate) use nesting::{Nesting, runtime, set_runtime};
+pub(crate) use handles::Handles;
 pub(crate) use target::{Target, TargetCell, file, member, without_file_system};
-
-use crate::process::thread;
-
-/// Whether calls are being counted.
-#[inline]
-pub(crate) fn is_on() -> bool {
-    thread::slot().is_some()
-}
 
 /// A size as a counter holds it.
 #[inline]

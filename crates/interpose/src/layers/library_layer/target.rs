@@ -5,9 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use iotrace_counters::Kind;
 use iotrace_counters::state::File;
 
-use crate::process::descriptors::AtomicNamed;
-use crate::process::names::{self, Named};
-use crate::process::thread;
+use crate::process::counted_as::{AtomicNamed, Named};
+use crate::process::{counting, names};
 
 /// A file or dataset. It stays valid for ever, also across `fork`.
 #[derive(Clone, Copy)]
@@ -36,7 +35,7 @@ impl TargetCell {
 
 /// `None` if the file is excluded or nothing is traced.
 pub(crate) fn file(path: &[u8]) -> Option<Target> {
-    thread::counting(|slot| names::resolve(slot, libc::AT_FDCWD, path))?.file().map(Target)
+    counting::with_slot(|slot| names::resolve(slot, libc::AT_FDCWD, path))?.file().map(Target)
 }
 
 /// The dataset or variable at `path` in `file`.
@@ -44,7 +43,7 @@ pub(crate) fn member(file: Target, path: &[u8]) -> Option<Target> {
     if file.0.kind() == Kind::Condensed {
         return Some(file);
     }
-    thread::counting(|slot| names::member(slot, file.0, path))?.map(Target)
+    counting::with_slot(|slot| names::member(slot, file.0, path))?.map(Target)
 }
 
 /// A name as MPI-IO takes it, without a prefix such as `ufs:` that chooses the file system.

@@ -7,7 +7,7 @@ use iotrace_counters::Counter;
 /// No `MPI_Status` is larger.
 pub(super) const MAX_STATUS_LEN: usize = 32;
 /// No key or value of an info object is longer, nor is the library's version.
-pub(super) const MAX_TEXT_LEN: usize = 8192;
+pub(crate) const MAX_TEXT_LEN: usize = 8192;
 
 /// A predefined handle.
 #[derive(Clone, Copy)]

@@ -6,32 +6,20 @@ use std::ffi::{c_char, c_int};
 
 use super::abi::{self, Abi, Predefined};
 use super::datatype::Known;
+use super::handle::Handle;
 use super::hints::Hints;
 use super::open_files::OpenFiles;
 use super::pending::Pending;
 use crate::layers::library_layer::Target;
 use crate::sys::dynlink::{self, Library, WhileLoaded};
 
-/// A communicator, datatype, file or the like. As an argument it fills a register, whatever its true width.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-#[repr(transparent)]
-pub(super) struct Handle(pub(super) usize);
-
-impl Handle {
-    /// A number below `places`, which is a power of two.
-    #[inline(always)]
-    pub(super) fn hash(self, places: usize) -> usize {
-        self.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (usize::BITS - places.ilog2())
-    }
-}
-
 /// The address of one or more statuses, or the ABI's word for ignoring them.
-pub(super) type Statuses = *mut u8;
+pub(crate) type Statuses = *mut u8;
 
-pub(super) const SUCCESS: c_int = 0;
+pub(crate) const SUCCESS: c_int = 0;
 
 /// `Some` if MPI's return `code` means success.
-pub(super) fn ok(code: c_int) -> Option<()> {
+pub(crate) fn ok(code: c_int) -> Option<()> {
     (code == SUCCESS).then_some(())
 }
 
@@ -76,27 +64,27 @@ dynlink::functions! {
     }
 }
 
-pub(super) struct Mpi {
+pub(crate) struct Mpi {
     pub(super) abi: Abi,
-    pub(super) call: Functions,
+    pub(crate) call: Functions,
     /// This and the next came with MPI 4.
     pub(super) large_envelope: Option<LargeEnvelope>,
-    pub(super) session_group: Option<SessionGroup>,
-    pub(super) comm_world: Handle,
-    pub(super) comm_self: Handle,
-    pub(super) byte: Handle,
+    pub(crate) session_group: Option<SessionGroup>,
+    pub(crate) comm_world: Handle,
+    pub(crate) comm_self: Handle,
+    pub(crate) byte: Handle,
     pub(super) datatype_null: Handle,
     pub(super) info_null: Handle,
     pub(super) known_types: Known,
     pub(super) files: OpenFiles,
-    pub(super) pending: Pending,
+    pub(crate) pending: Pending,
     pub(super) hints: Hints,
 }
 
 impl Mpi {
     /// `None` for an MPI that we don't know, and so must ask nothing.
     #[inline]
-    pub(super) fn get() -> Option<&'static Self> {
+    pub(crate) fn get() -> Option<&'static Self> {
         static MPI: WhileLoaded<Option<Mpi>> = WhileLoaded::new();
         // Other tools wrap `PMPI_Init`, but have no use for this name.
         let find = || dynlink::next(c"PMPI_Initialized").map(|(library, _)| (library, Self::of(library)));
@@ -151,7 +139,7 @@ impl Mpi {
 
     /// # Safety
     /// `array` must hold more than `index` handles, none of them a file's.
-    pub(super) unsafe fn handle_in(&self, array: *const Handle, index: usize) -> Handle {
+    pub(crate) unsafe fn handle_in(&self, array: *const Handle, index: usize) -> Handle {
         // SAFETY: the caller's promise, with the width that this ABI gives a handle.
         unsafe {
             match self.abi.handle_len {
@@ -171,7 +159,7 @@ impl Mpi {
     }
 
     /// This process's rank, and the number of ranks. Only between `MPI_Init` and the end of `MPI_Finalize`.
-    pub(super) fn place_in_world(&self) -> Option<(u32, u32)> {
+    pub(crate) fn place_in_world(&self) -> Option<(u32, u32)> {
         let mut rank = 0;
         // SAFETY: the communicator is predefined.
         unsafe {

@@ -6,13 +6,15 @@ use std::ffi::{c_int, c_void};
 
 use iotrace_counters::Layer;
 
-use super::api::{Handle, Mpi, SUCCESS, Statuses};
+use super::api::{Mpi, SUCCESS, Statuses};
+use super::handle::Handle;
 use super::pending::{Key, Posted};
 use super::status::Status;
+use super::wrap_mpi;
 use crate::layers::library_layer::{self, Call};
 use crate::sys::guard;
 
-wrap! {
+wrap_mpi! {
     "Wait", (request: *mut Handle, status: Statuses)
         => |real| complete(request, 1, Reports::One, status, &|status| real(request, status));
     "Test", (request: *mut Handle, done: *mut c_int, status: Statuses)
@@ -34,7 +36,7 @@ wrap! {
 
 macro_rules! alike {
     (some: $($some:literal)*; ends: $($end:literal)*) => {
-        wrap! {
+        wrap_mpi! {
             $($some, (len: c_int, list: *mut Handle, count: *mut c_int, indices: *mut c_int, statuses: Statuses) => |real| {
                 let real = |statuses| real(len, list, count, indices, statuses);
                 complete(list, len, Reports::Some { count, indices }, statuses, &real)

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use iotrace_counters::{Counter, SIZE_EDGES, size_bin};
 
-use super::api::{Handle, Mpi, ok};
+use super::handle::Handle;
 
 const NAMED: Counter = Counter::COMBINER.at(0);
 
@@ -36,47 +36,15 @@ impl Known {
     }
 
     #[inline]
-    fn get(&self, handle: Handle) -> Option<Datatype> {
+    pub(super) fn get(&self, handle: Handle) -> Option<Datatype> {
         let packed = self.slot(handle).load(Relaxed);
         let [extent, size, ..] = packed.to_le_bytes().map(i64::from);
         (packed >> 16 == handle.0 as u64).then_some(Datatype { size, extent, combiner: Some(NAMED) })
     }
 
-    fn insert(&self, handle: Handle, Datatype { size, extent, combiner }: Datatype) {
+    pub(super) fn insert(&self, handle: Handle, Datatype { size, extent, combiner }: Datatype) {
         if combiner == Some(NAMED) && handle.0 >> 48 == 0 && (size | extent) >> 8 == 0 {
             self.slot(handle).store((handle.0 as u64) << 16 | (size << 8 | extent) as u64, Relaxed);
         }
-    }
-}
-
-impl Mpi {
-    /// `None` for the null type, which a call that moves nothing may be given, and which no query survives.
-    ///
-    /// # Safety
-    /// MPI must just have accepted `handle` as a datatype.
-    #[inline]
-    pub(super) unsafe fn datatype(&self, handle: Handle) -> Option<Datatype> {
-        let handle =
-            Some(self.trim(handle)).filter(|&handle| handle.0 != 0 && handle != self.datatype_null)?;
-        // SAFETY: the caller's promise.
-        self.known_types.get(handle).or_else(|| unsafe { self.ask_about(handle) })
-    }
-
-    #[inline(never)]
-    unsafe fn ask_about(&self, handle: Handle) -> Option<Datatype> {
-        let (mut size, mut extent, mut number) = (0, 0, 0);
-        // SAFETY: the handle is a datatype's, and every result has room.
-        unsafe {
-            ok((self.call.PMPI_Type_size_x)(handle, &raw mut size))?;
-            ok((self.call.PMPI_Type_get_extent_x)(handle, &mut 0, &raw mut extent))?;
-            // The older query is an error on a type that was made with large counts.
-            ok(match self.large_envelope {
-                Some(envelope) => envelope(handle, &mut 0, &mut 0, &mut 0, &mut 0, &raw mut number),
-                None => (self.call.PMPI_Type_get_envelope)(handle, &mut 0, &mut 0, &mut 0, &raw mut number),
-            })?;
-        }
-        let datatype = Datatype { size, extent, combiner: self.abi.combiner(number) };
-        self.known_types.insert(handle, datatype);
-        Some(datatype)
     }
 }

@@ -4,17 +4,20 @@ use std::ffi::{c_char, c_int};
 
 use iotrace_counters::{Counter, Layer};
 
-use super::api::{Handle, Mpi, SUCCESS};
+use super::api::{Mpi, SUCCESS};
+use super::handle::Handle;
 use super::open_files::File;
 use super::view::View;
+use super::wrap_mpi;
 use crate::layers::library_layer::{self, Entry, Target};
-use crate::sys::{dynlink, guard};
+use crate::sys::arguments::c_string;
+use crate::sys::guard;
 
-wrap! {
+wrap_mpi! {
     "File_open", (comm: Handle, name: *const c_char, mode: c_int, info: Handle, file: *mut Handle)
-        => |real| open(comm, dynlink::text(name), mode, info, file, &|| real(comm, name, mode, info, file));
+        => |real| open(comm, c_string(name), mode, info, file, &|| real(comm, name, mode, info, file));
     "File_close", (file: *mut Handle) => |real| close(file, &|| real(file));
-    "File_delete", (name: *const c_char, info: Handle) => |real| delete(dynlink::text(name), &|| real(name, info));
+    "File_delete", (name: *const c_char, info: Handle) => |real| delete(c_string(name), &|| real(name, info));
     "File_sync", (file: Handle) => |real| on_file(file, Counter::FAILED_SYNCS, &|| real(file), &|_, _, entry| {
         entry.sync();
         entry.count(Counter::SYNCS, 1);
@@ -37,7 +40,7 @@ wrap! {
                 entry.count(Counter::VIEWS, 1);
                 entry.count(Counter::HINTS, mpi.note_hints(target, info).into());
                 mpi.datatype(layout).and_then(|layout| layout.combiner).inspect(|&kind| entry.count(kind, 1));
-                let view = dynlink::text(encoding).and_then(|encoding| View::new(mpi, at, unit, layout, encoding));
+                let view = c_string(encoding).filter(|&name| name == b"native").and_then(|_| mpi.view(at, unit, layout));
                 mpi.files.insert(file, File { target, view });
             })
         };

@@ -3,10 +3,9 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use super::api::Handle;
+use super::handle::Handle;
 use super::view::View;
-use crate::layers::handles::Handles;
-use crate::layers::library_layer::{Target, TargetCell};
+use crate::layers::library_layer::{Handles, Target, TargetCell};
 
 #[derive(Clone, Copy)]
 pub(super) struct File {

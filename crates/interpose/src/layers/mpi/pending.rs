@@ -4,9 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use iotrace_counters::{Counter, Direction};
 
-use super::api::Handle;
-use crate::layers::handles::Handles;
-use crate::layers::library_layer::{Ended, Entry, Target};
+use super::handle::Handle;
+use crate::layers::library_layer::{Ended, Entry, Handles, Target};
 
 #[derive(Clone, Copy)]
 pub(super) struct Transfer {
@@ -75,7 +74,7 @@ pub(super) enum Key {
 }
 
 #[derive(Default)]
-pub(super) struct Pending {
+pub(crate) struct Pending {
     transfers: Handles<Key, Posted>,
     /// Relaxed: a thread that completes a request has been handed it by the one that posted it.
     count: AtomicUsize,
@@ -102,7 +101,7 @@ impl Pending {
         Some(posted)
     }
 
-    pub(super) fn settle_all(&self) {
+    pub(crate) fn settle_all(&self) {
         let keys = self.transfers.matching(|_| true).into_iter().map(|(key, _)| key);
         keys.filter_map(|key| self.take(key)).for_each(Posted::settle);
     }

@@ -8,10 +8,10 @@ use super::api::{Mpi, Statuses, ok};
 /// Room for one status of any ABI.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(8))]
-pub(super) struct Status([u8; MAX_STATUS_LEN]);
+pub(crate) struct Status([u8; MAX_STATUS_LEN]);
 
 impl Status {
-    pub(super) fn address(&mut self) -> Statuses {
+    pub(crate) fn address(&mut self) -> Statuses {
         (&raw mut *self).cast()
     }
 }
@@ -37,7 +37,7 @@ impl Mpi {
     /// # Safety
     /// `status` must be null, or that of a transfer that succeeded.
     #[inline]
-    pub(super) unsafe fn bytes_moved(&self, status: Statuses, requested: i64) -> i64 {
+    pub(crate) unsafe fn bytes_moved(&self, status: Statuses, requested: i64) -> i64 {
         // MPI may leave the status of an empty transfer alone. MPICH takes a null one in some calls.
         if requested <= 0 || status.is_null() {
             return requested;

@@ -5,9 +5,11 @@ use std::ffi::{c_int, c_void};
 use iotrace_counters::Direction::{self, Read, Write};
 use iotrace_counters::{Counter, Layer};
 
-use super::api::{Handle, Mpi, SUCCESS, Statuses};
+use super::api::{Mpi, SUCCESS, Statuses};
+use super::handle::Handle;
 use super::pending::{Key, Posted, Transfer};
 use super::status::Status;
+use super::wrap_mpi;
 use crate::layers::library_layer::{self, Call, Entry, Target};
 use crate::sys::{arch, guard};
 
@@ -22,7 +24,7 @@ macro_rules! transfers {
         transfers!(@$style concat!($name, "_c"), i64, $direction, $at, $collective);
     };
     (@blocking $name:expr, $count:ty, $direction:ident, [$($at:ident)?], $collective:literal) => {
-        wrap! {
+        wrap_mpi! {
             $name, (file: Handle, $($at: i64,)? data: *mut c_void, count: $count, datatype: Handle, status: Statuses) => |real| {
                 let offset = [$(Some($at),)? None][0];
                 let asked = Asked { file, offset, count: count.into(), datatype, direction: $direction, collective: $collective };
@@ -31,7 +33,7 @@ macro_rules! transfers {
         }
     };
     (@posted $name:expr, $count:ty, $direction:ident, [$($at:ident)?], $collective:literal) => {
-        wrap! {
+        wrap_mpi! {
             $name, (file: Handle, $($at: i64,)? data: *mut c_void, count: $count, datatype: Handle, request: *mut Handle) => |real| {
                 let offset = [$(Some($at),)? None][0];
                 let asked = Asked { file, offset, count: count.into(), datatype, direction: $direction, collective: $collective };
@@ -41,7 +43,7 @@ macro_rules! transfers {
         }
     };
     (@split $name:expr, $count:ty, $direction:ident, [$($at:ident)?], $collective:literal) => {
-        wrap! {
+        wrap_mpi! {
             $name, (file: Handle, $($at: i64,)? data: *mut c_void, count: $count, datatype: Handle) => |real| {
                 let offset = [$(Some($at),)? None][0];
                 let asked = Asked { file, offset, count: count.into(), datatype, direction: $direction, collective: $collective };

@@ -1,6 +1,6 @@
 //! Where in a file an explicit offset lies. MPI must not be asked, so this is known only for simple views.
 
-use super::api::{Handle, Mpi, ok};
+use super::datatype::Datatype;
 
 /// A view without gaps, of data as it is in memory.
 #[derive(Clone, Copy)]
@@ -14,26 +14,16 @@ impl View {
     /// The view of a file that was just opened.
     pub(super) const BYTES: Self = Self { start: 0, unit: 1 };
 
-    /// `None` unless it is that simple.
-    ///
-    /// # Safety
-    /// MPI must just have accepted these as the arguments of `MPI_File_set_view`.
-    pub(super) unsafe fn new(
-        mpi: &Mpi,
+    /// `None` unless it is that simple. The file type `layout` has its data in `span` bytes from `first_byte` on.
+    pub(super) fn new(
         start: i64,
-        unit: Handle,
-        layout: Handle,
-        encoding: &[u8],
+        unit: Datatype,
+        layout: Datatype,
+        [first_byte, span]: [i64; 2],
     ) -> Option<Self> {
-        // SAFETY: the caller's promise.
-        let (unit, tile) = unsafe { (mpi.datatype(unit)?.size, mpi.datatype(layout)?) };
-        let (mut first_byte, mut span) = (0, 0);
-        // SAFETY: as above, and the type is not the null one.
-        ok(unsafe { (mpi.call.PMPI_Type_get_true_extent_x)(layout, &raw mut first_byte, &raw mut span) })?;
-        let is_dense = tile.size > 0 && tile.size == tile.extent && tile.size == span;
+        let is_dense = layout.size > 0 && layout.size == layout.extent && layout.size == span;
         // A negative start stands for the shared file pointer.
-        (is_dense && start >= 0 && encoding == b"native")
-            .then_some(Self { start: start.checked_add(first_byte)?, unit })
+        (is_dense && start >= 0).then_some(Self { start: start.checked_add(first_byte)?, unit: unit.size })
     }
 
     #[inline]

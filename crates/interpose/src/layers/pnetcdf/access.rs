@@ -4,11 +4,10 @@ use std::ffi::c_int;
 
 use iotrace_counters::{Layer, Tallied};
 
-use super::api::Api;
-use super::files::File;
+use super::api::{Api, SUCCESS};
+use super::open_file::{File, Variable};
 use super::operation::{Form, Operation};
-use super::variables::Variable;
-use super::{ABSENT, Pnetcdf, SUCCESS};
+use super::{ABSENT, Pnetcdf};
 use crate::layers::library_layer::{Ended, signed, timed};
 use crate::layers::mpi;
 use crate::sys::dynlink::{self, WhileLoaded};

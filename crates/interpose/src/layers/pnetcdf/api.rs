@@ -4,8 +4,9 @@ use std::ffi::{CStr, c_char, c_int};
 
 use iotrace_counters::Direction;
 
-use super::SUCCESS;
 use crate::sys::dynlink::functions;
+
+pub(super) const SUCCESS: c_int = 0;
 
 /// Above `NC_MAX_NAME` and its NUL.
 const NAME_ROOM: usize = 1024;

@@ -2,25 +2,15 @@
 
 use std::ffi::{c_char, c_int};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use iotrace_counters::{Counter, Direction, Layer};
 
-use super::api::Api;
-use super::variables::Variable;
-use super::{Pnetcdf, SUCCESS, wrap};
-use crate::layers::handles::Handles;
-use crate::layers::library_layer::{self, Entry, Target, timed};
-use crate::sys::dynlink::text;
+use super::api::SUCCESS;
+use super::open_file::File;
+use super::{Pnetcdf, wrap_pnetcdf};
+use crate::layers::library_layer::{self, Entry, timed};
+use crate::sys::arguments::c_string;
 use crate::sys::guard;
-
-pub(super) struct File {
-    pub(super) id: c_int,
-    pub(super) target: Target,
-    pub(super) variables: Handles<c_int, Arc<Variable>>,
-    /// How much of PnetCDF's own totals has been counted, by direction. Relaxed: each stands on its own.
-    counted: [AtomicI64; 2],
-}
 
 #[derive(Clone, Copy)]
 enum Action {
@@ -30,9 +20,9 @@ enum Action {
     Wait(Counter),
 }
 
-wrap! {
-    fn ncmpi_create(comm: usize, path: *const c_char, mode: c_int, info: usize, id: *mut c_int) = |real| open(text(path), true, id, real);
-    fn ncmpi_open(comm: usize, path: *const c_char, mode: c_int, info: usize, id: *mut c_int) = |real| open(text(path), false, id, real);
+wrap_pnetcdf! {
+    fn ncmpi_create(comm: usize, path: *const c_char, mode: c_int, info: usize, id: *mut c_int) = |real| open(c_string(path), true, id, real);
+    fn ncmpi_open(comm: usize, path: *const c_char, mode: c_int, info: usize, id: *mut c_int) = |real| open(c_string(path), false, id, real);
     fn ncmpi_close(id: c_int) = |real| close(id, real);
     fn ncmpi_abort(id: c_int) = |real| close(id, real);
     fn ncmpi_redef(id: c_int) = |real| act(id, Action::Mode(Some(Counter::REDEFS)), real);
@@ -57,7 +47,7 @@ unsafe fn open(path: Option<&[u8]>, creates: bool, id: *const c_int, real: &dyn 
         }
         // SAFETY: as the caller promises.
         let id = unsafe { *id };
-        let file = File { id, target, variables: Handles::default(), counted: Default::default() };
+        let file = File::new(id, target);
         ended.record(target, |entry| {
             if creates {
                 entry.meta();
@@ -116,16 +106,6 @@ fn act(id: c_int, action: Action, real: &dyn Fn() -> c_int) -> c_int {
             }
         });
     })
-}
-
-impl File {
-    /// Asked at every call on the file, and not only at its close, so that a job that is killed keeps most of it.
-    fn uncounted_bytes(&self, api: &Api) -> [i64; 2] {
-        Direction::BOTH.map(|direction| {
-            let total = api.bytes_moved(self.id, direction).unwrap_or(0);
-            (total - self.counted[direction as usize].fetch_max(total, Relaxed)).max(0)
-        })
-    }
 }
 
 fn count_bytes(entry: Entry, bytes: [i64; 2]) {

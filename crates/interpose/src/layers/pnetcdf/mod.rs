@@ -4,6 +4,7 @@
 mod access;
 mod api;
 mod files;
+mod open_file;
 mod operation;
 mod symbols;
 mod variables;
@@ -14,14 +15,12 @@ use std::sync::Arc;
 use iotrace_logfmt::topic;
 
 use self::api::Api;
-use self::files::File;
-use super::handles::Handles;
-use super::library_layer;
-use crate::process;
+use self::open_file::File;
+use super::library_layer::Handles;
+use crate::process::{counting, facts};
 use crate::sys::dynlink::{self, Library, WhileLoaded};
 use crate::sys::guard;
 
-const SUCCESS: c_int = 0;
 /// `NC_ENOTBUILT`: the result where there is no PnetCDF to call.
 const ABSENT: c_int = -128;
 
@@ -40,12 +39,12 @@ impl Pnetcdf {
                 dynlink::next(c"ncmpi_inq_libvers").map(|(library, _)| (library, Self::load(library)))
             })?
         };
-        library_layer::is_on().then(|| TRACED.get(find)?.as_ref())?
+        counting::is_on().then(|| TRACED.get(find)?.as_ref())?
     }
 
     fn load(library: &Library) -> Option<Self> {
         let api = Api::load(library)?;
-        process::note(topic::VERSION, b"PnetCDF", api.version());
+        facts::note(topic::VERSION, b"PnetCDF", api.version());
         Some(Self { api, files: Handles::default() })
     }
 
@@ -57,7 +56,7 @@ impl Pnetcdf {
 
 /// Exports a function. The body gets a closure that makes the real call, and returns what that returned.
 /// It may rely on whatever the function's own contract promises of its arguments.
-macro_rules! wrap {
+macro_rules! wrap_pnetcdf {
     ($(fn $name:ident($($argument:ident: $type:ty),*) = |$real:ident| $body:expr;)*) => {$(
         #[allow(unused_unsafe, clippy::macro_metavars_in_unsafe)]
         #[unsafe(no_mangle)]
@@ -71,4 +70,4 @@ macro_rules! wrap {
         }
     )*};
 }
-use wrap;
+use wrap_pnetcdf;

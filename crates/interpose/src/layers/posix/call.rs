@@ -6,11 +6,13 @@ use iotrace_counters::state::{Activity, Entry, File, Span};
 use iotrace_counters::{Counter, Layer};
 
 use super::Path;
-use crate::process::descriptors::{self, Descriptor};
-use crate::process::names::{self, Named};
-use crate::process::thread::{self, Slot};
+use crate::process::counted_as::Named;
+use crate::process::descriptor::Descriptor;
+use crate::process::thread::Slot;
+use crate::process::{counting, names};
+use crate::sys::arguments::probe_path;
 use crate::sys::wrap::Outcome;
-use crate::sys::{clock, guard};
+use crate::sys::{clock, errno};
 
 /// Makes the real call, and shows it as in progress meanwhile. The span is `None` while nothing is traced.
 #[inline(always)]
@@ -20,7 +22,7 @@ pub(crate) fn timed<R>(
     subject: u64,
     real: impl FnOnce() -> R,
 ) -> (R, Option<Span>) {
-    let Some(slot) = thread::slot() else { return (real(), None) };
+    let Some(slot) = counting::slot() else { return (real(), None) };
     let (result, span) = timed_by(clock::reader(), slot, layer, activity, subject, real);
     (result, Some(span))
 }
@@ -101,7 +103,7 @@ pub(crate) fn failed(entry: Entry, kind: Counter, span: Span, error: c_int) {
 #[inline(always)]
 pub(crate) fn error_of(result: impl Outcome) -> c_int {
     // Some functions fail without a reason.
-    if result.failed() { guard::errno().max(1) } else { 0 }
+    if result.failed() { errno::get().max(1) } else { 0 }
 }
 
 /// A call on a descriptor.
@@ -119,11 +121,11 @@ pub(crate) fn on_descriptor_with<R: Copy>(
     error: impl FnOnce(R) -> c_int,
     more: impl FnOnce(R, &Descriptor, Entry),
 ) -> R {
-    let Some((descriptor, Named::File(file))) = descriptors::lookup(fd) else { return real() };
+    let Some((descriptor, Named::File(file))) = names::lookup(fd) else { return real() };
     let (result, span) = timed(Layer::Posix, effect.activity(), file.id(), real);
     if let Some(span) = span {
         let error = error(result);
-        thread::counting(|slot| {
+        counting::with_slot(|slot| {
             let entry = slot.entry(file, Layer::Posix);
             effect.count(entry, span, error);
             if error == 0 {
@@ -156,7 +158,7 @@ impl At {
             return (self.0 != libc::AT_FDCWD).then_some(&[]);
         }
         // SAFETY: the kernel has read the string.
-        (was_read(error) || was_read(names::probe(self.1)))
+        (was_read(error) || was_read(probe_path(libc::AT_FDCWD, self.1)))
             .then(|| unsafe { CStr::from_ptr(self.1) }.to_bytes())
     }
 
@@ -165,7 +167,7 @@ impl At {
     pub(crate) unsafe fn file(self, slot: &Slot, error: c_int) -> Option<&'static File> {
         // SAFETY: as the caller promises.
         let named = match unsafe { self.text(error) }? {
-            [] => descriptors::lookup_with(slot, self.0)?.1,
+            [] => names::lookup_with(slot, self.0)?.1,
             path => names::resolve(slot, self.0, path),
         };
         named.file()
@@ -196,7 +198,7 @@ pub(crate) unsafe fn on_path_with<R: Outcome>(
     let (result, span) = timed(Layer::Posix, Activity::Path, at.1.addr() as u64, real);
     if let Some(span) = span {
         let error = error_of(result);
-        thread::counting(|slot| {
+        counting::with_slot(|slot| {
             // SAFETY: as the caller promises.
             let entry = slot.entry(unsafe { at.file(slot, error) }?, Layer::Posix);
             effect.count(entry, span, error);

@@ -9,9 +9,10 @@ use libc::{file_clone_range, off_t, size_t, ssize_t};
 use super::Opaque;
 use super::call::timed;
 use super::data::{Offset, Transfer};
-use crate::process::descriptors::{self, borrow};
-use crate::process::names::Named;
-use crate::sys::guard;
+use crate::process::counted_as::Named;
+use crate::process::names;
+use crate::sys::arguments::borrow_fd;
+use crate::sys::errno;
 use crate::sys::wrap::wrap;
 
 wrap! {
@@ -48,14 +49,13 @@ pub(super) fn copy(
     real: impl FnOnce() -> ssize_t,
     offsets: impl FnOnce(i64) -> [Offset; 2],
 ) -> ssize_t {
-    let subject = if let Some((_, Named::File(file))) = descriptors::lookup(to) { file.id() } else { 0 };
+    let subject = if let Some((_, Named::File(file))) = names::lookup(to) { file.id() } else { 0 };
     let (result, span) = timed(Layer::Posix, Activity::Write, subject, real);
     match span {
         Some(span) if result >= 0 => count([from, to], offsets(result as i64), span, result as i64),
         // Programs try a copy to learn whether it is possible, and fall back to reading and writing.
-        Some(_) if matches!(guard::errno(), libc::EXDEV | libc::EINVAL | libc::ENOSYS | libc::EOPNOTSUPP) => {
-        }
-        Some(span) => count_side(to, Direction::Write, Offset::Current, span, Err(guard::errno())),
+        Some(_) if matches!(errno::get(), libc::EXDEV | libc::EINVAL | libc::ENOSYS | libc::EOPNOTSUPP) => {}
+        Some(span) => count_side(to, Direction::Write, Offset::Current, span, Err(errno::get())),
         None => {}
     }
     result
@@ -66,7 +66,7 @@ fn clone(to: c_int, real: impl FnOnce() -> c_int, range: impl FnOnce() -> (c_int
     let (result, span) = timed(Layer::Posix, Activity::Write, 0, real);
     if let (0, Some(span)) = (result, span) {
         let (from, from_at, len, to_at) = range();
-        let rest = || rustix::fs::fstat(borrow(from)).map_or(0, |stat| (stat.st_size - from_at).max(0));
+        let rest = || rustix::fs::fstat(borrow_fd(from)).map_or(0, |stat| (stat.st_size - from_at).max(0));
         count(
             [from, to],
             [Offset::At(from_at), Offset::At(to_at)],
@@ -78,7 +78,7 @@ fn clone(to: c_int, real: impl FnOnce() -> c_int, range: impl FnOnce() -> (c_int
 }
 
 fn count([from, to]: [c_int; 2], [from_at, to_at]: [Offset; 2], span: Span, bytes: i64) {
-    let is_tracked = |fd| matches!(descriptors::lookup(fd), Some((_, Named::File(_))));
+    let is_tracked = |fd| matches!(names::lookup(fd), Some((_, Named::File(_))));
     let middle = match (is_tracked(from), is_tracked(to)) {
         (true, true) if bytes > 0 => span.start + span.ticks() / 2,
         (false, _) => span.start,
@@ -92,7 +92,7 @@ fn count([from, to]: [c_int; 2], [from_at, to_at]: [Offset; 2], span: Span, byte
 }
 
 fn count_side(fd: c_int, direction: Direction, offset: Offset, span: Span, outcome: Result<i64, c_int>) {
-    if let Some(found) = descriptors::lookup(fd) {
+    if let Some(found) = names::lookup(fd) {
         Transfer { fd, direction, offset, buffer: 0 }.count_as(Counter::COPY_CALLS, found, span, outcome);
     }
 }

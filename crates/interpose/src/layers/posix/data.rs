@@ -8,11 +8,12 @@ use iotrace_counters::{Counter, Layer};
 use libc::{iovec, off_t, size_t, ssize_t};
 
 use super::call::{self, Effect, error_of, timed, timed_by};
-use crate::process::descriptors::{self, Descriptor, Position};
-use crate::process::names::Named;
+use crate::process::counted_as::Named;
+use crate::process::descriptor::{Descriptor, Position};
 use crate::process::thread::{self, Slot};
-use crate::sys::wrap::{apart, wrap};
-use crate::sys::{arch, guard};
+use crate::process::{counting, fd_table, names};
+use crate::sys::wrap::wrap;
+use crate::sys::{apart, arch, errno};
 
 type Buffer = *const c_void;
 
@@ -107,7 +108,7 @@ pub(super) unsafe fn buffers(list: *const iovec, count: c_int) -> usize {
 /// Makes and counts the call if `fd` is known to be untracked. Such calls are not timed.
 #[inline(always)]
 fn untracked(fd: c_int, direction: Direction, real: impl FnOnce() -> ssize_t) -> Option<ssize_t> {
-    let (kind, slot) = (descriptors::untracked_at_hand(fd)?, thread::quick_slot()?);
+    let (kind, slot) = (fd_table::untracked_at_hand(fd)?, thread::quick_slot()?);
     let result = real();
     let count = |slot: &Slot| (slot.untracked.add_data(kind, direction, result as i64), true).1;
     if result < 0 || !slot.counting_quickly(count) {
@@ -128,13 +129,13 @@ fn transfer(
     real: impl Fn() -> ssize_t,
 ) -> ssize_t {
     let (slot, descriptor, file) =
-        match thread::quick_slot().and_then(|slot| Some((slot, descriptors::at_hand(fd)?))) {
+        match thread::quick_slot().and_then(|slot| Some((slot, fd_table::at_hand(fd)?))) {
             Some((slot, (descriptor, Named::File(file)))) if slot.is_current() => (slot, descriptor, file),
             _ => return apart(move || transfer_any(fd, direction, offset, &buffer, &real)),
         };
     let (result, span) = timed_by(arch::cycles, slot, Layer::Posix, direction.into(), file.id(), real);
     if result < 0 {
-        count_failure(file, direction, span, guard::errno());
+        count_failure(file, direction, span, errno::get());
         return result;
     }
     let (bytes, buffer) = (result as i64, buffer());
@@ -157,7 +158,7 @@ pub(crate) fn transfer_any(
     buffer: &dyn Fn() -> usize,
     real: &dyn Fn() -> ssize_t,
 ) -> ssize_t {
-    let Some(opened) = descriptors::lookup(fd) else { return real() };
+    let Some(opened) = names::lookup(fd) else { return real() };
     let file = match opened.1 {
         Named::File(file) => file,
         Named::Untracked(kind) => {
@@ -169,7 +170,7 @@ pub(crate) fn transfer_any(
     let (result, span) = timed(Layer::Posix, direction.into(), file.id(), real);
     if let Some(span) = span {
         let (outcome, buffer) =
-            if result < 0 { (Err(guard::errno()), 0) } else { (Ok(result as i64), buffer()) };
+            if result < 0 { (Err(errno::get()), 0) } else { (Ok(result as i64), buffer()) };
         Transfer { fd, direction, offset, buffer }.count(opened, span, outcome);
     }
     result
@@ -178,20 +179,20 @@ pub(crate) fn transfer_any(
 #[inline(never)]
 fn count(file: &'static File, direction: Direction, bytes: i64, span: Span, place: Place) {
     let access = Access { direction, bytes, span: Some(span), place: Some(place) };
-    thread::counting(|slot| slot.count_data(file, Layer::Posix, access));
+    counting::with_slot(|slot| slot.count_data(file, Layer::Posix, access));
 }
 
 /// A negative count of bytes is a failure.
 #[inline(never)]
 pub(crate) fn count_untracked(kind: Untracked, direction: Direction, bytes: i64) {
     if bytes >= 0 {
-        thread::counting(|slot| slot.untracked.add_data(kind, direction, bytes));
+        counting::with_slot(|slot| slot.untracked.add_data(kind, direction, bytes));
     }
 }
 
 #[cold]
 fn count_failure(file: &'static File, direction: Direction, span: Span, error: c_int) {
-    thread::counting(|slot| {
+    counting::with_slot(|slot| {
         let entry = slot.entry(file, Layer::Posix);
         call::failed(entry, direction.failed(), span, error);
         entry.mark_active();
@@ -238,7 +239,7 @@ impl Transfer {
         outcome: Result<i64, c_int>,
     ) {
         if let Some(file) = self.count(opened, span, outcome) {
-            thread::counting(|slot| slot.entry(file, Layer::Posix).count(kind, 1));
+            counting::with_slot(|slot| slot.entry(file, Layer::Posix).count(kind, 1));
         }
     }
 }

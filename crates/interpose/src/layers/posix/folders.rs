@@ -10,8 +10,8 @@ use super::call::Effect::{Change, Handle, Look};
 use super::call::{At, error_of, on_descriptor, on_descriptor_with, on_path_with, timed};
 use super::open::{Opening, closing, named_at_random};
 use super::{Opaque, Path};
-use crate::process::descriptors::Start;
-use crate::process::{names, thread};
+use crate::process::descriptor::Start;
+use crate::process::{counting, names};
 use crate::sys::wrap::{Outcome, wrap};
 
 wrap! {
@@ -49,7 +49,7 @@ unsafe fn entering(path: Path, real: impl FnOnce() -> c_int) -> c_int {
     let error = error_of(result);
     names::directory_changed(false);
     span.and_then(|span| {
-        thread::counting(|slot| {
+        counting::with_slot(|slot| {
             // SAFETY: as the caller promises. After success, a relative path no longer leads to the folder.
             let file = unsafe { At::cwd(if error == 0 { c".".as_ptr() } else { path }).file(slot, error) };
             file.map(|file| Look(Counter::LOOKUPS).count(slot.entry(file, Layer::Posix), span, error))

@@ -10,8 +10,8 @@ use super::call::Effect::{self, Change, Look};
 use super::call::{At, error_of, on_descriptor, on_path, on_path_with, timed};
 use super::stand_ins::{stat_at, stat_descriptor};
 use super::{Opaque, Path};
-use crate::process::names;
-use crate::process::thread::{self, leave};
+use crate::process::thread::leave;
+use crate::process::{counting, names};
 use crate::sys::wrap::wrap;
 
 const STAT: Effect = Look(Counter::STATS);
@@ -90,7 +90,7 @@ unsafe fn renaming(old: At, new: At, real: impl FnOnce() -> c_int) -> c_int {
     let (result, span) = timed(Layer::Posix, Activity::Path, old.1.addr() as u64, real);
     let error = error_of(result);
     span.and_then(|span| {
-        thread::counting(|slot| {
+        counting::with_slot(|slot| {
             // SAFETY: as the caller promises; the new path is read only after success.
             let (source, target) =
                 unsafe { (old.file(slot, error), (error == 0).then(|| new.file(slot, 0)).flatten()) };
@@ -116,7 +116,7 @@ unsafe fn linking(new: At, real: impl FnOnce() -> c_int) -> c_int {
     let (result, span) = timed(Layer::Posix, Activity::Path, new.1.addr() as u64, real);
     let error = error_of(result);
     span.and_then(|span| {
-        thread::counting(|slot| {
+        counting::with_slot(|slot| {
             // SAFETY: an error that tells nothing of the path makes the kernel check it first.
             let file = unsafe { new.file(slot, if error == 0 { 0 } else { libc::EINVAL }) };
             file.map(|file| Change(Counter::LINKS).count(slot.entry(file, Layer::Posix), span, error))

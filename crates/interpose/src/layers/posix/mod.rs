@@ -12,6 +12,8 @@ mod raw;
 mod space;
 mod stand_ins;
 
+pub(crate) use raw::by_number;
+
 /// A path that the program passed. It is not read until the kernel has accepted it.
 pub(crate) type Path = *const std::ffi::c_char;
 /// An argument that is only passed on.

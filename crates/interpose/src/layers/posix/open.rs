@@ -8,9 +8,10 @@ use libc::{O_APPEND, O_CREAT, O_TMPFILE, O_TRUNC, O_WRONLY, mode_t};
 
 use super::Path;
 use super::call::{self, At, Effect, error_of, timed};
-use crate::process::descriptors::{self, Start};
-use crate::process::names::{self, Named};
-use crate::process::thread::{self, leave};
+use crate::process::counted_as::Named;
+use crate::process::descriptor::Start;
+use crate::process::thread::leave;
+use crate::process::{counting, fd_table, names};
 use crate::sys::wrap::{Outcome, wrap};
 
 // A variadic mode or argument arrives where a fixed one would, and is garbage where there was none.
@@ -80,9 +81,9 @@ impl Opening {
 
     #[inline(never)]
     unsafe fn count(self, fd: c_int, span: Option<Span>, error: c_int) {
-        descriptors::forget(fd);
+        fd_table::forget(fd);
         let Some(span) = span else { return };
-        thread::counting(|slot| {
+        counting::with_slot(|slot| {
             // SAFETY: as the caller of `run` promises.
             let path = self.at.and_then(|at| Some((at.0, unsafe { at.text(error) }?)));
             let named = match path {
@@ -107,7 +108,7 @@ impl Opening {
                 Named::Untracked(kind) if error == 0 => slot.untracked.add_open(kind),
                 Named::Untracked(_) => {}
             }
-            (error == 0).then(|| descriptors::opened(fd, named, self.start))
+            (error == 0).then(|| fd_table::opened(fd, named, self.start))
         });
     }
 }
@@ -146,7 +147,7 @@ unsafe fn open_temporary(template: Path, suffix: c_int, flags: c_int, real: impl
 pub(super) unsafe fn named_at_random<R: Outcome>(template: Path, suffix: c_int, result: R) -> R {
     if !result.failed() {
         let tail = "XXXXXX".len() as i64 + i64::from(suffix);
-        thread::counting(|slot| {
+        counting::with_slot(|slot| {
             // SAFETY: as the caller promises.
             let file = unsafe { At::cwd(template).file(slot, 0) };
             file.map(|file| slot.entry(file, Layer::Posix).count(Counter::RANDOM_NAME_TAIL, tail))
@@ -158,11 +159,11 @@ pub(super) unsafe fn named_at_random<R: Outcome>(template: Path, suffix: c_int, 
 /// A call that closes `fd`, even if it fails.
 #[inline(always)]
 pub(crate) fn closing<R: Outcome>(fd: c_int, layer: Layer, real: impl FnOnce() -> R) -> R {
-    let Some(Named::File(file)) = descriptors::forget(fd) else { return real() };
+    let Some(Named::File(file)) = fd_table::forget(fd) else { return real() };
     let (result, span) = timed(layer, Activity::Metadata, file.id(), real);
     if let Some(span) = span {
         let error = error_of(result);
-        thread::counting(|slot| {
+        counting::with_slot(|slot| {
             let entry = slot.entry(file, layer);
             if layer == Layer::Stdio {
                 entry.flushed(span);
@@ -179,23 +180,23 @@ pub(crate) fn closing<R: Outcome>(fd: c_int, layer: Layer, real: impl FnOnce() -
 
 pub(super) fn closing_range(first: c_uint, last: c_uint, flags: c_int) {
     if flags as c_uint & libc::CLOSE_RANGE_CLOEXEC == 0 {
-        descriptors::forget_range(first, last);
+        fd_table::forget_range(first, last);
     }
 }
 
 /// `real` returns the duplicate.
 pub(super) fn duplicate<R: Outcome + Into<i64>>(fd: c_int, real: impl FnOnce() -> R) -> R {
-    let original = descriptors::known(fd);
+    let original = fd_table::known(fd);
     let (result, span) = match original {
         Some((_, Named::File(file))) => timed(Layer::Posix, Activity::Metadata, file.id(), real),
         _ => (real(), None),
     };
     let error = error_of(result);
     if error == 0 {
-        descriptors::duplicated(original, result.into() as c_int);
+        fd_table::duplicated(original, result.into() as c_int);
     }
     if let (Some((_, Named::File(file))), Some(span)) = (original, span) {
-        thread::counting(|slot| {
+        counting::with_slot(|slot| {
             let entry = slot.entry(file, Layer::Posix);
             if error != 0 {
                 return call::failed(entry, Counter::FAILED_OTHERS, span, error);
@@ -218,7 +219,7 @@ fn control(fd: c_int, command: c_int, argument: usize, real: impl FnOnce() -> c_
         | libc::F_OFD_SETLKW => call::on_descriptor(fd, Effect::Handle(Counter::LOCKS), real),
         libc::F_SETFL => {
             let result = real();
-            if let (0, Some((descriptor, _))) = (result, descriptors::known(fd)) {
+            if let (0, Some((descriptor, _))) = (result, fd_table::known(fd)) {
                 descriptor.position.set_appends(argument as c_int & O_APPEND != 0);
             }
             result

@@ -1,4 +1,4 @@
-//! Calls that a program makes by number, through libc's `syscall`.
+//! The I/O calls that a program makes by number, through libc's `syscall`.
 //!
 //! Those that close descriptors matter most: one that we missed would leave its number charged to the old file.
 
@@ -10,21 +10,12 @@ use iotrace_counters::Layer;
 use super::call::At;
 use super::data::{Offset, seek, transfer_any};
 use super::{asynchronous, copy, open};
-use crate::process;
-use crate::process::{Exec, jail, names, relatives};
-use crate::sys::wrap::wrap;
-
-wrap! {
-    fn syscall(number: c_long, a: usize, b: usize, c: usize, d: usize, e: usize, f: usize) -> c_long => |real| {
-        // Locks come through here all the time.
-        if number == libc::SYS_futex { real() } else { by_number(number, [a, b, c, d, e, f], &real) }
-    };
-}
+use crate::process::names;
 
 /// # Safety
 /// `real` makes that call with those arguments.
-#[inline(never)]
-unsafe fn by_number(number: c_long, arguments: [usize; 6], real: &dyn Fn() -> c_long) -> c_long {
+#[inline(always)]
+pub(crate) unsafe fn by_number(number: c_long, arguments: [usize; 6], real: &dyn Fn() -> c_long) -> c_long {
     let [a, b, c, d, ..] = arguments;
     let (fd, sized) = (a as c_int, || real() as isize);
     let transfer = |direction, offset| transfer_any(fd, direction, offset, &|| b, &sized) as c_long;
@@ -45,22 +36,10 @@ unsafe fn by_number(number: c_long, arguments: [usize; 6], real: &dyn Fn() -> c_
             libc::SYS_close_range => (open::closing_range(a as _, b as _, c as _), real()).1,
             libc::SYS_dup | libc::SYS_dup3 => open::duplicate(fd, real),
             libc::SYS_chdir | libc::SYS_fchdir => (real(), names::directory_changed(false)).0,
-            libc::SYS_prctl => process::sandbox::control(a as _, b, c, real),
-            libc::SYS_seccomp => process::sandbox::seccomp(a as _, b as _, c, real),
-            libc::SYS_exit_group => process::exiting(a as c_int, real),
-            libc::SYS_execve => Exec::Path(a as _).run(c as _, real),
-            libc::SYS_execveat => Exec::Descriptor.run(d as _, real),
-            libc::SYS_chroot => jail::entering(real),
-            libc::SYS_setuid => relatives::becoming_user(a as _, real),
-            libc::SYS_setreuid | libc::SYS_setresuid => relatives::becoming_user(b as _, real),
-            libc::SYS_clone if a & libc::CLONE_VM as usize == 0 => process::forking(real),
-            libc::SYS_clone | libc::SYS_clone3 => (process::before_child(), real()).1,
             #[cfg(target_arch = "x86_64")]
             libc::SYS_open => open::open_path(At::cwd(a as _), b as c_int, c as _, real),
             #[cfg(target_arch = "x86_64")]
             libc::SYS_dup2 if a as c_int != b as c_int => open::duplicate(fd, real),
-            #[cfg(target_arch = "x86_64")]
-            libc::SYS_fork => process::forking(real),
             _ => asynchronous::by_number(number, arguments, real),
         }
     }

@@ -10,10 +10,10 @@ use libc::{off_t, size_t};
 use super::call::Effect::{self, Change, Handle, Sync};
 use super::call::{At, error_of, on_descriptor, on_descriptor_with, on_path, timed};
 use super::{Opaque, Path};
-use crate::process::descriptors::{self, AtomicNamed, Descriptor};
-use crate::process::names::Named;
-use crate::process::thread;
-use crate::sys::guard;
+use crate::process::counted_as::{AtomicNamed, Named};
+use crate::process::descriptor::Descriptor;
+use crate::process::{counting, fd_table};
+use crate::sys::errno;
 use crate::sys::wrap::wrap;
 
 wrap! {
@@ -59,11 +59,11 @@ static MAPPINGS: [Mapping; 128] =
 static MAPPINGS_MADE: AtomicUsize = AtomicUsize::new(0);
 
 fn map(fd: c_int, len: size_t, flags: c_int, real: impl FnOnce() -> *mut c_void) -> *mut c_void {
-    let error = |start| if start == libc::MAP_FAILED { guard::errno() } else { 0 };
+    let error = |start| if start == libc::MAP_FAILED { errno::get() } else { 0 };
     let count = |_, _: &Descriptor, entry: Entry| entry.count(Counter::MAPPED_BYTES, len as i64);
     let start = on_descriptor_with(fd, Change(Counter::MMAPS), real, error, count);
     if let Some((_, named)) =
-        descriptors::known(fd).filter(|_| start != libc::MAP_FAILED && flags & libc::MAP_SHARED != 0)
+        fd_table::known(fd).filter(|_| start != libc::MAP_FAILED && flags & libc::MAP_SHARED != 0)
     {
         let mapping = &MAPPINGS[MAPPINGS_MADE.fetch_add(1, Relaxed) % MAPPINGS.len()];
         mapping.start.store(start.addr(), Relaxed);
@@ -84,7 +84,7 @@ fn sync_mapping(address: usize, real: impl FnOnce() -> c_int) -> c_int {
     let (result, span) = timed(Layer::Posix, Activity::Sync, file.id(), real);
     if let Some(span) = span {
         let error = error_of(result);
-        thread::counting(|slot| Sync(Counter::SYNCS).count(slot.entry(file, Layer::Posix), span, error));
+        counting::with_slot(|slot| Sync(Counter::SYNCS).count(slot.entry(file, Layer::Posix), span, error));
     }
     result
 }

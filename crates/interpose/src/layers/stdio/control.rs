@@ -15,10 +15,9 @@ use super::visit::Visit;
 use crate::layers::posix::call::{self, At, Effect, error_of, timed};
 use crate::layers::posix::open::{Opening, closing};
 use crate::layers::posix::{Opaque, Path};
-use crate::process;
-use crate::process::descriptors::{self, Start};
-use crate::process::names::Named;
-use crate::process::thread;
+use crate::process::counted_as::Named;
+use crate::process::descriptor::Start;
+use crate::process::{counting, fd_table, fork, names};
 use crate::sys::wrap::{Outcome, wrap};
 
 type Stream = *mut FILE;
@@ -33,19 +32,19 @@ wrap! {
     fn fopen | fopen64(path: Path, mode: *const c_char) -> Stream => |real| open(Some(path), real);
     fn tmpfile | tmpfile64() -> Stream => |real| open(None, real);
     fn freopen | freopen64(path: Path, mode: *const c_char, file: Stream) -> Stream => |real| {
-        descriptors::forget(settle(file));
+        fd_table::forget(settle(file));
         open((!path.is_null()).then_some(path), real)
     };
     fn fdopen(fd: c_int, mode: *const c_char) -> Stream => |real| adopt(fd, real);
     fn fclose | pclose(file: Stream) -> c_int => |real| closing(settle(file), Layer::Stdio, real);
     // These two open or close a descriptor inside libc.
     fn popen(command: Path, mode: *const c_char) -> Stream => |real| {
-        process::before_child();
+        fork::before_child();
         let file = real();
-        descriptors::forget(descriptor_of(file));
+        fd_table::forget(descriptor_of(file));
         file
     };
-    fn endmntent(file: Stream) -> c_int => |real| (descriptors::forget(descriptor_of(file)), real()).1;
+    fn endmntent(file: Stream) -> c_int => |real| (fd_table::forget(descriptor_of(file)), real()).1;
 
     fn fseek(file: Stream, offset: c_long, whence: c_int) -> c_int => |real| seek(file, absolute(offset, whence), real);
     fn fseeko | fseeko64(file: Stream, offset: off_t, whence: c_int) -> c_int => |real| seek(file, absolute(offset, whence), real);
@@ -123,7 +122,7 @@ unsafe fn open(path: Option<Path>, real: impl FnOnce() -> Stream) -> Stream {
     unsafe {
         let file = opening.run(real, |file| descriptor_of(file));
         if let Some((buffer, (descriptor, named))) =
-            Buffer::of(file).zip(descriptors::known(descriptor_of(file)))
+            Buffer::of(file).zip(fd_table::known(descriptor_of(file)))
         {
             descriptor.position.set_appends(buffer.appends());
             // Where an appending stream starts is found out by its first write.
@@ -134,14 +133,14 @@ unsafe fn open(path: Option<Path>, real: impl FnOnce() -> Stream) -> Stream {
 }
 
 fn adopt(fd: c_int, real: impl FnOnce() -> Stream) -> Stream {
-    let Some((descriptor, named)) = descriptors::lookup(fd) else { return real() };
+    let Some((descriptor, named)) = names::lookup(fd) else { return real() };
     descriptor.stream.detach();
     let Named::File(file) = named else { return real() };
     let (result, span) = timed(Layer::Stdio, Activity::Metadata, file.id(), real);
     descriptor.position.distrust();
     let error = error_of(result);
     span.and_then(|span| {
-        thread::counting(|slot| {
+        counting::with_slot(|slot| {
             let entry = slot.entry(file, Layer::Stdio);
             if error != 0 {
                 return call::failed(entry, Counter::FAILED_OPENS, span, error);
@@ -163,7 +162,7 @@ fn affecting<R: Outcome>(visit: &Visit, effect: Effect, real: impl FnOnce() -> R
     let (result, span) = timed(Layer::Stdio, Activity::Sync, file.id(), real);
     let error = error_of(result);
     span.and_then(|span| {
-        thread::counting(|slot| {
+        counting::with_slot(|slot| {
             let entry = slot.entry(file, Layer::Stdio);
             entry.flushed(span);
             effect.count(entry, span, error);

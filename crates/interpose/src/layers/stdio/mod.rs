@@ -11,7 +11,6 @@ mod visit;
 mod wide;
 
 pub(crate) use control::settle_all;
-pub(crate) use stream::Stream;
 
 use libc::FILE;
 

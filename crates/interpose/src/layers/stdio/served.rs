@@ -8,11 +8,12 @@ use iotrace_counters::{Direction, Layer};
 use libc::FILE;
 
 use super::buffer::Buffer;
-use super::stream::{Stream, this_thread};
+use super::stream::{count_data, this_thread, was_timed};
 use crate::layers::posix::call::timed;
-use crate::process::descriptors;
+use crate::process::descriptor::StreamState;
+use crate::process::fd_table;
 use crate::process::thread::{self, Slot};
-use crate::sys::wrap::apart;
+use crate::sys::apart;
 
 /// A call that reads or writes a known number of bytes.
 #[derive(Clone, Copy)]
@@ -47,8 +48,8 @@ impl Measured {
     }
 
     #[inline(always)]
-    fn served(self, buffer: &Buffer) -> Option<&'static Stream> {
-        let (stream, next) = (descriptors::stream_of(buffer.number())?, buffer.next(self.direction));
+    fn served(self, buffer: &Buffer) -> Option<&'static StreamState> {
+        let (stream, next) = (fd_table::stream_of(buffer.number())?, buffer.next(self.direction));
         let is_served = stream.file.load(Relaxed) == self.file.addr()
             && stream.user.load(Relaxed) == this_thread()
             && stream.mark_of(self.direction).load(Relaxed) == next
@@ -66,7 +67,7 @@ impl Measured {
     fn serve_timed<R: Copy>(
         self,
         buffer: &Buffer,
-        stream: &Stream,
+        stream: &StreamState,
         real: impl FnOnce() -> R,
         succeeded: impl Fn(R) -> bool,
     ) -> R {
@@ -75,7 +76,7 @@ impl Measured {
             None => (real(), None),
         };
         let result = self.serve(buffer, stream, timed, succeeded);
-        stream.was_timed(self.direction);
+        was_timed(stream, self.direction);
         result
     }
 
@@ -83,7 +84,7 @@ impl Measured {
     fn serve<R: Copy>(
         self,
         buffer: &Buffer,
-        stream: &Stream,
+        stream: &StreamState,
         real: impl FnOnce() -> (R, Option<Span>),
         succeeded: impl Fn(R) -> bool,
     ) -> R {
@@ -101,7 +102,7 @@ impl Measured {
                 slot.count_data_quickly(file, Layer::Stdio, access)
             };
             if !thread::latest_slot().is_some_and(|slot| slot.counting_quickly(count)) {
-                apart(move || stream.count(direction, bytes, place, span));
+                apart(move || count_data(stream, direction, bytes, place, span));
             }
         }
         result

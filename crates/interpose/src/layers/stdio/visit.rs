@@ -12,10 +12,11 @@ use iotrace_counters::state::{File, Place, Span};
 use libc::FILE;
 
 use super::buffer::Buffer;
-use super::stream::{Stream, attach, count_inlined, this_thread, true_position};
+use super::stream::{attach, count_data, count_inlined, this_thread, true_position, was_timed};
 use crate::layers::posix::call::{self, timed};
-use crate::process::{descriptors, thread};
-use crate::sys::guard;
+use crate::process::descriptor::StreamState;
+use crate::process::{counting, fd_table};
+use crate::sys::errno;
 
 unsafe extern "C" {
     fn flockfile(file: *mut FILE);
@@ -38,7 +39,7 @@ pub(super) enum Moved {
 
 pub(super) struct Visit<'a> {
     pub(super) buffer: &'a Buffer,
-    stream: &'static Stream,
+    stream: &'static StreamState,
     alone: bool,
     locked: bool,
 }
@@ -52,13 +53,13 @@ impl Visit<'_> {
     pub(super) unsafe fn begin(file: *mut FILE, locking: Locking) -> Option<Self> {
         // SAFETY: as the caller promises.
         let buffer = unsafe { Buffer::of(file) }?;
-        let stream = match descriptors::known(buffer.descriptor()) {
+        let stream = match fd_table::known(buffer.descriptor()) {
             Some((descriptor, _)) if descriptor.stream.file.load(Relaxed) == file.addr() => {
                 &descriptor.stream
             }
             _ => attach(buffer)?,
         };
-        let alone = stream.user.load(Relaxed) == this_thread() || stream.admit();
+        let alone = stream.user.load(Relaxed) == this_thread() || stream.admit(this_thread());
         let locked = !alone && locking == Locking::Locked && buffer.locks_itself();
         if locked {
             // SAFETY: as the caller promises. Dropping the visit unlocks, also on cancellation.
@@ -143,7 +144,7 @@ impl Drop for Visit<'_> {
 
 #[inline(never)]
 fn count(
-    stream: &Stream,
+    stream: &StreamState,
     buffer: &Buffer,
     direction: Direction,
     address: usize,
@@ -157,15 +158,15 @@ fn count(
             true_position(buffer).inspect(|end| stream.position.store((end - bytes as i64).max(0), Relaxed));
         }
         let (offset, fresh) = stream.advance(direction, bytes);
-        stream.count(direction, fresh, Place { offset, buffer: address }, span);
+        count_data(stream, direction, fresh, Place { offset, buffer: address }, span);
         if let Some(file) = stream.tracked().filter(|_| buffer.went_to_kernel(direction, bytes)) {
-            thread::counting(|slot| slot.entry(file, Layer::Stdio).count(direction.kernel_calls(), 1));
+            counting::with_slot(|slot| slot.entry(file, Layer::Stdio).count(direction.kernel_calls(), 1));
         }
-        return stream.was_timed(direction);
+        return was_timed(stream, direction);
     }
     if let (Some(file), Some(span)) = (stream.tracked(), span) {
-        let error = buffer.has_error().then(guard::errno);
-        thread::counting(|slot| match error {
+        let error = buffer.has_error().then(errno::get);
+        counting::with_slot(|slot| match error {
             Some(error) => call::failed(slot.entry(file, Layer::Stdio), direction.failed(), span, error),
             None => slot.entry(file, Layer::Stdio).wait(direction, span),
         });

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use iotrace_counters::state::File;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::process::descriptors;
+use crate::sys::arguments::borrow_fd;
 
 const LUSTRE_MAGIC: i64 = 0x0bd0_0bd0;
 
@@ -34,7 +34,7 @@ pub(crate) fn learn_block_size(file: &File, fd: c_int) {
     if file.alignment().is_some() {
         return;
     }
-    let (fd, name) = (descriptors::borrow(fd), file.name());
+    let (fd, name) = (borrow_fd(fd), file.name());
     let of_file_system = || {
         let stats = rustix::fs::fstatfs(fd).ok()?;
         Some(if stats.f_type == LUSTRE_MAGIC { 1 << 20 } else { stats.f_bsize.max(1) })

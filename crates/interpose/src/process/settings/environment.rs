@@ -8,7 +8,11 @@ use iotrace_counters::Text;
 use iotrace_live::system::Fd;
 use rustix::fs::OFlags;
 
-use crate::sys::guard;
+use crate::sys::arguments::c_string;
+use crate::sys::errno;
+
+/// The most of a command line that a log keeps.
+pub(super) const MAX_COMMAND_LEN: usize = 16 << 10;
 
 unsafe extern "C" {
     static mut environ: *const *const c_char;
@@ -84,8 +88,7 @@ impl Environment {
     /// The path that was given to `exec`. rustix would find it through `dlsym`, which start-up must not call.
     pub(crate) fn executed_file() -> &'static [u8] {
         // SAFETY: the entry is 0, or a string that the kernel put on the first stack.
-        unsafe { crate::sys::dynlink::text(libc::getauxval(libc::AT_EXECFN) as *const c_char) }
-            .unwrap_or_default()
+        unsafe { c_string(libc::getauxval(libc::AT_EXECFN) as *const c_char) }.unwrap_or_default()
     }
 
     /// The command line, from the loader's list if we were given it.
@@ -104,7 +107,7 @@ impl Environment {
         }
         // SAFETY: as the caller promises. More than this would not fit in a log.
         unsafe { strings(list) }
-            .take(super::MAX_COMMAND_LEN / 2)
+            .take(MAX_COMMAND_LEN / 2)
             .map(|argument| argument.to_bytes().into())
             .collect()
     }
@@ -113,10 +116,10 @@ impl Environment {
 /// What follows the first environment in memory, where some programs look for it.
 fn auxiliary_vector() -> impl Iterator<Item = usize> {
     let entry = |kind| {
-        guard::set_errno(0);
+        errno::set(0);
         // SAFETY: this only reads what the kernel gave the process.
         let value = unsafe { libc::getauxval(kind) };
-        (guard::errno() == 0).then_some([kind as usize, value as usize])
+        (errno::get() == 0).then_some([kind as usize, value as usize])
     };
     (1..64).filter_map(entry).flatten().chain([libc::AT_NULL as usize, 0])
 }

@@ -12,13 +12,11 @@ use iotrace_live::system::base_name;
 use rustix::process::{Resource, getrlimit};
 use rustix::time::ClockId;
 
+use self::environment::MAX_COMMAND_LEN;
 use crate::sys::clock;
 
 pub(crate) use environment::Environment;
 pub(crate) use scope::Scope;
-
-/// The most of a command line that a log keeps.
-const MAX_COMMAND_LEN: usize = 16 << 10;
 
 pub(crate) struct Settings {
     pub(crate) command: Vec<Text>,

@@ -2,23 +2,22 @@
 
 use std::arch::asm;
 
-#[inline(always)]
-pub(crate) fn thread_block() -> *mut u8 {
-    let block;
-    // SAFETY: the initial-exec sequence; it reads only the GOT and the thread pointer.
-    unsafe {
-        asm!(
+macro_rules! thread_local_address {
+    ($symbol:expr) => {{
+        let address: *const u8;
+        ::std::arch::asm!(
             "mrs {0}, tpidr_el0",
-            "adrp {1}, :gottprel:iotrace_thread_block",
-            "ldr {1}, [{1}, #:gottprel_lo12:iotrace_thread_block]",
+            concat!("adrp {1}, :gottprel:", $symbol),
+            concat!("ldr {1}, [{1}, #:gottprel_lo12:", $symbol, "]"),
             "add {0}, {0}, {1}",
-            out(reg) block,
+            out(reg) address,
             out(reg) _,
             options(nostack, pure, nomem),
         );
-    }
-    block
+        address
+    }};
 }
+pub(crate) use thread_local_address;
 
 #[inline(always)]
 pub(crate) fn stack_pointer() -> usize {
@@ -52,7 +51,7 @@ impl WayBack {
 }
 
 #[inline(always)]
-pub(crate) fn leave<R: super::Integer>(result: R, _: WayBack) -> R {
+pub(crate) fn leave<R: super::integer::Integer>(result: R, _: WayBack) -> R {
     result
 }
 

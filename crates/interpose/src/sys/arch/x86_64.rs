@@ -4,23 +4,22 @@ use std::arch::{asm, naked_asm};
 
 use iotrace_live::system::read_start;
 
-use super::Integer;
+use super::integer::Integer;
 
-/// This thread's zero-initialised block.
-#[inline(always)]
-pub(crate) fn thread_block() -> *mut u8 {
-    let block;
-    // SAFETY: the initial-exec sequence; it reads only the GOT and the thread pointer.
-    unsafe {
-        asm!(
+/// The address of this thread's instance of `$symbol`, by the initial-exec sequence.
+macro_rules! thread_local_address {
+    ($symbol:expr) => {{
+        let address: *const u8;
+        ::std::arch::asm!(
             "mov {0}, qword ptr fs:[0]",
-            "add {0}, qword ptr [rip + iotrace_thread_block@GOTTPOFF]",
-            out(reg) block,
+            concat!("add {0}, qword ptr [rip + ", $symbol, "@GOTTPOFF]"),
+            out(reg) address,
             options(nostack, pure, nomem),
         );
-    }
-    block
+        address
+    }};
 }
+pub(crate) use thread_local_address;
 
 #[inline(always)]
 pub(crate) fn stack_pointer() -> usize {

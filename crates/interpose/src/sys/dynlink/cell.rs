@@ -3,10 +3,10 @@
 use std::marker::PhantomData;
 use std::ptr;
 use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
-use super::Library;
-use crate::sys::wrap::apart;
+use super::library::Library;
+use crate::sys::apart;
 
 /// An address that belongs to a library, and is found anew if that library is closed and loaded again.
 ///
@@ -32,12 +32,8 @@ impl Found {
 
     #[inline(never)]
     fn keep(&'static self, library: &Library, address: usize) -> usize {
-        library.forget_on_unloading(self);
+        library.forget_on_unloading(&self.0);
         self.0.compare_exchange(0, address, AcqRel, Acquire).err().unwrap_or(address)
-    }
-
-    pub(super) fn forget(&self) {
-        self.0.store(0, Relaxed);
     }
 }
 

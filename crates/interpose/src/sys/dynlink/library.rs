@@ -1,13 +1,11 @@
 //! A library whose functions we call, for as long as it stays loaded.
 
-use std::ffi::{CStr, c_int, c_void};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::ffi::CStr;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use super::built_in::Symbol;
-use super::cell::Found;
 use super::chain::Chain;
 use super::elf::Object;
-use super::real;
 use super::scope::Objects;
 
 /// One loading of one library.
@@ -17,8 +15,8 @@ pub(crate) struct Library {
     built_in: &'static [Symbol],
     /// Relaxed: a program that calls into a library while it closes it has a race of its own.
     loaded: AtomicBool,
-    /// What was found in it.
-    found: Chain<&'static Found>,
+    /// The caches of addresses that were found in it.
+    found: Chain<&'static AtomicUsize>,
 }
 
 static LIBRARIES: Chain<Library> = Chain::new();
@@ -26,7 +24,7 @@ static LIBRARIES: Chain<Library> = Chain::new();
 impl Library {
     fn new(object: &Object, built_in: &'static [Symbol]) -> Self {
         // SAFETY: a library is handed out only while it is loaded, to a wrapper through which the program is calling
-        // it, and `dlclose` below withdraws all that was found in it.
+        // it, and `forget_unloaded` withdraws all that was found in it.
         let object = unsafe { object.keep() };
         Self { object, built_in, loaded: AtomicBool::new(true), found: Chain::new() }
     }
@@ -66,7 +64,7 @@ impl Library {
         self.loaded.load(Relaxed)
     }
 
-    pub(super) fn forget_on_unloading(&self, found: &'static Found) {
+    pub(super) fn forget_on_unloading(&self, found: &'static AtomicUsize) {
         self.found.find_or_push(|&known| std::ptr::eq(known, found), found);
     }
 
@@ -94,19 +92,12 @@ impl Library {
         let own = self.symbol(name)?;
         Objects::with(|objects| objects.executable()?.definition(name, None)).or(Some(own))
     }
-}
 
-/// Notices the libraries that a `dlclose` has unloaded, so that no stale address is called.
-#[unsafe(no_mangle)]
-unsafe extern "C-unwind" fn dlclose(handle: *mut c_void) -> c_int {
-    let Some(real) = real!(dlclose: unsafe extern "C-unwind" fn(*mut c_void) -> c_int) else { return -1 };
-    // SAFETY: the program's own argument.
-    let result = unsafe { real(handle) };
-    for library in LIBRARIES.iter().filter(|library| library.is_loaded()) {
-        if !library.object.is_loaded() {
+    /// After a `dlclose`: clears the addresses in libraries that are gone, so that none is called.
+    pub(crate) fn forget_unloaded() {
+        for library in LIBRARIES.iter().filter(|library| library.is_loaded() && !library.object.is_loaded()) {
             library.loaded.store(false, Relaxed);
-            library.found.iter().for_each(|found| found.forget());
+            library.found.iter().for_each(|address| address.store(0, Relaxed));
         }
     }
-    result
 }

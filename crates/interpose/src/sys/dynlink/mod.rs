@@ -1,85 +1,35 @@
-//! Finds the real functions of libraries that we don't link: MPI, HDF5 and PnetCDF.
+//! Dynamic linking: finds the functions that our wrappers stand in front of, and corrects references to them.
 //!
-//! They may be loaded late, privately (`RTLD_LOCAL`, as Python does), or several times over. Looking one up
-//! keeps `errno`, pins no library, and keeps the program's `dlerror` text unless several objects define the name.
+//! libc's functions have a [`binding`], which is made at load. Those of other libraries are found on first use, by
+//! [`real`]. Both read the loaded objects' own tables, since `dlsym` may call the program's allocator.
 #![allow(unsafe_code)]
 
+pub(crate) mod binding;
 mod built_in;
+mod by_address;
 mod cell;
 mod chain;
 mod elf;
 mod library;
+mod lookup;
 mod newcomers;
 mod order;
 mod rivals;
+pub(crate) mod sanitizer;
 mod scope;
+pub(crate) mod versions;
 
-use std::ffi::{CStr, c_char};
-
-use self::scope::Objects;
+use std::ffi::CStr;
 
 pub(crate) use built_in::Symbol;
+pub(crate) use by_address::{defined_beside, is_ours};
 pub(crate) use cell::{Found, WhileLoaded};
-pub(crate) use elf::{Object, Reference};
+pub(crate) use elf::each_path;
 pub(crate) use library::Library;
+pub(crate) use lookup::{functions, next, real};
 pub(crate) use newcomers::Newcomers;
-pub(crate) use order::{
-    defined_beside, each_after_us, first_answer, is_defined_after_us, is_first_defined_by_us, is_ours,
-};
+pub(crate) use order::{is_defined_after_us, is_first_defined_by_us};
 pub(crate) use rivals::Rivals;
-
-/// `real!(NAME: TYPE)` is the function that the program would have called without us, as an `Option<TYPE>`.
-///
-/// Where it is `None`, the wrapper returns that library's error value. `TYPE` must be the function's own type.
-macro_rules! real {
-    ($name:ident: $type:ty) => {
-        $crate::sys::dynlink::real!($name: $type, $crate::sys::dynlink::next)
-    };
-    ($name:ident: $type:ty, $find:expr) => {
-        $crate::sys::dynlink::real!(@named stringify!($name), $type, $find)
-    };
-    (@named $name:expr, $type:ty, $find:expr) => {{
-        static CELL: $crate::sys::dynlink::Found = $crate::sys::dynlink::Found::new();
-        const NAME: &::std::ffi::CStr = $crate::sys::dynlink::c_name(concat!($name, "\0"));
-        // SAFETY: the address is that of the function of this name, whose type the caller states.
-        CELL.get(|| $find(NAME)).map(|address| unsafe { ::std::mem::transmute::<usize, $type>(address) })
-    }};
-}
-pub(crate) use real;
-
-/// Declares a table of functions that we call ourselves, and its `load`, which needs all of them.
-macro_rules! functions {
-    ($(#[$doc:meta])* $table:ident { $(fn $name:ident($($type:ty),*) -> $result:ty;)* }) => {
-        $(#[$doc])*
-        #[allow(non_snake_case)]
-        pub(super) struct $table {
-            $(pub(super) $name: unsafe extern "C-unwind" fn($($type),*) -> $result,)*
-        }
-
-        impl $table {
-            pub(super) fn load(library: &$crate::sys::dynlink::Library) -> Option<Self> {
-                // SAFETY: each type is that of the function in the library's headers.
-                unsafe { Some(Self { $($name: library.function(const { $crate::sys::dynlink::c_name(concat!(stringify!($name), "\0")) })?,)* }) }
-            }
-        }
-    };
-}
-pub(crate) use functions;
-
-/// The next definition of `name` after ours: in the global scope, or else in a privately loaded library.
-#[cold]
-#[inline(never)]
-pub(crate) fn next(name: &CStr) -> Option<(&'static Library, usize)> {
-    let definitions: Vec<_> = Objects::with(|objects| {
-        Some(objects.after_us().filter_map(|object| object.definition(name, None)).collect())
-    })?;
-    let address = match definitions[..] {
-        // With nothing to choose from, the loader is not asked: it would forget the program's `dlerror` text.
-        [only] => only,
-        _ => scope::next_global(name, None).or(definitions.first().copied())?,
-    };
-    Objects::with(|objects| Some((Library::of(objects.holding(address)?), address)))
-}
 
 /// For macros, which can only spell a name as a `str` that ends in NUL.
 pub(crate) const fn c_name(name: &str) -> &CStr {
@@ -88,16 +38,3 @@ pub(crate) const fn c_name(name: &str) -> &CStr {
         Err(_) => panic!("a symbol's name must end in its only NUL"),
     }
 }
-
-/// A string that the program passed, unless it is null.
-///
-/// # Safety
-/// `string` is null, or ends in NUL and stays as it is while the result is used.
-pub(crate) unsafe fn text<'call>(string: *const c_char) -> Option<&'call [u8]> {
-    // SAFETY: as the caller promises.
-    (!string.is_null()).then(|| unsafe { CStr::from_ptr(string) }.to_bytes())
-}
-
-/// Called by a program that was linked with `iotrace config --libs`, so that it needs this library.
-#[unsafe(no_mangle)]
-extern "C" fn iotrace_anchor() {}

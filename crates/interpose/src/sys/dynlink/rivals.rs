@@ -7,14 +7,17 @@
 use std::ffi::CStr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::built_in::Symbol;
 use super::elf::{Object, Reference};
+use super::library::Library;
+use super::lookup::next;
+use super::newcomers::Newcomers;
 use super::scope::{self, Objects};
-use super::{Library, Newcomers, next};
 
 /// The copies of one library.
 pub(crate) struct Rivals {
     /// A function that every copy defines, and that no tool wraps.
-    pub(super) marker: &'static CStr,
+    marker: &'static CStr,
     /// What the names of all its functions start with.
     prefix: &'static [u8],
     /// How many copies have ever been loaded. Relaxed: the loader runs one initialiser at a time.
@@ -33,6 +36,25 @@ impl Rivals {
 
     fn built_in(&self) -> Option<&'static Library> {
         Library::built_in().filter(|library| library.symbol(self.marker).is_some())
+    }
+
+    /// Sends the table's calls to our wrappers, unless they already serve another copy.
+    pub(crate) fn serve_built_in(&self, symbols: &'static [Symbol]) {
+        // Without a static copy, the table leads to the shared one, and so to our wrappers already.
+        let is_present =
+            symbols.iter().any(|symbol| symbol.name() == self.marker && symbol.address().is_some());
+        if !is_present || self.first().is_some() {
+            return;
+        }
+        Objects::with(|objects| {
+            let ours = objects.iter().find(|object| object.is_ours())?;
+            Library::add_built_in(objects.holding(symbols.as_ptr() as usize)?, symbols);
+            for symbol in symbols.iter().filter(|symbol| symbol.address().is_some()) {
+                ours.definition(symbol.name(), None)
+                    .inspect(|&wrapper| symbol.called.store(wrapper, Relaxed));
+            }
+            Some(())
+        });
     }
 
     /// Like [`next`], but never in another copy than the first.

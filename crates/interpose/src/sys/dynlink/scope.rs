@@ -4,6 +4,7 @@ use std::ffi::CStr;
 use std::ops::ControlFlow;
 
 use super::elf::{self, Object};
+use crate::sys::errno;
 
 /// The objects that are loaded now, in the order of loading.
 pub(super) struct Objects(Vec<Object>);
@@ -75,9 +76,8 @@ impl Objects {
 
 /// The loader's answer for the global scope, of which only it knows the members.
 pub(super) fn next_global(name: &CStr, version: Option<&CStr>) -> Option<usize> {
-    // SAFETY: the strings end in NUL, and `errno` is this thread's own.
-    let address = unsafe {
-        let errno = *libc::__errno_location();
+    // SAFETY: the strings end in NUL.
+    let address = errno::preserved(|| unsafe {
         let address = match version {
             Some(version) => libc::dlvsym(libc::RTLD_NEXT, name.as_ptr(), version.as_ptr()),
             None => libc::dlsym(libc::RTLD_NEXT, name.as_ptr()),
@@ -86,8 +86,7 @@ pub(super) fn next_global(name: &CStr, version: Option<&CStr>) -> Option<usize> 
             // The program must not find our failure in `dlerror`.
             libc::dlerror();
         }
-        *libc::__errno_location() = errno;
         address as usize
-    };
+    });
     (address != 0).then_some(address)
 }

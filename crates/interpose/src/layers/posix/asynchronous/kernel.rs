@@ -1,15 +1,18 @@
 //! The kernel's own asynchronous I/O, through libaio or by system call number.
 
+use std::cell::Cell;
 use std::ffi::{c_int, c_long};
 
 use libc::iocb;
 
 use super::pending::{Key, UNSEEN};
-use super::{Operation, RINGS, Request, copy_checked};
-use crate::process::thread;
+use super::{Operation, Request};
+use crate::process::{counting, facts};
+use crate::sys::arguments::copy_checked;
 use crate::sys::dynlink::real;
+use crate::sys::dynlink::versions::versioned;
 use crate::sys::guard;
-use crate::sys::versions::versioned;
+use crate::sys::tls::zeroed_thread_local;
 
 /// `struct io_event`.
 #[repr(C)]
@@ -20,6 +23,9 @@ struct Event {
     _more: i64,
 }
 
+// SAFETY: zeroes are `false`, and a cell is not `Sync`.
+zeroed_thread_local!(unsafe fn in_libaio() -> &Cell<bool>, as "iotrace_in_libaio");
+
 macro_rules! libaio {
     ($(fn $name:ident($($argument:ident),*) => |$real:ident| $body:expr;)*) => {$(
         #[unsafe(no_mangle)]
@@ -27,10 +33,10 @@ macro_rules! libaio {
             let Some(next) = real!($name: unsafe extern "C-unwind" fn($($argument: usize),*) -> c_int) else { return -libc::ENOSYS };
             let $real = || {
                 // Some builds of libaio go through `syscall`, where this must not be counted again.
-                let before = thread::local().in_libaio.replace(true);
+                let before = in_libaio().replace(true);
                 // SAFETY: the caller's own arguments, all of which are integers or pointers.
                 let result = unsafe { next($($argument),*) };
-                thread::local().in_libaio.set(before);
+                in_libaio().set(before);
                 c_long::from(result)
             };
             // SAFETY: `real` is the call that the body takes it for.
@@ -50,7 +56,7 @@ versioned!(OLD_GETEVENTS, io_getevents, None);
 
 /// # Safety
 /// `real` makes that system call with those arguments.
-pub(in crate::layers::posix) unsafe fn by_number(
+pub(crate) unsafe fn by_number(
     number: c_long,
     [_, b, c, d, ..]: [usize; 6],
     real: &dyn Fn() -> c_long,
@@ -62,11 +68,11 @@ pub(in crate::layers::posix) unsafe fn by_number(
             libc::SYS_io_uring_setup => {
                 let ring = real();
                 if ring >= 0 {
-                    RINGS.note();
+                    facts::IO_URING.note();
                 }
                 ring
             }
-            _ if thread::local().in_libaio.get() => real(),
+            _ if in_libaio().get() => real(),
             libc::SYS_io_submit => submit(c, b, real),
             libc::SYS_io_getevents | SYS_IO_PGETEVENTS => reap(d, real),
             _ => real(),
@@ -79,7 +85,7 @@ pub(in crate::layers::posix) unsafe fn by_number(
 /// # Safety
 /// `real` submits the list, and returns how many of it were taken.
 unsafe fn submit(list: usize, count: usize, real: impl FnOnce() -> c_long) -> c_long {
-    if thread::slot().is_none() {
+    if !counting::is_on() {
         return real();
     }
     let requests = |from: usize| {

@@ -6,20 +6,18 @@ mod posix;
 mod uring;
 
 use std::ffi::c_int;
-use std::mem::MaybeUninit;
 
 use iotrace_counters::state::Span;
 use iotrace_counters::{Counter, Direction, Layer};
 
 use super::call::Effect;
 use super::data::{Offset, Transfer};
-use crate::process::names::Named;
-use crate::process::{descriptors, thread};
-use crate::sys::guard;
+use crate::process::counted_as::Named;
+use crate::process::{counting, names};
 
 pub(super) use kernel::by_number;
 pub(crate) use pending::note_unfinished;
-pub(crate) use uring::{RINGS, divert_other_liburings};
+pub(crate) use uring::divert_other_liburings;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Operation {
@@ -41,7 +39,7 @@ struct Request {
 impl Request {
     /// `result` is the bytes moved, or a negated error number.
     fn count(self, span: Span, result: i64) {
-        let Some(found) = descriptors::lookup(self.fd) else { return };
+        let Some(found) = names::lookup(self.fd) else { return };
         let error = -result.min(0) as c_int;
         let transfer = |direction| {
             let offset = if self.offset == -1 { Offset::Current } else { Offset::At(self.offset) };
@@ -51,7 +49,7 @@ impl Request {
         };
         let sync = |counter| {
             if let (_, Named::File(file)) = found {
-                thread::counting(|slot| {
+                counting::with_slot(|slot| {
                     Effect::Sync(counter).count(slot.entry(file, Layer::Posix), span, error)
                 });
             }
@@ -63,20 +61,4 @@ impl Request {
             Operation::DataSync => sync(Counter::FDSYNCS),
         }
     }
-}
-
-/// Copies a `T` that the kernel has not vouched for yet. `None` if the address is bad, or if such copies are barred.
-///
-/// # Safety
-/// Any bits are a valid `T`.
-unsafe fn copy_checked<T>(address: usize) -> Option<T> {
-    let (mut value, errno) = (MaybeUninit::<T>::uninit(), guard::errno());
-    let part = |start| libc::iovec { iov_base: start, iov_len: size_of::<T>() };
-    let (to, from) = (part(value.as_mut_ptr().cast()), part(std::ptr::without_provenance_mut(address)));
-    let thread = rustix::thread::gettid().as_raw_nonzero().get();
-    // SAFETY: the kernel checks the source, and the target is ours.
-    let copied = unsafe { libc::process_vm_readv(thread, &to, 1, &from, 1, 0) };
-    guard::set_errno(errno);
-    // SAFETY: all of it was filled, and the caller vouches for the bits.
-    (copied == size_of::<T>() as isize).then(|| unsafe { value.assume_init() })
 }

@@ -7,8 +7,8 @@ use iotrace_counters::state::Span;
 use once_cell::race::OnceRef;
 
 use super::{Operation, Request};
-use crate::process::BlindSpot;
-use crate::sys::{clock, heap};
+use crate::process::facts::BlindSpot;
+use crate::sys::{clock, pages};
 
 const CAPACITY: usize = 16 << 10;
 const PROBES: usize = 64;
@@ -51,7 +51,7 @@ impl Key {
     pub(super) fn submit(self, request: Request) {
         let table = TABLE.get_or_try_init(|| {
             // SAFETY: the mapping is large enough and lives for ever, and zeroes are valid places.
-            heap::map(size_of::<[Place; CAPACITY]>()).map(|at| unsafe { &*at.cast() }).ok_or(())
+            pages::map(size_of::<[Place; CAPACITY]>()).map(|at| unsafe { &*at.cast() }).ok_or(())
         });
         let Some(place) = table.ok().and_then(|table| self.take_place(table, FREE)) else {
             return UNSEEN.note();

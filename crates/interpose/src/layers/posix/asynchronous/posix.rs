@@ -7,9 +7,9 @@ use libc::{aiocb, ssize_t};
 use super::pending::Key;
 use super::{Operation, Request};
 use crate::layers::posix::Opaque;
-use crate::process::thread;
-use crate::sys::binding::binding;
-use crate::sys::guard;
+use crate::process::counting;
+use crate::sys::dynlink::binding::binding;
+use crate::sys::errno;
 use crate::sys::wrap::wrap;
 
 wrap! {
@@ -40,7 +40,7 @@ fn key(block: *mut aiocb) -> Key {
 // The safety condition of all that follow: libc is about to read the blocks, or has just done so.
 
 unsafe fn remember(block: *mut aiocb, operation: Operation) {
-    if thread::slot().is_some() {
+    if counting::is_on() {
         // SAFETY: see above.
         let block_now = unsafe { &*block };
         // A program need not ask for a result before it uses the block again.
@@ -61,7 +61,7 @@ unsafe fn submit(block: *mut aiocb, operation: Operation, real: impl FnOnce() ->
     unsafe { remember(block, operation) };
     let result = real();
     if result != 0 {
-        key(block).finish(-i64::from(guard::errno()));
+        key(block).finish(-i64::from(errno::get()));
     }
     result
 }

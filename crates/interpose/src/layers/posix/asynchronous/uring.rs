@@ -5,18 +5,14 @@ use std::ffi::c_int;
 
 use iotrace_counters::state::Span;
 
-use super::{Operation, Request, copy_checked};
-use crate::process::descriptors::{self, borrow};
-use crate::process::names::Named;
-use crate::process::{BlindSpot, thread};
+use super::{Operation, Request};
+use crate::process::counted_as::Named;
+use crate::process::facts::{self, BlindSpot};
+use crate::process::{counting, fd_table, names};
+use crate::sys::arguments::{borrow_fd, copy_checked};
 use crate::sys::dynlink::{Library, Newcomers, Rivals, WhileLoaded, real};
 use crate::sys::{clock, guard};
 
-pub(crate) static RINGS: BlindSpot = BlindSpot::new(
-    "io_uring",
-    "The program uses io_uring. Requests submitted through liburing are counted as asked for, without their \
-     results or times; all others are not counted.",
-);
 static SECOND_COPY: BlindSpot = BlindSpot::new(
     "second-liburing",
     "A second liburing was loaded. Requests submitted through it are not counted.",
@@ -118,10 +114,10 @@ fn has_setup() -> bool {
 /// # Safety
 /// The first liburing has set the ring up, and this thread is submitting to it.
 unsafe fn count_queued(ring: *const Ring, needed_features: u32) {
-    if thread::slot().is_none() {
+    if !counting::is_on() {
         return;
     }
-    RINGS.note();
+    facts::IO_URING.note();
     // SAFETY: as the caller promises, and such a liburing has long rings.
     let (ring, mask, setup) = unsafe {
         let setup = if has_setup() { (*ring.cast::<LongRing>()).setup } else { Setup::default() };
@@ -155,12 +151,12 @@ fn count(entry: &Entry) {
         4 | 22 => (Operation::Read, false),
         5 | 23 => (Operation::Write, false),
         19 => {
-            descriptors::forget(entry.fd);
+            fd_table::forget(entry.fd);
             return;
         }
         _ => return,
     };
-    if !matches!(descriptors::lookup(entry.fd), Some((_, Named::File(_)))) {
+    if !matches!(names::lookup(entry.fd), Some((_, Named::File(_)))) {
         return;
     }
     let part = |at: u32| {
@@ -176,7 +172,7 @@ fn count(entry: &Entry) {
         entry.len.into()
     };
     if operation == Operation::Read
-        && let Ok(stat) = rustix::fs::fstat(borrow(entry.fd))
+        && let Ok(stat) = rustix::fs::fstat(borrow_fd(entry.fd))
         && rustix::fs::FileType::from_raw_mode(stat.st_mode).is_file()
     {
         bytes = bytes.min(stat.st_size.saturating_sub(entry.offset.max(0)));

@@ -14,6 +14,8 @@ use std::ops::{ControlFlow, Range};
 
 use libc::{Elf64_Ehdr, Elf64_Phdr, dl_phdr_info};
 
+use crate::sys::arguments::c_string;
+
 pub(crate) use references::Reference;
 
 const DT_NEEDED: usize = 1;
@@ -34,6 +36,15 @@ pub(super) fn each_loaded(skipped: usize, mut visit: impl FnMut(&Object) -> Cont
         let headers = (info.dlpi_phdr as usize, info.dlpi_phnum.into());
         // SAFETY: the loader describes a loaded object, and keeps it loaded during the visit.
         visit(&unsafe { Object::new(info.dlpi_addr as usize, info.dlpi_name as usize, headers) })
+    });
+}
+
+/// Calls `visit` with the path of each loaded object, while the loader's lock is held.
+pub(crate) fn each_path(mut visit: impl FnMut(&[u8])) {
+    each_description(|info| {
+        // SAFETY: the name is null or the loader's own string.
+        visit(unsafe { c_string(info.dlpi_name) }.unwrap_or_default());
+        ControlFlow::Continue(())
     });
 }
 

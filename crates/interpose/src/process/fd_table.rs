@@ -1,0 +1,125 @@
+//! The table of what each descriptor is open on.
+//!
+//! An entry is set after an open and cleared before a close, while the number can't be anyone else's. One that
+//! is not set, as for an inherited descriptor or a socket, is filled on first use by asking the kernel.
+#![allow(unsafe_code)]
+
+use std::ffi::c_int;
+use std::ptr::null_mut;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicPtr, AtomicUsize};
+
+use iotrace_counters::state::{Untracked, rarely};
+
+use super::counted_as::Named;
+use super::descriptor::{Descriptor, Start, StreamState};
+use super::fork;
+use crate::sys::pages;
+
+const LOW: usize = 256;
+const PAGE: usize = 1024;
+
+static LOW_TABLE: [Descriptor; LOW] = [const { Descriptor::new() }; _];
+/// Descriptors beyond these are looked up afresh for each call.
+static PAGES: [AtomicPtr<[Descriptor; PAGE]>; 2048] = [const { AtomicPtr::new(null_mut()) }; _];
+static HIGHEST: AtomicUsize = AtomicUsize::new(0);
+
+/// The entry, if there is one that this process may use.
+#[inline(always)]
+fn existing(fd: c_int) -> Option<&'static Descriptor> {
+    if fork::in_vfork_child() {
+        return None;
+    }
+    in_table(fd)
+}
+
+/// What is known of the stream on `fd`, if any. Streams are memory, which a `vfork` child does share.
+#[inline(always)]
+pub(crate) fn stream_of(fd: c_int) -> Option<&'static StreamState> {
+    in_table(fd).map(|descriptor| &descriptor.stream)
+}
+
+#[inline(always)]
+fn in_table(fd: c_int) -> Option<&'static Descriptor> {
+    let number = fd as u32 as usize;
+    if number < LOW {
+        return Some(&LOW_TABLE[number]);
+    }
+    rarely();
+    // SAFETY: a page is never unmapped.
+    unsafe { PAGES.get(number / PAGE)?.load(Acquire).as_ref() }.map(|page| &page[number % PAGE])
+}
+
+#[inline]
+pub(super) fn entry(fd: c_int) -> Option<&'static Descriptor> {
+    let entry = existing(fd).or_else(|| {
+        let page = PAGES.get(fd as usize / PAGE).filter(|_| !fork::in_vfork_child())?;
+        // Zeroes are a valid page. One that loses the race is never touched, and so costs no memory.
+        let _ = page.compare_exchange(
+            null_mut(),
+            pages::map(size_of::<[Descriptor; PAGE]>())?.cast(),
+            AcqRel,
+            Acquire,
+        );
+        existing(fd)
+    })?;
+    if fd as usize > HIGHEST.load(Relaxed) {
+        HIGHEST.fetch_max(fd as usize, Relaxed);
+    }
+    Some(entry)
+}
+
+/// What is known of `fd` without asking the kernel.
+#[inline(always)]
+pub(crate) fn known(fd: c_int) -> Option<(&'static Descriptor, Named)> {
+    if fork::in_vfork_child() { None } else { at_hand(fd) }
+}
+
+/// As [`known`], for a caller that is sure to be no `vfork` child.
+#[inline(always)]
+pub(crate) fn at_hand(fd: c_int) -> Option<(&'static Descriptor, Named)> {
+    in_table(fd).and_then(|descriptor| Some((descriptor, descriptor.named()?)))
+}
+
+/// As [`at_hand`], for untracked descriptors only.
+#[inline(always)]
+pub(crate) fn untracked_at_hand(fd: c_int) -> Option<Untracked> {
+    in_table(fd)?.named.load_untracked(Relaxed)
+}
+
+/// `fd` was just opened on `named`.
+#[inline]
+pub(crate) fn opened(fd: c_int, named: Named, start: Start) {
+    if let Some(descriptor) = entry(fd) {
+        descriptor.clear();
+        descriptor.position.start(start);
+        descriptor.named.store(Some(named), Release);
+    }
+}
+
+/// `copy` is now a duplicate of the descriptor `original`, if anything is known of that.
+pub(crate) fn duplicated(original: Option<(&Descriptor, Named)>, copy: c_int) {
+    forget(copy);
+    if let Some((original, named)) = original
+        && let Some(descriptor) = entry(copy)
+    {
+        if let Named::File(_) = named {
+            descriptor.position.share(&original.position);
+        }
+        descriptor.named.store(Some(named), Release);
+    }
+}
+
+/// `fd` is about to be closed, or has come to mean something else. Returns what it was.
+#[inline]
+pub(crate) fn forget(fd: c_int) -> Option<Named> {
+    existing(fd)?.clear()
+}
+
+pub(crate) fn forget_range(first: u32, last: u32) {
+    for fd in first..=last.min(HIGHEST.load(Relaxed) as u32) {
+        if known(fd as c_int).is_some() {
+            forget(fd as c_int);
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! Keeps what we know of a process apart from what is true of its children.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::{descriptor, setup, thread};
+
+/// A `vfork` child shares our memory but not our descriptors or working directory, so it must not change what
+/// we know of them. Its calls count as its parent's.
+#[inline(always)]
+pub(crate) fn in_vfork_child() -> bool {
+    #[cold]
+    fn still() -> bool {
+        let still = setup::tracing()
+            .is_some_and(|setup| setup.anchor.pid.load(Relaxed) != 0 && !setup.anchor.is_ours());
+        thread::local().set_vforked(still);
+        still
+    }
+    thread::local().vforked() && still()
+}
+
+/// From now on another process may move the offsets of our open files.
+pub(crate) fn before_child() {
+    descriptor::distrust_positions();
+    setup::tracing().inspect(|setup| setup.anchor.has_children.store(true, Relaxed));
+}
+
+/// Forgets the parent's state, on kernels that don't do it for us.
+pub(crate) extern "C" fn in_fork_child() {
+    // An earlier handler may have done I/O, and so have made the child's own state.
+    setup::get().filter(|setup| !setup.anchor.is_ours()).inspect(|setup| setup.anchor.clear());
+}

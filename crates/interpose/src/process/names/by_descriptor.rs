@@ -1,0 +1,77 @@
+//! From a descriptor to its file. One that we did not see opened is named by the kernel on first use.
+
+use std::ffi::{CStr, c_int};
+use std::io::Write;
+use std::sync::atomic::Ordering::Release;
+
+use rustix::fs::{CWD, readlinkat_raw};
+
+use super::block_size::learn_block_size;
+use super::intern::{UNNAMED, intern};
+use crate::process::counted_as::{Named, PackedNamed};
+use crate::process::descriptor::{Descriptor, Start};
+use crate::process::thread::Slot;
+use crate::process::{counting, facts, fd_table};
+use crate::sys::arguments::borrow_fd;
+
+pub(super) const PATH_MAX: usize = libc::PATH_MAX as usize;
+
+/// `None` if `fd` is not open, or nothing is traced.
+#[inline(always)]
+pub(crate) fn lookup(fd: c_int) -> Option<(&'static Descriptor, Named)> {
+    // Two words fit in registers. An answer on the stack would cost a wrapper its tail call.
+    #[cold]
+    #[inline(never)]
+    fn unknown(fd: c_int) -> Option<(&'static Descriptor, PackedNamed)> {
+        let (descriptor, named) = counting::with_slot(|slot| lookup_with(slot, fd))??;
+        Some((descriptor, PackedNamed::new(Some(named))))
+    }
+    fd_table::known(fd)
+        .or_else(|| unknown(fd).and_then(|(descriptor, named)| Some((descriptor, named.get()?))))
+}
+
+/// As [`lookup`], for a caller that is counting already.
+pub(crate) fn lookup_with(slot: &Slot, fd: c_int) -> Option<(&'static Descriptor, Named)> {
+    fd_table::known(fd).or_else(|| {
+        let named = of_descriptor(slot, fd)?;
+        let descriptor = fd_table::entry(fd).unwrap_or_else(|| {
+            slot.spare_descriptor.clear();
+            slot.spare_descriptor
+        });
+        if let Named::File(file) = named {
+            learn_block_size(file, fd);
+            descriptor.position.start(Start::inherited(fd));
+        }
+        descriptor.named.store_if_none(named, Release);
+        Some((descriptor, named))
+    })
+}
+
+/// The file that the kernel says `fd` is open on; `None` if it is not open.
+pub(crate) fn of_descriptor(slot: &Slot, fd: c_int) -> Option<Named> {
+    let named = slot.buffers.with_name(|name| {
+        kernel_name(fd, name)?;
+        if name == b"anon_inode:[io_uring]" {
+            facts::IO_URING.note();
+        }
+        let in_memory = [&b"/memfd:"[..], b"/SYSV"].iter().any(|start| name.starts_with(start));
+        Some(if name.starts_with(b"/") && !in_memory { intern(slot, name) } else { UNNAMED })
+    });
+    // Without `/proc`, nothing has a name.
+    named.or_else(|| rustix::io::fcntl_getfd(borrow_fd(fd)).is_ok().then_some(UNNAMED))
+}
+
+/// Replaces `name` by what the kernel calls the descriptor.
+pub(super) fn kernel_name(fd: c_int, name: &mut Vec<u8>) -> Option<()> {
+    let mut link = [0; 40];
+    write!(&mut link[..], "/proc/thread-self/fd/{fd}").ok()?;
+    read_link(CStr::from_bytes_until_nul(&link).ok()?, name)
+}
+
+pub(super) fn read_link(link: &CStr, name: &mut Vec<u8>) -> Option<()> {
+    name.clear();
+    name.try_reserve(PATH_MAX).ok()?;
+    readlinkat_raw(CWD, link, rustix::buffer::spare_capacity(name)).ok()?;
+    name.truncate(name.strip_suffix(b" (deleted)").map_or(name.len(), <[u8]>::len));
+    Some(())
+}

@@ -1,0 +1,26 @@
+//! The files that MPI makes for itself while the program runs. Those of its start and end are known by their time.
+
+use iotrace_counters::glob;
+use iotrace_live::system::base_name;
+
+use crate::process::nesting;
+
+/// The session folders of Open MPI and of PMIx. For speed, their dot and their first and last bytes are checked first.
+const FOLDERS: [&[u8]; 3] = [b"ompi.*[0-9]", b"prte*.*[0-9]", b"pmix.*[0-9]"];
+/// What MPI-IO puts beside the program's file: Open MPI's test of locking, and its and ROMIO's shared file pointers.
+const COMPANIONS: [&[u8]; 3] = [b"*.locktest.[0-9]*", b"*-[0-9]*-[0-9]*.lock", b".*.shfp.[0-9]*"];
+/// What the network libraries under MPI look for as soon as they are loaded.
+const AT_LOAD: [&[u8]; 4] = [b"/ucx.conf", b"/etc/ucx", b"/lib/ucx", b"/etc/libnl/classid"];
+
+/// Asked once for every new file, on the thread that first uses it.
+pub(super) fn is_runtime_file(path: &[u8]) -> bool {
+    let (folder, base) = path.split_at(path.len() - base_name(path).len());
+    let is_session = |part: &[u8]| matches!(part, [b'o' | b'p', .., b'0'..=b'9']) && is_one_of(FOLDERS, part);
+    folder.contains(&b'.') && folder.split(|&byte| byte == b'/').any(is_session)
+        || AT_LOAD.iter().any(|end| path.ends_with(end))
+        || nesting::current().in_mpi_io() && is_one_of(COMPANIONS, base)
+}
+
+fn is_one_of(patterns: [&[u8]; 3], name: &[u8]) -> bool {
+    patterns.iter().any(|pattern| glob::matches(pattern, name))
+}

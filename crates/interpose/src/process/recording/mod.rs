@@ -1,0 +1,41 @@
+//! One state of the process, with its threads' slots and its storage.
+//!
+//! A process has one recording at a time, and another after `MPI_Finalize` or a failed `exec`. Ending one only
+//! forgets it: its memory stays mapped, since other threads may still count into it and descriptors refer to it.
+
+pub(crate) mod kernel_io;
+mod mapped_file;
+mod storage;
+
+use iotrace_counters::state::State;
+use iotrace_live::{Identity, Keep};
+use iotrace_logfmt::{Fact, Traffic};
+use once_cell::race::OnceBox;
+
+use super::thread::Slots;
+use crate::sys::own_stack;
+
+pub(crate) use mapped_file::MappedFile;
+pub(crate) use storage::Storage;
+
+pub(crate) struct Process {
+    pub(crate) state: State,
+    pub(crate) slots: Slots,
+    pub(crate) storage: &'static Storage,
+    pub(crate) first_identity: Identity,
+    pub(crate) as_rank: OnceBox<Identity>,
+    pub(crate) kernel_at_start: Option<Traffic>,
+    /// No state of this process came before it.
+    pub(crate) is_first: bool,
+}
+
+impl Process {
+    pub(crate) fn identity(&self) -> &Identity {
+        self.as_rank.get().unwrap_or(&self.first_identity)
+    }
+
+    /// Keeps a fact in the state, so that it reaches the log however the process ends. Each call takes up room.
+    pub(crate) fn note(&self, topic: &str, subject: &[u8], value: &[u8]) {
+        own_stack::briefly(|| vec![Fact::new(topic, subject, value)].keep_in(&self.state));
+    }
+}
