@@ -82,7 +82,7 @@ impl Identity {
 
 /// Kept when the process begins to write its log.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Farewell {
+pub struct ExitInfo {
     pub ending: Ending,
     /// Unix time in nanoseconds.
     pub end: i64,
@@ -93,7 +93,7 @@ impl Keep for Identity {
     const LABEL: u8 = 1;
 }
 
-impl Keep for Farewell {
+impl Keep for ExitInfo {
     const LABEL: u8 = 2;
 }
 

@@ -37,7 +37,7 @@ pub use destination::{Destination, Published};
 pub use ending::{Member, Outcome};
 pub use file_writer::Fill;
 pub use folder::{FileSystem, FolderError, default_state_folder};
-pub use identity::{Farewell, Identity, Keep};
+pub use identity::{ExitInfo, Identity, Keep};
 pub use job::{Job, parse_mode};
 pub use leader::{Leader, Presence};
 pub use life::{Life, Machine};

@@ -11,7 +11,7 @@ use rustix::io::Errno;
 
 use crate::account::Account;
 use crate::system::{self, Fd};
-use crate::{Farewell, Identity, Keep, Label, Part};
+use crate::{ExitInfo, Identity, Keep, Label, Part};
 use iotrace_logfmt::{Ending, Fact, Process, Run, Schema, Thread, Traced, Traffic, topic};
 
 #[derive(Debug, thiserror::Error)]
@@ -161,7 +161,7 @@ impl Snapshot {
     }
 
     fn process(&self, view: View) -> Process {
-        let (identity, farewell) = (&self.identity, Farewell::kept_in(view).last());
+        let (identity, exit) = (&self.identity, ExitInfo::kept_in(view).last());
         let mut process = Process {
             id: identity.id,
             rank: identity.rank,
@@ -169,9 +169,9 @@ impl Snapshot {
             parent_pid: identity.parent_pid,
             host: identity.machine.host.clone(),
             start: view.start(),
-            end: farewell.as_ref().map_or(0, |farewell| farewell.end).max(view.start()),
-            ending: farewell.as_ref().map_or(Ending::Died, |farewell| farewell.ending),
-            kernel: farewell.and_then(|farewell| farewell.kernel),
+            end: exit.as_ref().map_or(0, |exit| exit.end).max(view.start()),
+            ending: exit.as_ref().map_or(Ending::Died, |exit| exit.ending),
+            kernel: exit.and_then(|exit| exit.kernel),
             heatmaps: view.heatmaps(),
             ..Process::default()
         };

@@ -6,10 +6,9 @@ use iotrace_live::{Entry, Identity, Mailbox};
 
 use crate::process::fork::in_vfork_child;
 use crate::process::recording::MappedFile;
-use crate::process::setup::{self, Setup, unique_id};
-use crate::process::{jail, names};
-use crate::sys::wrap::{Outcome, wrap};
-use crate::sys::{own_stack, pages};
+use crate::process::setup::{self, unique_id};
+use crate::process::{Setup, jail, names};
+use crate::sys::{ReturnValue, own_stack, pages, wrap};
 
 /// The first that the state folder has room for is taken.
 const MAILBOX_LENS: [usize; 3] = [4 << 20, 512 << 10, 64 << 10];
@@ -19,13 +18,12 @@ wrap! {
 }
 
 /// `real` changes the root folder.
-pub(crate) fn entering<R: Outcome>(real: impl FnOnce() -> R) -> R {
+pub(crate) fn entering<R: ReturnValue>(real: impl FnOnce() -> R) -> R {
     let setup = setup::tracing().filter(|_| jail::mailbox().is_none());
-    let prepared = setup.and_then(|setup| own_stack::briefly(|| prepare(setup))?);
-    let result = real();
-    names::directory_changed(false);
+    let prepared = setup.and_then(|setup| own_stack::run_small(|| prepare(setup))?);
+    let result = names::changing_directory(real);
     if let Some((file, mailbox)) = prepared {
-        own_stack::briefly(|| {
+        own_stack::run_small(|| {
             if file.is_reachable() {
                 file.remove();
                 // SAFETY: the mapping is ours, and nothing else has learnt of it.

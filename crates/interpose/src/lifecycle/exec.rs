@@ -10,12 +10,9 @@ use iotrace_logfmt::Ending;
 use rustix::fs::{self, Access, AtFlags, CWD, FileType, Mode, OFlags, accessat};
 use rustix::io::Errno;
 
-use super::finish::{come_back, ending_process, leave};
-use crate::process::jail;
-use crate::process::settings::{Environment, Settings};
-use crate::process::setup::Setup;
-use crate::sys::arguments::probe_path;
-use crate::sys::own_stack;
+use super::finish::{end_and_hand_in, ending_process, resume};
+use crate::process::{Environment, Settings, Setup, jail};
+use crate::sys::{own_stack, probe_path};
 
 type List = *const *const c_char;
 
@@ -28,7 +25,7 @@ pub(crate) enum Exec {
     Descriptor,
 }
 
-enum Prospect {
+enum ExecTarget {
     /// There is nothing that may be executed.
     Failure,
     File(Vec<u8>),
@@ -43,28 +40,28 @@ impl Exec {
     pub(crate) unsafe fn run<R>(self, environment: List, real: impl FnOnce() -> R) -> R {
         // SAFETY: as the caller promises.
         let look = |setup: &Setup| unsafe {
-            match self.prospect() {
-                Prospect::Failure => None,
-                Prospect::File(path) => Some(setup.leads() && will_lead(setup, &path, environment)),
-                Prospect::Unknown => Some(false),
+            match self.target() {
+                ExecTarget::Failure => None,
+                ExecTarget::File(path) => Some(setup.leads() && will_lead(setup, &path, environment)),
+                ExecTarget::Unknown => Some(false),
             }
         };
         let ends_state =
-            ending_process().and_then(|setup| own_stack::briefly(|| look(setup)).unwrap_or(Some(false)));
-        ends_state.inspect(|&goes_on_leading| leave(Ending::Replaced, goes_on_leading));
+            ending_process().and_then(|setup| own_stack::run_small(|| look(setup)).unwrap_or(Some(false)));
+        ends_state.inspect(|&goes_on_leading| end_and_hand_in(Ending::Replaced, goes_on_leading));
         jail::note_new_program();
         let result = real();
         jail::forget_new_program();
-        ends_state.inspect(|_| come_back());
+        ends_state.inspect(|_| resume());
         result
     }
 
     /// # Safety
     /// As for [`Self::run`].
-    unsafe fn prospect(self) -> Prospect {
-        let (Self::Path(name) | Self::Search(name)) = self else { return Prospect::Unknown };
+    unsafe fn target(self) -> ExecTarget {
+        let (Self::Path(name) | Self::Search(name)) = self else { return ExecTarget::Unknown };
         if !matches!(probe_path(libc::AT_FDCWD, name), 0 | libc::ENOENT | libc::ENOTDIR | libc::EACCES) {
-            return Prospect::Unknown;
+            return ExecTarget::Unknown;
         }
         // SAFETY: the kernel has just read the string.
         let name = unsafe { CStr::from_ptr(name) }.to_bytes();
@@ -78,7 +75,7 @@ impl Exec {
             let within = |folder: &[u8]| [if folder.is_empty() { b"." } else { folder }, b"/", name].concat();
             folders.map(within).find(|path| may_run(path))
         };
-        found.map_or(Prospect::Failure, Prospect::File)
+        found.map_or(ExecTarget::Failure, ExecTarget::File)
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use iotrace_counters::state::{Memory, State};
 use iotrace_live::system::Fd;
-use iotrace_live::{Farewell, Keep, Mailbox, Member, Outcome, Part, Snapshot};
+use iotrace_live::{ExitInfo, Keep, Mailbox, Member, Outcome, Part, Snapshot};
 use iotrace_logfmt::Ending;
 use rustix::fs::OFlags;
 use rustix::io::Errno;
@@ -18,13 +18,11 @@ use rustix::time::ClockId;
 
 use super::spool::{self, STACK_LEN, announce};
 use crate::layers::{posix, stdio};
-use crate::process::recording::{Process, kernel_io};
-use crate::process::setup::{self, Setup};
-use crate::process::{current, facts, jail};
-use crate::sys::warning::warn;
-use crate::sys::{clock, guard, own_stack, signals};
+use crate::process::recording::{Recording, kernel_io};
+use crate::process::{Setup, current, facts, jail, setup};
+use crate::sys::{clock, guard, own_stack, signals, warn};
 
-/// MPI runs on this one.
+/// At `MPI_Finalize`, MPI's own code runs on our stack.
 const FINALIZE_STACK_LEN: usize = 8 << 20;
 
 /// What `quick_exit` was called with.
@@ -37,15 +35,15 @@ pub(super) fn register() {
         fn __cxa_at_quick_exit(handler: extern "C" fn(*mut c_void), library: *mut c_void) -> c_int;
     }
     extern "C" fn at_exit(status: c_int, _: *mut c_void) {
-        if let Some((setup, process)) = own_process() {
-            guard::contained(stdio::settle_all);
+        if let Some((setup, recording)) = own_recording() {
+            guard::isolated(|| stdio::count_inlined_of(stdio::Streams::All));
             posix::asynchronous::note_unfinished();
-            list_libraries(setup, process);
+            list_libraries(setup, recording);
         }
-        leave(Ending::Exited(status & 0xff), false);
+        end_and_hand_in(Ending::Exited(status & 0xff), false);
     }
     extern "C" fn at_quick_exit(_: *mut c_void) {
-        leave(Ending::Exited(QUICK_STATUS.load(Relaxed) & 0xff), false);
+        end_and_hand_in(Ending::Exited(QUICK_STATUS.load(Relaxed) & 0xff), false);
     }
     // SAFETY: the handlers are safe in any state, and the library is never unloaded.
     unsafe {
@@ -54,33 +52,33 @@ pub(super) fn register() {
     }
 }
 
-fn own_process() -> Option<(&'static Setup, &'static Process)> {
-    let setup = setup::tracing().filter(|setup| setup.anchor.is_ours())?;
-    Some((setup, setup.anchor.current.get()?))
+fn own_recording() -> Option<(&'static Setup, &'static Recording)> {
+    let setup = setup::tracing().filter(|setup| setup.fork_local.is_ours())?;
+    Some((setup, setup.fork_local.current.get()?))
 }
 
-fn list_libraries(setup: &Setup, process: &Process) {
+fn list_libraries(setup: &Setup, recording: &Recording) {
     // In a fork child the loader's lock may be held by a thread that no longer exists.
-    if setup.is_original_process() && process.state.view().is_active() {
-        facts::keep_libraries(&process.state);
+    if setup.is_original_process() && recording.state.view().is_active() {
+        facts::keep_libraries(&recording.state);
     }
 }
 
 /// `None` in a process that has nothing to end, such as a `vfork` child.
 pub(super) fn ending_process() -> Option<&'static Setup> {
-    setup::participating().filter(|setup| setup.anchor.is_ours() || setup.leads()).or_else(setup::daemon)
+    setup::participating().filter(|setup| setup.fork_local.is_ours() || setup.leads()).or_else(setup::daemon)
 }
 
 /// The process is about to end or become another program: nothing more is counted. Safe in a signal handler.
 /// A leader publishes, unless it `goes_on_leading` as that program.
-pub(super) fn leave(ending: Ending, goes_on_leading: bool) {
+pub(super) fn end_and_hand_in(ending: Ending, goes_on_leading: bool) {
     let Some(setup) = ending_process() else { return };
-    let anchor = setup.anchor;
+    let fork_local = setup.fork_local;
     signals::blocked(|| {
-        anchor.closed.store(true, Release);
+        fork_local.closed.store(true, Release);
         // Another thread is ending the process too. Let it finish the log, but don't wait for ever.
         for _ in 0..10_000 {
-            if !anchor.writing_log.swap(true, Acquire) {
+            if !fork_local.writing_log.swap(true, Acquire) {
                 end(setup, ending, STACK_LEN, |member, snapshot| {
                     let part = snapshot.map(|(snapshot, _)| snapshot.to_part());
                     deliver(
@@ -93,20 +91,20 @@ pub(super) fn leave(ending: Ending, goes_on_leading: bool) {
                 if !goes_on_leading {
                     setup.membership.stop_leading();
                 }
-                return anchor.writing_log.store(false, Release);
+                return fork_local.writing_log.store(false, Release);
             }
             let _ = nanosleep(&Timespec { tv_sec: 0, tv_nsec: 1_000_000 });
         }
     });
 }
 
-/// After [`leave`], when the process goes on after all. Its later I/O goes to a second part of the same run.
-pub(super) fn come_back() {
+/// After [`end_and_hand_in`], when the process goes on after all. Its later I/O goes to a second part of the same run.
+pub(super) fn resume() {
     setup::get().inspect(|setup| spool::lead_again(setup));
-    if let Some(setup) = setup::tracing().filter(|setup| setup.anchor.is_ours()) {
-        setup.anchor.closed.store(false, Release);
-        if setup.anchor.missed_calls.swap(false, Relaxed) {
-            current::recording().inspect(|process| process.state.mark_calls_lost());
+    if let Some(setup) = setup::tracing().filter(|setup| setup.fork_local.is_ours()) {
+        setup.fork_local.closed.store(false, Release);
+        if setup.fork_local.missed_calls.swap(false, Relaxed) {
+            current::recording().inspect(|recording| recording.state.mark_calls_lost());
         }
     }
 }
@@ -115,8 +113,8 @@ pub(super) fn come_back() {
 /// in a log; if not, the rank hands in its part. It is not called if there is no state or no memory.
 pub(crate) fn finalize(reduce: impl FnOnce(&Member, &Snapshot, &State) -> bool) {
     current::recording();
-    let Some((setup, process)) = own_process() else { return };
-    list_libraries(setup, process);
+    let Some((setup, recording)) = own_recording() else { return };
+    list_libraries(setup, recording);
     end(setup, Ending::Finalized, FINALIZE_STACK_LEN, |member, snapshot| match snapshot {
         Some((snapshot, state)) if !reduce(member, snapshot, state) => {
             deliver(setup, member, Some(snapshot.to_part()), Member::hand_in)
@@ -135,41 +133,41 @@ fn end(
     stack_len: usize,
     save: impl FnOnce(&Member, Option<(&Snapshot, &State)>) -> Outcome,
 ) {
-    let anchor = setup.anchor;
-    let process = anchor.current.get().filter(|&process| {
-        anchor.previous.replace(Some(process));
-        anchor.current.replace(None)
+    let fork_local = setup.fork_local;
+    let recording = fork_local.current.get().filter(|&recording| {
+        fork_local.previous.replace(Some(recording));
+        fork_local.current.replace(None)
     });
-    let is_wanted = |process: &&Process| {
-        process.state.view().is_active() && (process.identity().run.mpi || !setup.settings.only_mpi)
+    let is_wanted = |recording: &&Recording| {
+        recording.state.view().is_active() && (recording.identity().run.mpi || !setup.settings.only_mpi)
     };
-    let (wanted, has_children) = (process.filter(is_wanted), anchor.has_children.load(Relaxed));
+    let (wanted, has_children) = (recording.filter(is_wanted), fork_local.has_children.load(Relaxed));
     let is_removed = Cell::new(false);
     let remove_state = || {
-        if let Some(process) = process.filter(|_| !is_removed.replace(true))
-            && !process.storage.remove()
+        if let Some(recording) = recording.filter(|_| !is_removed.replace(true))
+            && !recording.storage.remove()
         {
-            process.state.mark_inactive();
+            recording.state.mark_inactive();
         }
     };
     if wanted.is_none() {
         remove_state();
     }
-    let is_recoverable = process.is_none_or(|process| !process.storage.has_left_file());
+    let is_recoverable = recording.is_none_or(|recording| !recording.storage.has_left_file());
     let remedy = if is_recoverable { "; `iotrace recover` can still write it" } else { "" };
     let saved = own_stack::run(stack_len, || {
-        let snapshot = wanted.map(|process| {
-            let kernel = process.kernel_at_start.and_then(|start| kernel_io::since(start, has_children));
-            Farewell { ending, end: clock::nanos(ClockId::Realtime), kernel }.keep_in(&process.state);
-            (Snapshot::live(&process.state, process.identity().clone()), &process.state)
+        let snapshot = wanted.map(|recording| {
+            let kernel = recording.kernel_at_start.and_then(|start| kernel_io::since(start, has_children));
+            ExitInfo { ending, end: clock::nanos(ClockId::Realtime), kernel }.keep_in(&recording.state);
+            (Snapshot::live(&recording.state, recording.identity().clone()), &recording.state)
         });
         let mut member =
-            spool::member(setup, process.or_else(|| anchor.previous.get()).map(Process::identity));
+            spool::member(setup, recording.or_else(|| fork_local.previous.get()).map(Recording::identity));
         member.remove_state = &remove_state;
         member.is_alone = setup.settings.job.is_new
             && setup.is_original_process()
             && !has_children
-            && process.is_some_and(|process| process.is_first);
+            && recording.is_some_and(|recording| recording.is_first);
         announce(
             &member,
             save(&member, snapshot.as_ref().map(|(snapshot, state)| (snapshot, *state))),

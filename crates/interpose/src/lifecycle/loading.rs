@@ -1,9 +1,9 @@
-//! Hears of objects that are loaded and unloaded. New ones may have references that lead to the wrong function.
+//! Hooks for objects that are loaded and unloaded. A new one may have references that lead to the wrong function.
 
 use std::ffi::{c_int, c_void};
 
 use crate::layers::{hdf5, posix};
-use crate::sys::dynlink::{Library, Newcomers, real, sanitizer, versions};
+use crate::sys::dynlink::{Library, NewObjects, real, sanitizer, versions};
 use crate::sys::guard;
 
 /// The start-up code of every shared object calls this hook, which is meant for `gprof`, after the loader has
@@ -11,13 +11,13 @@ use crate::sys::guard;
 /// would change whose search path it uses.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn __gmon_start__() {
-    guard::contained(|| {
+    guard::isolated(|| {
         // SAFETY: only initialisers call this hook.
-        let Some(newcomers) = (unsafe { Newcomers::take() }) else { return };
-        sanitizer::hide_own_calls(&newcomers);
-        versions::restore(&newcomers);
-        hdf5::divert_other_copies(&newcomers);
-        posix::asynchronous::divert_other_liburings(&newcomers);
+        let Some(new_objects) = (unsafe { NewObjects::take() }) else { return };
+        sanitizer::hide_own_calls(&new_objects);
+        versions::restore(&new_objects);
+        hdf5::divert_other_copies(&new_objects);
+        posix::asynchronous::divert_other_liburings(&new_objects);
     });
 }
 

@@ -5,18 +5,18 @@ use std::ffi::c_int;
 
 use iotrace_logfmt::{Ending, topic};
 
-use super::finish::{come_back, leave};
+use super::finish::{end_and_hand_in, resume};
 use crate::process::facts::note;
 use crate::process::fork::in_vfork_child;
 use crate::process::{fd_table, setup};
-use crate::sys::wrap::{Outcome, wrap};
+use crate::sys::{ReturnValue, wrap};
 
 wrap! {
     fn prctl(option: c_int, a: usize, b: usize, c: usize, d: usize) -> c_int => |real| control(option, a, b, real);
 }
 
 /// A `prctl` with these first arguments.
-pub(crate) fn control<R: Outcome>(option: c_int, a: usize, b: usize, real: impl FnOnce() -> R) -> R {
+pub(crate) fn control<R: ReturnValue>(option: c_int, a: usize, b: usize, real: impl FnOnce() -> R) -> R {
     let restricts = match option {
         libc::PR_SET_SECCOMP => a == libc::SECCOMP_MODE_STRICT as usize || b != 0,
         libc::PR_SET_TSC => a == libc::PR_TSC_SIGSEGV as usize,
@@ -26,7 +26,12 @@ pub(crate) fn control<R: Outcome>(option: c_int, a: usize, b: usize, real: impl 
 }
 
 /// A `seccomp` call. Programs ask what the kernel supports by passing bad flags or no filter.
-pub(crate) fn seccomp<R: Outcome>(operation: u32, flags: u32, filter: usize, real: impl FnOnce() -> R) -> R {
+pub(crate) fn seccomp<R: ReturnValue>(
+    operation: u32,
+    flags: u32,
+    filter: usize,
+    real: impl FnOnce() -> R,
+) -> R {
     let restricts = match operation {
         libc::SECCOMP_SET_MODE_STRICT => flags == 0,
         libc::SECCOMP_SET_MODE_FILTER => filter != 0,
@@ -35,19 +40,19 @@ pub(crate) fn seccomp<R: Outcome>(operation: u32, flags: u32, filter: usize, rea
     if restricts { restricting(real) } else { real() }
 }
 
-fn restricting<R: Outcome>(real: impl FnOnce() -> R) -> R {
+fn restricting<R: ReturnValue>(real: impl FnOnce() -> R) -> R {
     if setup::watching().is_none() || in_vfork_child() {
         return real();
     }
     let text = b"a process restricted its own system calls, so its I/O from then on was not traced";
     note(topic::INCOMPLETE, b"seccomp", text);
-    leave(Ending::Replaced, false);
+    end_and_hand_in(Ending::Replaced, false);
     setup::sleep();
     fd_table::forget_range(0, u32::MAX);
     let result = real();
     if result.failed() {
         setup::wake();
-        come_back();
+        resume();
     }
     result
 }

@@ -8,7 +8,7 @@ use libc::uid_t;
 
 use super::spool::{self, announce};
 use crate::process::{jail, setup};
-use crate::sys::wrap::wrap;
+use crate::sys::wrap;
 
 wrap! {
     fn setuid | seteuid(user: uid_t) -> c_int => |real| becoming_user(user, real);

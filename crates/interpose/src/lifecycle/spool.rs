@@ -6,11 +6,9 @@ use iotrace_counters::Text;
 use iotrace_live::system::cause;
 use iotrace_live::{Identity, Member, Outcome, Published, sweep};
 
-use crate::process::jail;
 use crate::process::membership::Membership;
-use crate::process::setup::Setup;
-use crate::sys::warning::warn;
-use crate::sys::{own_stack, signals};
+use crate::process::{Setup, jail};
+use crate::sys::{own_stack, signals, warn};
 
 /// Enough for reading and writing logs.
 pub(super) const STACK_LEN: usize = 1 << 20;
@@ -21,7 +19,7 @@ pub(super) fn lead_again(setup: &Setup) {
     let Some(leader) = setup.settings.job.leader.as_ref().filter(|_| *is_leader) else { return };
     if !is_leading.load(Relaxed) && setup.is_original_process() && jail::mailbox().is_none() {
         let enter = || leader.enter_again(&setup.settings.job.spool(&identity.machine).ok()?, identity).ok();
-        is_leading.store(own_stack::briefly(enter).flatten().is_some(), Relaxed);
+        is_leading.store(own_stack::run_small(enter).flatten().is_some(), Relaxed);
     }
 }
 

@@ -3,9 +3,7 @@
 use std::ffi::{c_char, c_int};
 
 use super::{finish, launch, spool};
-use crate::process::settings::{Environment, Settings};
-use crate::process::setup::{self, Setup};
-use crate::process::{counting, current, facts, fork, launcher};
+use crate::process::{Environment, Settings, Setup, counting, current, facts, fork, launcher, setup};
 use crate::sys::dynlink::{self, binding};
 use crate::sys::{clock, guard, own_stack, warning};
 
@@ -19,15 +17,15 @@ extern "C" fn iotrace_anchor() {}
 
 /// Does what may call the program's allocator, which is not safe from within a wrapper.
 unsafe extern "C" fn construct(_count: c_int, arguments: *const *const c_char) {
-    guard::contained(|| {
+    guard::isolated(|| {
         std::panic::set_hook(Box::new(|_| {}));
-        clock::find_fast_way();
+        clock::find_vdso();
         // SAFETY: the loader passes constructors the command line.
         unsafe { setup::start(arguments) };
         binding::bind_all();
         let Some(setup) = setup::get() else { return };
         // SAFETY: as above.
-        own_stack::briefly(|| unsafe { export(&setup.settings, arguments) });
+        own_stack::run_small(|| unsafe { export(&setup.settings, arguments) });
         if setup.traced || setup.leads() || launcher::is_daemon(&setup.settings) {
             finish::register();
         }
@@ -58,13 +56,13 @@ fn begin_tracing(setup: &'static Setup) {
         setup::wake();
     }
     // Now, while it can: the program may go on to change its root, its user or its limits.
-    let Some(process) = current::recording() else { return };
+    let Some(recording) = current::recording() else { return };
     // The first thread is thread 0, whichever does I/O first.
     counting::slot();
-    facts::keep_libraries(&process.state);
+    facts::keep_libraries(&recording.state);
     // Said now too, since many programs close their standard error before we write the log.
     if let Some(file) = setup.settings.job.destination.file.as_ref().filter(|_| setup.settings.job.is_new)
-        && own_stack::briefly(|| rustix::fs::lstat(&file[..]).is_ok()) == Some(true)
+        && own_stack::run_small(|| rustix::fs::lstat(&file[..]).is_ok()) == Some(true)
     {
         warning::warn(format_args!(
             "IOTRACE_LOGFILE names a file that exists, so logs will go beside {file}"

@@ -7,7 +7,7 @@ use super::wrappers::{exiting, forking};
 use super::{chroot, sandbox, setuid};
 use crate::layers::posix;
 use crate::process::fork;
-use crate::sys::wrap::wrap;
+use crate::sys::wrap;
 
 wrap! {
     fn syscall(number: c_long, a: usize, b: usize, c: usize, d: usize, e: usize, f: usize) -> c_long => |real| {

@@ -6,7 +6,7 @@ use libc::{id_t, idtype_t, pid_t, siginfo_t};
 
 use super::spool::{self, announce};
 use crate::process::{jail, setup};
-use crate::sys::wrap::wrap;
+use crate::sys::wrap;
 
 wrap! {
     fn wait(status: *mut c_int) -> pid_t => |real| reaped(real(), status);

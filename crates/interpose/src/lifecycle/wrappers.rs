@@ -7,13 +7,12 @@ use iotrace_logfmt::Ending;
 use libc::pid_t;
 
 use super::exec::Exec;
-use super::finish::{QUICK_STATUS, come_back, leave};
+use super::finish::{QUICK_STATUS, end_and_hand_in, resume};
 use crate::process::fork::{self, before_child};
-use crate::process::settings::Environment;
-use crate::process::{counting, fd_table, jail, thread};
+use crate::process::{Environment, counting, fd_table, jail, thread};
 use crate::sys::arch::{VaList, call_then_jump};
 use crate::sys::dynlink::binding::binding;
-use crate::sys::wrap::{wrap, wrap_variadic};
+use crate::sys::{wrap, wrap_variadic};
 
 type Path = *const c_char;
 type List = *const *const c_char;
@@ -21,7 +20,10 @@ type Opaque = *mut c_void;
 
 wrap! {
     fn _exit | _Exit(status: c_int) => |real| exiting(status, real);
-    fn quick_exit(status: c_int) [old_versions] => |real| (QUICK_STATUS.store(status, Relaxed), real()).1;
+    fn quick_exit(status: c_int) [old_versions] => |real| {
+        QUICK_STATUS.store(status, Relaxed);
+        real()
+    };
     // The parent ends inside libc.
     fn daemon(keep_directory: c_int, keep_streams: c_int) -> c_int => |real| {
         let result = exiting(0, real);
@@ -30,11 +32,13 @@ wrap! {
     };
 
     // These two put a terminal in place of the standard descriptors, inside libc.
-    #[Late] fn login_tty(terminal: c_int) -> c_int => |real| {
+    #[OutsideLibc] fn login_tty(terminal: c_int) -> c_int => |real| {
         fd_table::forget(terminal);
-        (real(), fd_table::forget_range(0, 2)).0
+        let result = real();
+        fd_table::forget_range(0, 2);
+        result
     };
-    #[Late] fn forkpty(master: Opaque, name: Opaque, modes: Opaque, size: Opaque) -> pid_t => |real| {
+    #[OutsideLibc] fn forkpty(master: Opaque, name: Opaque, modes: Opaque, size: Opaque) -> pid_t => |real| {
         let child = real();
         if child == 0 {
             fd_table::forget_range(0, 2);
@@ -111,9 +115,9 @@ fn spawning<R>(real: impl FnOnce() -> R) -> R {
 
 /// Ends the state before a call that ends the process, unless it fails.
 pub(crate) fn exiting<R>(status: c_int, real: impl FnOnce() -> R) -> R {
-    leave(Ending::Exited(status & 0xff), false);
+    end_and_hand_in(Ending::Exited(status & 0xff), false);
     let result = real();
-    come_back();
+    resume();
     result
 }
 

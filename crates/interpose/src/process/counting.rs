@@ -25,17 +25,17 @@ pub(crate) fn with_slot<T>(work: impl FnOnce(&'static Slot) -> T) -> Option<T> {
 #[cold]
 #[inline(never)]
 fn claim() -> Option<&'static Slot> {
-    let (process, setup) = (current::recording()?, setup::tracing()?);
-    let is_current = setup.anchor.current.watch_for(process);
-    let owner = SlotOwner { is_current, way_back: setup.way_back, state: &process.state };
-    let slot = own_stack::briefly(|| {
+    let (recording, setup) = (current::recording()?, setup::tracing()?);
+    let is_current = setup.fork_local.current.watch_for(recording);
+    let owner = SlotOwner { is_current, return_method: setup.return_method, state: &recording.state };
+    let slot = own_stack::run_small(|| {
         // A signal handler may have been here since the caller looked.
-        let slot = thread::ready_slot().unwrap_or_else(|| process.slots.claim(owner));
+        let slot = thread::ready_slot().unwrap_or_else(|| recording.slots.claim(owner));
         thread::local().set_slot(Some(slot));
         slot
     });
     if slot.is_none() {
-        process.state.mark_calls_lost();
+        recording.state.mark_calls_lost();
     }
     slot
 }

@@ -9,54 +9,53 @@ use rustix::time::ClockId;
 
 use super::descriptor;
 use super::fork::in_vfork_child;
-use super::recording::{Process, Storage, kernel_io};
+use super::recording::{Recording, Storage, kernel_io};
 use super::settings::Settings;
 use super::setup::{self, Setup, unique_id};
-use crate::sys::warning::warn;
-use crate::sys::{clock, guard, own_stack};
+use crate::sys::{clock, guard, own_stack, warn};
 
-/// The state to count into, made if need be. `None` while nothing is traced.
-pub(crate) fn recording() -> Option<&'static Process> {
+/// The recording to count into, made if need be. `None` while nothing is traced.
+pub(crate) fn recording() -> Option<&'static Recording> {
     let setup = setup::tracing()?;
-    setup.anchor.current.get().or_else(|| create(setup))
+    setup.fork_local.current.get().or_else(|| create(setup))
 }
 
 #[cold]
-fn create(setup: &'static Setup) -> Option<&'static Process> {
-    let anchor = setup.anchor;
+fn create(setup: &'static Setup) -> Option<&'static Recording> {
+    let fork_local = setup.fork_local;
     if in_vfork_child() {
         return None;
     }
-    if anchor.closed.load(Acquire) {
-        anchor.missed_calls.store(true, Relaxed);
+    if fork_local.closed.load(Acquire) {
+        fork_local.missed_calls.store(true, Relaxed);
         return None;
     }
     guard::set_panic_listener(&(note_panic as fn(&str)));
-    let created = own_stack::briefly(|| {
-        let process = anchor.current.get().or_else(|| new_recording(setup))?;
+    let created = own_stack::run_small(|| {
+        let recording = fork_local.current.get().or_else(|| new_recording(setup))?;
         // Offsets may have moved while there was no state, or be shared with a parent.
         descriptor::distrust_positions();
-        anchor.pid.store(process.first_identity.pid as i32, Relaxed);
-        if !anchor.current.set_if_none(process) {
-            process.storage.remove();
+        fork_local.pid.store(recording.first_identity.pid as i32, Relaxed);
+        if !fork_local.current.set_if_none(recording) {
+            recording.storage.remove();
         }
         Some(())
     });
     if created.flatten().is_none() {
-        anchor.closed.store(true, Release);
+        fork_local.closed.store(true, Release);
         warn(format_args!("there is no memory for tracing, so this process leaves no log"));
     }
-    anchor.current.get()
+    fork_local.current.get()
 }
 
-fn new_recording(setup: &'static Setup) -> Option<&'static Process> {
-    let (settings, id, previous) = (&setup.settings, unique_id(), setup.anchor.previous.get());
+fn new_recording(setup: &'static Setup) -> Option<&'static Recording> {
+    let (settings, id, previous) = (&setup.settings, unique_id(), setup.fork_local.previous.get());
     let (first, is_original) = (&setup.membership.identity, setup.is_original_process());
     let mut identity = match is_original && previous.is_none() {
         true => Identity { id, run: RunInfo { id, ..first.run.clone() }, ..first.clone() },
         false => Identity::new(&settings.job, first.run.command.clone(), id, clock::nanos),
     };
-    if let Some(previous) = previous.map(Process::identity) {
+    if let Some(previous) = previous.map(Recording::identity) {
         (identity.run, identity.rank) = (previous.run.clone(), previous.rank);
     }
     let storage = Storage::new(&settings.job, &identity);
@@ -78,7 +77,7 @@ fn new_recording(setup: &'static Setup) -> Option<&'static Process> {
     let is_forked = previous.is_none() && !is_original;
     let kernel_at_start = if is_forked { Some(Traffic::default()) } else { kernel_io::so_far(false) };
     let (slots, as_rank) = Default::default();
-    Some(Box::leak(Box::new(Process {
+    Some(Box::leak(Box::new(Recording {
         state,
         slots,
         storage,
@@ -109,22 +108,22 @@ fn keep_first_facts(state: &State, settings: &Settings, storage: &Storage) {
 }
 
 fn note_panic(text: &str) {
-    if let Some(process) = setup::tracing().and_then(|setup| setup.anchor.current.get()) {
-        process.state.mark_active();
-        process.note(topic::INCOMPLETE, b"internal-error", text.as_bytes());
+    if let Some(recording) = setup::tracing().and_then(|setup| setup.fork_local.current.get()) {
+        recording.state.mark_active();
+        recording.note(topic::INCOMPLETE, b"internal-error", text.as_bytes());
     }
 }
 
 /// Makes this process a rank, once. `launch` names the launch where the environment did not.
 pub(crate) fn become_rank(rank: u32, ranks: u32, launch: Option<u64>) {
-    let (Some(setup), Some(process)) = (setup::tracing(), recording()) else { return };
-    own_stack::briefly(|| {
-        let first = &process.first_identity;
+    let (Some(setup), Some(recording)) = (setup::tracing(), recording()) else { return };
+    own_stack::run_small(|| {
+        let first = &recording.first_identity;
         let id = launch.or(setup.launch).unwrap_or(first.run.id);
         let identity =
             Identity { rank, run: RunInfo { id, mpi: true, ranks, ..first.run.clone() }, ..first.clone() };
-        process.as_rank.get_or_init(|| Box::new(identity)).keep_in(&process.state);
+        recording.as_rank.get_or_init(|| Box::new(identity)).keep_in(&recording.state);
         // A job's log needs every rank, even one that did no I/O.
-        process.state.mark_active();
+        recording.state.mark_active();
     });
 }

@@ -18,14 +18,14 @@ pub(crate) static IO_URING: BlindSpot = BlindSpot::new(
 
 /// Keeps a fact in the current recording, if there is one.
 pub(crate) fn note(topic: &str, subject: &[u8], value: &[u8]) {
-    current::recording().inspect(|process| process.note(topic, subject, value));
+    current::recording().inspect(|recording| recording.note(topic, subject, value));
 }
 
 /// Something that we can't see into, of which the log must tell.
 pub(crate) struct BlindSpot {
     code: &'static str,
     text: &'static str,
-    /// The id of the state that it was last noted in.
+    /// The id of the recording that the blind spot was last noted in.
     noted_in: AtomicU64,
 }
 
@@ -36,7 +36,7 @@ impl BlindSpot {
 
     /// Cheap after the first time.
     pub(crate) fn note(&self) {
-        let state = current::recording().map_or(0, |process| process.first_identity.id);
+        let state = current::recording().map_or(0, |recording| recording.first_identity.id);
         if self.noted_in.load(Relaxed) != state && self.noted_in.swap(state, Relaxed) != state {
             note(topic::BLIND_SPOT, self.code.as_bytes(), self.text.as_bytes());
         }
@@ -46,7 +46,7 @@ impl BlindSpot {
 /// Adds the libraries that the state doesn't list yet. It takes the loader's lock: not for signal handlers or
 /// fork children.
 pub(crate) fn keep_libraries(state: &State) {
-    own_stack::briefly(|| {
+    own_stack::run_small(|| {
         let mut paths = Vec::<u8>::with_capacity(32 << 10);
         dynlink::each_path(|path| {
             // Nothing is allocated while the loader's lock is held, so running out of memory can't leave it held.

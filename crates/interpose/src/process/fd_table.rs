@@ -11,8 +11,8 @@ use std::sync::atomic::{AtomicPtr, AtomicUsize};
 
 use iotrace_counters::state::{Untracked, rarely};
 
-use super::counted_as::Named;
-use super::descriptor::{Descriptor, Start, StreamState};
+use super::counted_as::CountedAs;
+use super::descriptor::{Descriptor, InitialOffset, StreamState};
 use super::fork;
 use crate::sys::pages;
 
@@ -71,48 +71,48 @@ pub(super) fn entry(fd: c_int) -> Option<&'static Descriptor> {
 
 /// What is known of `fd` without asking the kernel.
 #[inline(always)]
-pub(crate) fn known(fd: c_int) -> Option<(&'static Descriptor, Named)> {
-    if fork::in_vfork_child() { None } else { at_hand(fd) }
+pub(crate) fn known(fd: c_int) -> Option<(&'static Descriptor, CountedAs)> {
+    if fork::in_vfork_child() { None } else { known_unchecked(fd) }
 }
 
 /// As [`known`], for a caller that is sure to be no `vfork` child.
 #[inline(always)]
-pub(crate) fn at_hand(fd: c_int) -> Option<(&'static Descriptor, Named)> {
-    in_table(fd).and_then(|descriptor| Some((descriptor, descriptor.named()?)))
+pub(crate) fn known_unchecked(fd: c_int) -> Option<(&'static Descriptor, CountedAs)> {
+    in_table(fd).and_then(|descriptor| Some((descriptor, descriptor.counted_as()?)))
 }
 
-/// As [`at_hand`], for untracked descriptors only.
+/// As [`known_unchecked`], for untracked descriptors only.
 #[inline(always)]
-pub(crate) fn untracked_at_hand(fd: c_int) -> Option<Untracked> {
-    in_table(fd)?.named.load_untracked(Relaxed)
+pub(crate) fn untracked_unchecked(fd: c_int) -> Option<Untracked> {
+    in_table(fd)?.counted_as.load_untracked(Relaxed)
 }
 
-/// `fd` was just opened on `named`.
+/// `fd` was just opened on `counted_as`.
 #[inline]
-pub(crate) fn opened(fd: c_int, named: Named, start: Start) {
+pub(crate) fn opened(fd: c_int, counted_as: CountedAs, start: InitialOffset) {
     if let Some(descriptor) = entry(fd) {
         descriptor.clear();
         descriptor.position.start(start);
-        descriptor.named.store(Some(named), Release);
+        descriptor.counted_as.store(Some(counted_as), Release);
     }
 }
 
 /// `copy` is now a duplicate of the descriptor `original`, if anything is known of that.
-pub(crate) fn duplicated(original: Option<(&Descriptor, Named)>, copy: c_int) {
+pub(crate) fn duplicated(original: Option<(&Descriptor, CountedAs)>, copy: c_int) {
     forget(copy);
-    if let Some((original, named)) = original
+    if let Some((original, counted_as)) = original
         && let Some(descriptor) = entry(copy)
     {
-        if let Named::File(_) = named {
+        if let CountedAs::File(_) = counted_as {
             descriptor.position.share(&original.position);
         }
-        descriptor.named.store(Some(named), Release);
+        descriptor.counted_as.store(Some(counted_as), Release);
     }
 }
 
 /// `fd` is about to be closed, or has come to mean something else. Returns what it was.
 #[inline]
-pub(crate) fn forget(fd: c_int) -> Option<Named> {
+pub(crate) fn forget(fd: c_int) -> Option<CountedAs> {
     existing(fd)?.clear()
 }
 

@@ -9,23 +9,23 @@ use super::{descriptor, setup, thread};
 #[inline(always)]
 pub(crate) fn in_vfork_child() -> bool {
     #[cold]
-    fn still() -> bool {
-        let still = setup::tracing()
-            .is_some_and(|setup| setup.anchor.pid.load(Relaxed) != 0 && !setup.anchor.is_ours());
-        thread::local().set_vforked(still);
-        still
+    fn check_pid() -> bool {
+        let is_child = setup::tracing()
+            .is_some_and(|setup| setup.fork_local.pid.load(Relaxed) != 0 && !setup.fork_local.is_ours());
+        thread::local().set_vforked(is_child);
+        is_child
     }
-    thread::local().vforked() && still()
+    thread::local().vforked() && check_pid()
 }
 
 /// From now on another process may move the offsets of our open files.
 pub(crate) fn before_child() {
     descriptor::distrust_positions();
-    setup::tracing().inspect(|setup| setup.anchor.has_children.store(true, Relaxed));
+    setup::tracing().inspect(|setup| setup.fork_local.has_children.store(true, Relaxed));
 }
 
 /// Forgets the parent's state, on kernels that don't do it for us.
 pub(crate) extern "C" fn in_fork_child() {
     // An earlier handler may have done I/O, and so have made the child's own state.
-    setup::get().filter(|setup| !setup.anchor.is_ours()).inspect(|setup| setup.anchor.clear());
+    setup::get().filter(|setup| !setup.fork_local.is_ours()).inspect(|setup| setup.fork_local.clear());
 }

@@ -6,21 +6,20 @@ use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::Relaxed};
 use rustix::mm::{Advice, madvise};
 use rustix::process::getpid;
 
-use super::recording::Process;
-use crate::sys::atomic_ref::AtomicRef;
-use crate::sys::pages;
+use super::recording::Recording;
+use crate::sys::{AtomicRef, pages};
 
 #[derive(Default)]
-pub(crate) struct Anchor {
+pub(crate) struct ForkLocal {
     /// `None` while there is no recording.
-    pub(crate) current: AtomicRef<Process>,
-    /// The state that ended last, whose run the next one continues.
-    pub(crate) previous: AtomicRef<Process>,
-    /// 0 until this process has had a state.
+    pub(crate) current: AtomicRef<Recording>,
+    /// The recording that ended last, whose run the next one continues.
+    pub(crate) previous: AtomicRef<Recording>,
+    /// 0 until this process has had a recording.
     pub(crate) pid: AtomicI32,
-    /// No new state may be made: the process is ending, or has no memory for one.
+    /// No new recording may be made: the process is ending, or has no memory for one.
     pub(crate) closed: AtomicBool,
-    /// A call went uncounted because of that.
+    /// A call went uncounted while `closed` was set.
     pub(crate) missed_calls: AtomicBool,
     pub(crate) writing_log: AtomicBool,
     pub(crate) has_children: AtomicBool,
@@ -28,7 +27,7 @@ pub(crate) struct Anchor {
     pub(crate) started_here: AtomicBool,
 }
 
-impl Anchor {
+impl ForkLocal {
     pub(super) fn new() -> &'static Self {
         let Some(page) = pages::map(size_of::<Self>()) else { return Box::leak(Box::default()) };
         // SAFETY: the page is ours and lives for ever, and zeroes are valid for every field.
@@ -40,7 +39,7 @@ impl Anchor {
 
     /// For kernels that can't clear the page themselves.
     pub(crate) fn clear(&self) {
-        [&self.current, &self.previous].into_iter().for_each(|process| _ = process.replace(None));
+        [&self.current, &self.previous].into_iter().for_each(|recording| _ = recording.replace(None));
         [&self.closed, &self.missed_calls, &self.writing_log, &self.has_children, &self.started_here]
             .into_iter()
             .for_each(|flag| flag.store(false, Relaxed));

@@ -12,7 +12,7 @@ pub(crate) struct Membership {
     /// Of the process as this program started. It stands in for a state's in a leader that is not traced.
     pub(crate) identity: Identity,
     pub(crate) is_leader: bool,
-    /// False once it has published. Children inherit it, and so must also be told apart.
+    /// False once the leader has published. Children inherit the flag, so `Setup::leads` checks the pid too.
     pub(crate) is_leading: AtomicBool,
 }
 

@@ -2,10 +2,10 @@
 //!
 //! Wrappers come in through [`counting`], which makes all that on first need.
 
-pub(crate) mod counted_as;
+mod counted_as;
 pub(crate) mod counting;
 pub(crate) mod current;
-pub(crate) mod descriptor;
+mod descriptor;
 pub(crate) mod facts;
 pub(crate) mod fd_table;
 pub(crate) mod fork;
@@ -19,3 +19,9 @@ pub(crate) mod recording;
 pub(crate) mod settings;
 pub(crate) mod setup;
 pub(crate) mod thread;
+
+pub(crate) use counted_as::{AtomicCountedAs, CountedAs};
+pub(crate) use descriptor::{Descriptor, InitialOffset, Position, SEVERAL, StreamState};
+pub(crate) use settings::{Environment, Settings};
+pub(crate) use setup::Setup;
+pub(crate) use thread::Slot;

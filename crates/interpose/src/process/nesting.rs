@@ -1,11 +1,11 @@
-//! Links the calls of the upper layers to those that they make in the layers below.
+//! Links the calls of MPI-IO, HDF5 and PnetCDF to those that they make in the layers below.
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
 
 use iotrace_counters::{Direction, Layer};
 
-use crate::sys::tls::zeroed_thread_local;
+use crate::sys::zeroed_thread_local;
 
 /// The libraries that this thread is inside of.
 #[repr(C)] // Every call reads the first field.

@@ -12,18 +12,18 @@ use once_cell::race::OnceRef;
 use rustix::time::ClockId;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::fork_local::Anchor;
+use super::fork_local::ForkLocal;
 use super::launcher;
 use super::membership::Membership;
 use super::settings::{Environment, Settings};
-use crate::sys::arch::WayBack;
+use crate::sys::arch::ReturnMethod;
 use crate::sys::{clock, dynlink, own_stack, warning};
 
 pub(crate) struct Setup {
     pub(crate) settings: Settings,
-    pub(crate) anchor: &'static Anchor,
+    pub(crate) fork_local: &'static ForkLocal,
     pub(crate) membership: Membership,
-    pub(crate) way_back: WayBack,
+    pub(crate) return_method: ReturnMethod,
     pub(crate) launch: Option<u64>,
     /// False in launchers and in programs that are skipped.
     pub(crate) traced: bool,
@@ -32,14 +32,15 @@ pub(crate) struct Setup {
 }
 
 impl Setup {
-    /// Makes no system call unless this process or an ancestor of its leads.
+    /// Whether this process is a leader. Only a leader and its children make a system call to find out.
     pub(crate) fn leads(&self) -> bool {
         self.membership.is_leading.load(Relaxed) && self.is_original_process()
     }
 
     /// False in a child that has not called `exec`, even if a pid namespace has given it the same pid.
     pub(crate) fn is_original_process(&self) -> bool {
-        self.anchor.started_here.load(Relaxed) && self.membership.identity.pid == iotrace_live::system::pid()
+        self.fork_local.started_here.load(Relaxed)
+            && self.membership.identity.pid == iotrace_live::system::pid()
     }
 }
 
@@ -47,7 +48,7 @@ static SETUP: OnceRef<'static, Setup> = OnceRef::new();
 /// Calls that arrive during start-up, from it or from another thread, are only forwarded.
 static STARTED: AtomicBool = AtomicBool::new(false);
 
-/// Only its presence matters: it lets each copy of the library in a process tell whether it is the first.
+/// A marker symbol, which lets each copy of the library in a process tell whether it is the first.
 #[unsafe(no_mangle)]
 extern "C" fn iotrace_instance() {}
 
@@ -84,7 +85,7 @@ pub(crate) fn watching() -> Option<&'static Setup> {
     SETUP.get().filter(|setup| !setup.asleep.load(Acquire) || setup.leads())
 }
 
-/// The program is starting MPI.
+/// Lets tracing go on: the program is starting MPI, or has failed to restrict itself.
 pub(crate) fn wake() {
     if let Some(setup) = SETUP.get() {
         setup.asleep.store(false, Release);
@@ -112,7 +113,7 @@ pub(crate) unsafe fn start(arguments: *const *const c_char) {
         return;
     }
     warning::remember_stderr();
-    let prepared = own_stack::briefly(|| {
+    let prepared = own_stack::run_small(|| {
         let environment = Environment::read();
         // SAFETY: as the caller promises.
         let (command, id) = (unsafe { Environment::command(arguments) }, unique_id());
@@ -123,15 +124,15 @@ pub(crate) unsafe fn start(arguments: *const *const c_char) {
             && settings.program() != b"iotrace"
             && !launcher::is_launcher(&settings, &environment);
         let setup = Setup {
-            anchor: Anchor::new(),
+            fork_local: ForkLocal::new(),
             membership: Membership::join(&mut settings, &environment, id, traced),
             launch: iotrace_live::launch::run_id(&|name| environment.get(name)),
             traced,
-            way_back: if traced { WayBack::best() } else { WayBack::default() },
+            return_method: if traced { ReturnMethod::best() } else { ReturnMethod::default() },
             asleep: AtomicBool::new(settings.only_mpi),
             settings,
         };
-        setup.anchor.started_here.store(true, Relaxed);
+        setup.fork_local.started_here.store(true, Relaxed);
         SETUP.set(Box::leak(Box::new(setup))).ok()
     });
     if prepared.is_none() {

@@ -15,20 +15,20 @@ static COUNTS_CYCLES: AtomicBool = AtomicBool::new(false);
 static FIRST_TICKS: AtomicI64 = AtomicI64::new(0);
 static FIRST_NANOS: AtomicI64 = AtomicI64::new(0);
 
-/// Gives the first rate an error of about a thousandth. Start-up takes this long anyway.
+/// A baseline this long gives the first rate an error of about a thousandth. Start-up takes this long anyway.
 const SHORTEST_BASELINE_NANOS: i64 = 40_000;
 
-static HAS_FAST_WAY: AtomicBool = AtomicBool::new(false);
+static HAS_VDSO: AtomicBool = AtomicBool::new(false);
 
 /// To read the kernel's clocks without a system call, rustix first calls `dlsym`, which no wrapper may do.
-pub(crate) fn find_fast_way() {
+pub(crate) fn find_vdso() {
     system::nanos(ClockId::Monotonic);
-    HAS_FAST_WAY.store(true, Relaxed);
+    HAS_VDSO.store(true, Relaxed);
 }
 
 #[allow(unsafe_code)]
 pub(crate) fn nanos(clock: ClockId) -> i64 {
-    if HAS_FAST_WAY.load(Relaxed) {
+    if HAS_VDSO.load(Relaxed) {
         return system::nanos(clock);
     }
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };

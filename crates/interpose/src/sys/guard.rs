@@ -14,15 +14,15 @@ static PANIC_LISTENER: OnceRef<'static, fn(&str)> = OnceRef::new();
 ///
 /// Never put a real call in here: catching would stop cancellation and C++ exceptions.
 #[inline(always)]
-pub(crate) fn unpanicking<T>(work: impl FnOnce() -> T) -> Option<T> {
+pub(crate) fn catch_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
     // Counters are valid at every instant, so a panic leaves nothing half done that matters.
     catch_unwind(AssertUnwindSafe(work)).map_err(|_| report_panic()).ok()
 }
 
-/// As [`unpanicking`], for bookkeeping that calls into other libraries.
+/// As [`catch_panic`], and keeps `errno`: for bookkeeping that calls into other libraries.
 #[inline]
-pub(crate) fn contained<T>(work: impl FnOnce() -> T) -> Option<T> {
-    errno::preserved(|| unpanicking(work))
+pub(crate) fn isolated<T>(work: impl FnOnce() -> T) -> Option<T> {
+    errno::preserved(|| catch_panic(work))
 }
 
 /// `listener` gets the text of the warning about the first panic.
@@ -43,7 +43,7 @@ fn report_panic() {
 
 /// Panics in a build that was made to show that a panic does no harm.
 #[inline(always)]
-pub(crate) fn fail_if_asked() {
+pub(crate) fn panic_if_testing() {
     #[cfg(feature = "panics")]
     {
         static CALLS: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0);

@@ -32,7 +32,7 @@ static SMALL_IN_USE: AtomicBool = AtomicBool::new(false);
 zeroed_thread_local!(unsafe fn stack_exit() -> &Cell<usize>, as "iotrace_stack_exit");
 
 /// For setting up, with signals blocked. `None` if memory ran out or `work` panicked.
-pub(crate) fn briefly<T>(work: impl FnOnce() -> T) -> Option<T> {
+pub(crate) fn run_small<T>(work: impl FnOnce() -> T) -> Option<T> {
     signals::blocked(|| {
         if SMALL_IN_USE.swap(true, Acquire) {
             return run(SMALL_LEN, work);
@@ -61,7 +61,7 @@ pub(crate) fn run<T>(len: usize, work: impl FnOnce() -> T) -> Option<T> {
 unsafe fn run_below<T>(top: *mut u8, work: impl FnOnce() -> T) -> Option<T> {
     unsafe extern "C" fn enter(task: *mut c_void) {
         // SAFETY: this is the pointer to the closure below, which outlives the call.
-        guard::unpanicking(unsafe { &mut **task.cast::<&mut dyn FnMut()>() });
+        guard::catch_panic(unsafe { &mut **task.cast::<&mut dyn FnMut()>() });
     }
     let (mut work, mut result) = (Some(work), None);
     let mut task: &mut dyn FnMut() = &mut || result = work.take().map(|work| work());

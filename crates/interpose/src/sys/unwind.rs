@@ -116,7 +116,7 @@ unsafe extern "C" fn personality(
     // SAFETY: the asking unwinder made this frame, and makes those of its callers.
     let only_drops = || unsafe {
         holds_up_to_wrapper(frame, |frame| {
-            !place_of(frame).is_interrupted && ask_rust(SEARCH_PHASE, frame) == CONTINUE_UNWIND
+            !location_of(frame).is_interrupted && ask_rust(SEARCH_PHASE, frame) == CONTINUE_UNWIND
         })
     };
     // An unwinder that is linked statically hides its functions.
@@ -141,7 +141,7 @@ unsafe extern "C" fn personality(
     answer
 }
 
-struct Place {
+struct FrameLocation {
     code: usize,
     stack: usize,
     /// A signal stopped it there, so it need not be at a call.
@@ -150,11 +150,11 @@ struct Place {
 
 /// # Safety
 /// The unwinder that is asking made `frame`.
-unsafe fn place_of(frame: Frame) -> Place {
+unsafe fn location_of(frame: Frame) -> FrameLocation {
     let mut interrupted = 0;
     // SAFETY: as the caller promises.
     let (code, stack) = unsafe { (_Unwind_GetIPInfo(frame, &raw mut interrupted), _Unwind_GetCFA(frame)) };
-    Place { code, stack, is_interrupted: interrupted != 0 }
+    FrameLocation { code, stack, is_interrupted: interrupted != 0 }
 }
 
 /// Whether `test` holds for `first` and each of its callers, as long as they are ours.
@@ -167,16 +167,16 @@ unsafe fn holds_up_to_wrapper(first: Frame, test: impl Fn(Frame) -> bool) -> boo
         unsafe { (*step.cast::<&mut dyn FnMut(Frame) -> c_int>())(frame) }
     }
     // SAFETY: as the caller promises.
-    let (first, mut is_reached, mut holds) = (unsafe { place_of(first) }, false, false);
+    let (first, mut is_reached, mut holds) = (unsafe { location_of(first) }, false, false);
     let mut step: &mut dyn FnMut(Frame) -> c_int = &mut |frame| {
         // SAFETY: the walk below is that same unwinder's.
-        let place = unsafe { place_of(frame) };
-        is_reached |= (place.code, place.stack) == (first.code, first.stack);
+        let location = unsafe { location_of(frame) };
+        is_reached |= (location.code, location.stack) == (first.code, first.stack);
         if !is_reached {
             return NEXT_FRAME;
         }
         // SAFETY: the code of a frame on this stack is running.
-        holds = !unsafe { dynlink::is_ours(place.code) };
+        holds = !unsafe { dynlink::is_ours(location.code) };
         if holds || !test(frame) { STOP } else { NEXT_FRAME }
     };
     // SAFETY: `visit` takes the pointer for what it is.

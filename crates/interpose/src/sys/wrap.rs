@@ -5,7 +5,7 @@ use super::errno;
 
 /// `fn a | b(arguments) -> type => |real| body;` exports `a` and `b`. In the body, `real()` makes the real call
 /// with the same arguments, at most once. Before names that some versions of glibc lack goes their
-/// [`Presence`](crate::sys::dynlink::binding::Presence), and in brackets whatever stands in for the real call there.
+/// [`Availability`](crate::sys::dynlink::binding::Availability), and in brackets whatever stands in for the real call there.
 ///
 /// `[old_versions]` after the type says that libc keeps an older function under these names too. A program that is
 /// bound to that one gets the same body, in which `real()` then calls the older function.
@@ -15,13 +15,13 @@ use super::errno;
 ///
 /// The body may rely on whatever the function's own contract promises of its arguments.
 macro_rules! wrap {
-    ($($(#[$presence:ident $(($stand_in:expr))?])? fn $($name:ident)|+ ($($argument:ident: $type:ty),*) $(-> $result:ty)? $([$old:ident])? => |$real:ident| $body:expr $(, unless $attempt:expr)?;)*) => {
-        $($crate::sys::wrap::wrap!(@row [$($name)+] [$($old)?] [$($presence)?] [$($($stand_in)?)?] ($($argument: $type),*) [$($result)?] $real $body, [$($attempt)?]);)*
+    ($($(#[$availability:ident $(($fallback:expr))?])? fn $($name:ident)|+ ($($argument:ident: $type:ty),*) $(-> $result:ty)? $([$old:ident])? => |$real:ident| $body:expr $(, unless $attempt:expr)?;)*) => {
+        $($crate::sys::wrap::wrap!(@row [$($name)+] [$($old)?] [$($availability)?] [$($($fallback)?)?] ($($argument: $type),*) [$($result)?] $real $body, [$($attempt)?]);)*
     };
-    (@row [$first:ident $($alias:ident)*] $old:tt $presence:tt $stand_in:tt $arguments:tt $result:tt $real:ident $body:expr, $attempt:tt) => {
-        $crate::sys::wrap::wrap!(@body $first $stand_in $arguments $result $real $body);
-        $crate::sys::wrap::wrap!(@export $first $first $presence $arguments $result $real $attempt);
-        $($crate::sys::wrap::wrap!(@export $alias $first $presence $arguments $result $real $attempt);)*
+    (@row [$first:ident $($alias:ident)*] $old:tt $availability:tt $fallback:tt $arguments:tt $result:tt $real:ident $body:expr, $attempt:tt) => {
+        $crate::sys::wrap::wrap!(@body $first $fallback $arguments $result $real $body);
+        $crate::sys::wrap::wrap!(@export $first $first $availability $arguments $result $real $attempt);
+        $($crate::sys::wrap::wrap!(@export $alias $first $availability $arguments $result $real $attempt);)*
         $crate::sys::wrap::wrap!(@old $old $first $first $arguments $result);
         $($crate::sys::wrap::wrap!(@old $old $alias $first $arguments $result);)*
     };
@@ -37,30 +37,30 @@ macro_rules! wrap {
         };
     };
     // A row's names share one body, which keeps the library small. The empty type only gives it a name.
-    (@body $first:ident [$($stand_in:expr)?] ($($argument:ident: $type:ty),*) [$($result:ty)?] $real:ident $body:expr) => {
+    (@body $first:ident [$($fallback:expr)?] ($($argument:ident: $type:ty),*) [$($result:ty)?] $real:ident $body:expr) => {
         #[allow(non_camel_case_types)]
         enum $first {}
 
         #[allow(unsafe_code, unused_unsafe, clippy::macro_metavars_in_unsafe, clippy::too_many_arguments)]
         impl $first { unsafe fn body($($argument: $type,)* binding: &$crate::sys::dynlink::binding::Binding) $(-> $result)? {
             let address = binding.address();
-            if address == 0 && const { stringify!($($stand_in)?).is_empty() } {
+            if address == 0 && const { stringify!($($fallback)?).is_empty() } {
                 return $crate::sys::wrap::missing();
             }
             // SAFETY: the next function of this name has this signature, and gets the caller's own arguments.
             let $real = move || unsafe {
-                $(if address == 0 { return $stand_in; })?
+                $(if address == 0 { return $fallback; })?
                 $crate::sys::wrap::wrap!(@call address ($($argument: $type),*) [$($result)?])
             };
             // SAFETY: the body asks no more of the arguments than the real function does.
             unsafe { $body }
         } }
     };
-    (@export $name:ident $first:ident [$($presence:ident)?] ($($argument:ident: $type:ty),*) [$($result:ty)?] $real:ident $attempt:tt) => {
+    (@export $name:ident $first:ident [$($availability:ident)?] ($($argument:ident: $type:ty),*) [$($result:ty)?] $real:ident $attempt:tt) => {
         #[allow(unsafe_code)]
         #[unsafe(no_mangle)]
         unsafe extern "C-unwind" fn $name($($argument: $type),*) $(-> $result)? {
-            let binding = $crate::sys::dynlink::binding::binding!($name $($presence)?);
+            let binding = $crate::sys::dynlink::binding::binding!($name $($availability)?);
             $crate::sys::wrap::wrap!(@attempt binding ($($argument: $type),*) [$($result)?] $real $attempt);
             // SAFETY: the caller's own arguments, and the binding of this very name.
             unsafe { $first::body($($argument,)* binding) }
@@ -106,7 +106,7 @@ macro_rules! wrap_variadic {
 pub(crate) use wrap_variadic;
 
 /// How a C function says that it failed.
-pub(crate) trait Outcome: Copy + PartialEq {
+pub(crate) trait ReturnValue: Copy + PartialEq {
     const FAILURE: Self;
 
     #[inline(always)]
@@ -115,13 +115,13 @@ pub(crate) trait Outcome: Copy + PartialEq {
     }
 }
 
-macro_rules! outcomes {
-    ($($type:ty = $failure:expr),*) => { $(impl Outcome for $type { const FAILURE: Self = $failure; })* };
+macro_rules! failure_values {
+    ($($type:ty = $failure:expr),*) => { $(impl ReturnValue for $type { const FAILURE: Self = $failure; })* };
 }
 // `size_t` is the result of `fread` and `fwrite`, and `wint_t` is unsigned.
-outcomes!(i32 = -1, i64 = -1, isize = -1, usize = 0, u32 = u32::MAX);
+failure_values!(i32 = -1, i64 = -1, isize = -1, usize = 0, u32 = u32::MAX);
 
-impl Outcome for () {
+impl ReturnValue for () {
     const FAILURE: Self = ();
 
     fn failed(self) -> bool {
@@ -129,13 +129,13 @@ impl Outcome for () {
     }
 }
 
-impl<T> Outcome for *mut T {
+impl<T> ReturnValue for *mut T {
     const FAILURE: Self = std::ptr::null_mut();
 }
 
 /// What a wrapper returns where there is no real function, which a weak reference or `dlsym` can lead to.
 #[cold]
-pub(crate) fn missing<R: Outcome>() -> R {
+pub(crate) fn missing<R: ReturnValue>() -> R {
     errno::set(libc::ENOSYS);
     R::FAILURE
 }

@@ -23,8 +23,7 @@ impl Hdf5 {
             // SAFETY: takes no pointer.
             let bytes = self.api.quietly(|| unsafe { (self.api.common.H5Aget_storage_size)(attribute) });
             ended.record(file, |entry| {
-                entry.meta();
-                entry.count(calls, 1);
+                entry.meta_as(calls);
                 entry.count(Counter::ATTRIBUTE_BYTES, signed(bytes));
             });
         })

@@ -7,7 +7,7 @@ use iotrace_counters::{Counter, Layer};
 use super::api::{Id, Status};
 use super::dataset::UNNAMED;
 use super::{Hdf5, wrap_hdf5};
-use crate::layers::library_layer::{Entry, timed};
+use crate::layers::library_layer::{CallEntry, timed};
 use crate::sys::guard;
 
 wrap_hdf5! {
@@ -17,7 +17,7 @@ wrap_hdf5! {
     fn H5Idec_ref(id: Id) -> c_int = |hdf5, real| hdf5.release(id, &real);
     fn H5close() -> Status = |hdf5, real| {
         // HDF5 can start again afterwards, and then hands out the same ids anew.
-        guard::contained(|| hdf5.forget_all());
+        guard::isolated(|| hdf5.forget_all());
         real()
     };
 }
@@ -67,6 +67,6 @@ impl Hdf5 {
     }
 }
 
-fn count_failure(entry: Entry) {
+fn count_failure(entry: CallEntry) {
     entry.failed(Counter::FAILED_OTHERS);
 }

@@ -8,7 +8,7 @@ use once_cell::race::OnceBool;
 
 use super::api::{Api, DEFAULT, Id, Parallel};
 use super::dataset::Dataset;
-use crate::layers::library_layer::Entry;
+use crate::layers::library_layer::CallEntry;
 
 /// `H5FD_MPIO_COLLECTIVE`.
 const COLLECTIVE: c_int = 1;
@@ -53,7 +53,7 @@ impl Mode {
     }
 
     #[inline]
-    pub(super) fn count(self, entry: Entry, direction: Direction, bytes: i64) {
+    pub(super) fn count(self, entry: CallEntry, direction: Direction, bytes: i64) {
         if let Self::Collective = self {
             entry.add(direction.pick(Counter::COLL_READS, Counter::COLL_WRITES), 1);
             entry.add(direction.collective_bytes(), bytes);
@@ -66,7 +66,7 @@ impl Mode {
         if let Self::Dropped(causes) = self {
             entry.count(Counter::COLL_DROPPED, 1);
             entry.count(Counter::COLL_DROPPED_BYTES, bytes);
-            entry.count(Counter::F_COLL_DROPPED_TIME, entry.span().ticks());
+            entry.count(Counter::F_COLL_DROPPED_TIME, entry.span.ticks());
             entry.count(Counter::COLL_DROPPED_CAUSES, causes.into());
         }
     }

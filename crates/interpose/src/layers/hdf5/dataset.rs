@@ -9,8 +9,8 @@ use parking_lot::Mutex;
 
 use super::api::{Api, Common, Id, MAX_RANK};
 use super::geometry;
-use super::open_file::File;
-use crate::layers::library_layer::{self, Ended, Entry, Target, signed};
+use super::open_file::OpenFile;
+use crate::layers::library_layer::{self, CallEntry, FinishedCall, Target, signed};
 
 /// Stands for the path of datasets that have none, or whose path would cost too much to find.
 pub(super) const UNNAMED: &[u8] = b"<unnamed>";
@@ -30,14 +30,14 @@ type Waiting = Box<dyn FnOnce(Target) + Send>;
 
 #[derive(Clone)]
 pub(super) struct Dataset {
-    pub(super) file: Arc<File>,
+    pub(super) file: Arc<OpenFile>,
     pub(super) storage: Storage,
     pub(super) extent: Extent,
-    place: Place,
+    naming: Naming,
 }
 
 #[derive(Clone)]
-enum Place {
+enum Naming {
     Excluded,
     Named(Target),
     /// Calls that are recorded once the dataset has a name; `None` when they have been.
@@ -64,14 +64,14 @@ pub(super) struct Extent {
 
 impl Dataset {
     /// A dataset that is at `path`, or else anonymous. To be called quietly.
-    pub(super) fn describe(api: &Api, id: Id, file: Arc<File>, path: Option<&[u8]>) -> Self {
-        let place = match path {
-            None if file.target.is_some() => Place::Anonymous(Arc::new(Mutex::new(Some(Vec::new())))),
-            _ => Place::of(&file, path.unwrap_or(UNNAMED)),
+    pub(super) fn describe(api: &Api, id: Id, file: Arc<OpenFile>, path: Option<&[u8]>) -> Self {
+        let naming = match path {
+            None if file.target.is_some() => Naming::Anonymous(Arc::new(Mutex::new(Some(Vec::new())))),
+            _ => Naming::of(&file, path.unwrap_or(UNNAMED)),
         };
         let storage = file.target.and_then(|_| Storage::of(&api.common, id)).unwrap_or_default();
         let extent = file.target.and_then(|_| Extent::of(&api.common, id, &storage)).unwrap_or_default();
-        Self { file, storage, extent, place }
+        Self { file, storage, extent, naming }
     }
 
     /// The same dataset with its present extent. To be called quietly.
@@ -82,37 +82,37 @@ impl Dataset {
 
     /// The same dataset at `path`, with all that waited for a name recorded there.
     pub(super) fn named(&self, path: &[u8]) -> Self {
-        let place = Place::of(&self.file, path);
-        self.record_waiting(&place);
-        Self { place, ..self.clone() }
+        let naming = Naming::of(&self.file, path);
+        self.record_waiting(&naming);
+        Self { naming, ..self.clone() }
     }
 
     pub(super) fn is_anonymous(&self) -> bool {
-        matches!(self.place, Place::Anonymous(_))
+        matches!(self.naming, Naming::Anonymous(_))
     }
 
     #[inline]
     pub(super) fn is_excluded(&self) -> bool {
-        matches!(self.place, Place::Excluded)
+        matches!(self.naming, Naming::Excluded)
     }
 
     #[inline]
     pub(super) fn target(&self) -> Option<Target> {
-        if let Place::Named(target) = self.place { Some(target) } else { None }
+        if let Naming::Named(target) = self.naming { Some(target) } else { None }
     }
 
     #[inline]
-    pub(super) fn record(&self, ended: Ended, count: impl FnOnce(Entry) + Send + 'static) {
-        match self.place {
-            Place::Excluded => {}
-            Place::Named(target) => ended.record(target, count),
-            Place::Anonymous(_) => self.record_later(Box::new(move |target| ended.record(target, count))),
+    pub(super) fn record(&self, ended: FinishedCall, count: impl FnOnce(CallEntry) + Send + 'static) {
+        match self.naming {
+            Naming::Excluded => {}
+            Naming::Named(target) => ended.record(target, count),
+            Naming::Anonymous(_) => self.record_later(Box::new(move |target| ended.record(target, count))),
         }
     }
 
     #[cold]
     fn record_later(&self, call: Waiting) {
-        let Place::Anonymous(waiting) = &self.place else { return };
+        let Naming::Anonymous(waiting) = &self.naming else { return };
         if let Some(calls) = waiting.lock().as_mut().filter(|calls| calls.len() < MAX_WAITING) {
             return calls.push(call);
         }
@@ -121,15 +121,15 @@ impl Dataset {
         }
     }
 
-    fn record_waiting(&self, place: &Place) {
-        if let (Place::Anonymous(waiting), &Place::Named(target)) = (&self.place, place) {
+    fn record_waiting(&self, naming: &Naming) {
+        if let (Naming::Anonymous(waiting), &Naming::Named(target)) = (&self.naming, naming) {
             let calls = waiting.lock().take();
             calls.into_iter().flatten().for_each(|call| call(target));
         }
     }
 
     /// Counts what the dataset looks like.
-    pub(super) fn description(&self) -> impl FnOnce(Entry) + Send + use<> {
+    pub(super) fn description(&self) -> impl FnOnce(CallEntry) + Send + use<> {
         let (Storage { element_bytes, chunk, filters, .. }, extent) = (self.storage.clone(), self.extent);
         move |entry| {
             entry.count(Counter::DATASPACE_NDIMS, extent.rank as i64);
@@ -143,8 +143,8 @@ impl Dataset {
     }
 }
 
-impl Place {
-    fn of(file: &File, path: &[u8]) -> Self {
+impl Naming {
+    fn of(file: &OpenFile, path: &[u8]) -> Self {
         file.target.and_then(|file| library_layer::member(file, path)).map_or(Self::Excluded, Self::Named)
     }
 }

@@ -6,11 +6,10 @@ use std::sync::Arc;
 use iotrace_counters::{Counter, Layer};
 
 use super::api::{Id, IdType, Status};
-use super::open_file::{Driver, File};
+use super::open_file::{Driver, OpenFile};
 use super::{Hdf5, wrap_hdf5};
-use crate::layers::library_layer::{Ended, Entry, timed};
-use crate::sys::arguments::c_string;
-use crate::sys::guard;
+use crate::layers::library_layer::{CallEntry, FinishedCall, timed};
+use crate::sys::{c_string, guard};
 
 wrap_hdf5! {
     fn H5Fcreate | H5Fcreate_async(name: *const c_char, flags: c_uint, creation: Id, access: Id) -> Id
@@ -24,7 +23,7 @@ wrap_hdf5! {
 impl Hdf5 {
     fn open_file(&self, name: Option<&[u8]>, access: Id, real: &dyn Fn() -> Id) -> Id {
         let Some(name) = name.filter(|name| !name.is_empty()) else { return real() };
-        let file = guard::contained(|| File::new(name, Driver::of(&self.api, access).unwrap_or_default()));
+        let file = guard::isolated(|| OpenFile::new(name, Driver::of(&self.api, access).unwrap_or_default()));
         let Some(file) = file else { return real() };
         timed(Layer::H5f, file.target, real, |id, ended| self.count_open(id, Arc::new(file), ended))
     }
@@ -34,7 +33,7 @@ impl Hdf5 {
         timed(Layer::H5f, file.target, real, |id, ended| self.count_open(id, file, ended))
     }
 
-    fn count_open(&self, id: Id, file: Arc<File>, ended: Ended) {
+    fn count_open(&self, id: Id, file: Arc<OpenFile>, ended: FinishedCall) {
         if let Some(target) = file.target {
             ended.record(target, |entry| {
                 if id < 0 {
@@ -57,8 +56,8 @@ impl Hdf5 {
     }
 
     /// The file of an argument that HDF5 has not checked yet.
-    pub(super) fn file_before_call(&self, object: Id) -> Option<Arc<File>> {
-        guard::contained(|| {
+    pub(super) fn file_before_call(&self, object: Id) -> Option<Arc<OpenFile>> {
+        guard::isolated(|| {
             let ask =
                 || self.api.is_valid(object).then(|| self.api.quietly(|| self.file_of(object, None)))?;
             self.files.get(object).or_else(ask)
@@ -66,14 +65,16 @@ impl Hdf5 {
     }
 
     /// The file that holds `object`. That is `near` unless a link led elsewhere. To be called [quietly](Api::quietly).
-    pub(super) fn file_of(&self, object: Id, near: Option<&Arc<File>>) -> Option<Arc<File>> {
+    pub(super) fn file_of(&self, object: Id, near: Option<&Arc<OpenFile>>) -> Option<Arc<OpenFile>> {
         // `H5Iget_file_id` would be exact, but may make an id, whose closing flushes the file.
         let Some(name) = self.api.file_name(object) else { return near.cloned() };
         let known = near.filter(|file| file.name == name).cloned();
         let known =
             known.or_else(|| self.files.matching(|file| file.name == name).pop().map(|(_, file)| file));
         // HDF5 opens the target of an external link with the driver of the file that holds the link.
-        known.or_else(|| Some(Arc::new(File::new(&name, near.map(|file| file.driver).unwrap_or_default()))))
+        known.or_else(|| {
+            Some(Arc::new(OpenFile::new(&name, near.map(|file| file.driver).unwrap_or_default())))
+        })
     }
 
     pub(super) fn is_file(&self, id: Id) -> bool {
@@ -81,10 +82,9 @@ impl Hdf5 {
     }
 }
 
-pub(super) fn count_flush(entry: Entry, status: Status) {
+pub(super) fn count_flush(entry: CallEntry, status: Status) {
     if status < 0 {
         return entry.failed(Counter::FAILED_SYNCS);
     }
-    entry.sync();
-    entry.count(Counter::FLUSHES, 1);
+    entry.sync_as(Counter::FLUSHES);
 }

@@ -2,14 +2,14 @@
 
 /// One dimension of a regular hyperslab: `count` blocks, each `stride` after the one before.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Span {
+pub(super) struct SlabDimension {
     pub(super) start: u64,
     pub(super) stride: u64,
     pub(super) count: u64,
     pub(super) block: u64,
 }
 
-impl Span {
+impl SlabDimension {
     #[inline]
     pub(super) fn length(self) -> u64 {
         self.count.saturating_mul(self.block)
@@ -44,7 +44,7 @@ pub(super) fn chunks_in(sizes: &[u64], chunk: &[u64]) -> u64 {
 mod tests {
     use std::collections::BTreeSet;
 
-    use super::Span;
+    use super::SlabDimension;
 
     #[test]
     fn chunks_are_those_that_hold_an_element() {
@@ -55,7 +55,7 @@ mod tests {
                 rest /= choices;
                 choice
             });
-            let (span, chunk) = (Span { start, stride: block + gap, count, block }, chunk + 1);
+            let (span, chunk) = (SlabDimension { start, stride: block + gap, count, block }, chunk + 1);
             let elements =
                 (0..count).flat_map(|index| (0..block).map(move |at| start + index * span.stride + at));
             let touched: BTreeSet<_> = elements.map(|element| element / chunk).collect();

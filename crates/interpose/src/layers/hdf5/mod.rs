@@ -8,16 +8,16 @@ mod api;
 mod attributes;
 mod closing;
 mod collective;
-mod copies;
 mod dataset;
+mod duplicates;
 mod files;
 mod geometry;
+mod maintenance;
 mod names;
 mod open_file;
 mod opening;
 mod selection;
 mod transfers;
-mod upkeep;
 
 use std::sync::Arc;
 
@@ -25,19 +25,18 @@ use iotrace_logfmt::topic;
 
 use self::api::{Api, Id};
 use self::dataset::Dataset;
-use self::open_file::File;
+use self::open_file::OpenFile;
 use super::library_layer::Handles;
 use crate::process::{counting, facts};
-use crate::sys::dynlink::{Library, WhileLoaded};
-use crate::sys::guard;
+use crate::sys::dynlink::{CachedWhileLoaded, Library};
 
-pub(crate) use copies::divert_other_copies;
+pub(crate) use duplicates::divert_other_copies;
 
 /// The traced library, and what we know of its open objects.
 struct Hdf5 {
     api: Api,
     /// By id. HDF5 reuses none until `H5close`.
-    files: Handles<Id, Arc<File>>,
+    files: Handles<Id, Arc<OpenFile>>,
     datasets: Handles<Id, Arc<Dataset>>,
 }
 
@@ -45,8 +44,8 @@ impl Hdf5 {
     /// `None` where calls are only to be passed on.
     #[inline]
     fn traced() -> Option<&'static Self> {
-        static TRACED: WhileLoaded<Option<Hdf5>> = WhileLoaded::new();
-        let find = || guard::contained(|| copies::traced().map(|library| (library, Self::load(library))))?;
+        static TRACED: CachedWhileLoaded<Option<Hdf5>> = CachedWhileLoaded::new();
+        let find = || duplicates::COPIES.first().map(|library| (library, Self::load(library)));
         counting::is_on().then(|| TRACED.get(find)?.as_ref())?
     }
 
@@ -82,7 +81,7 @@ macro_rules! wrap_hdf5 {
         #[allow(unused_unsafe, clippy::macro_metavars_in_unsafe)]
         #[unsafe(no_mangle)]
         unsafe extern "C-unwind" fn $name($($argument: $type),*) -> $result {
-            let found = $crate::sys::dynlink::real!($name: unsafe extern "C-unwind" fn($($type),*) -> $result, $crate::layers::hdf5::copies::next);
+            let found = $crate::sys::dynlink::real!($name: unsafe extern "C-unwind" fn($($type),*) -> $result, |name| $crate::layers::hdf5::duplicates::COPIES.next(name));
             let Some(found) = found else { return -1 };
             // SAFETY: the program's own arguments.
             let $real = move || unsafe { found($($argument),*) };

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::Hdf5;
 use super::api::Id;
-use super::open_file::File;
+use super::open_file::OpenFile;
 
 /// What a process may spend on searches. Each walks the file, so a program that follows a reference to each
 /// of many datasets would otherwise take quadratic time.
@@ -19,7 +19,7 @@ impl Hdf5 {
     }
 
     /// The path of an object that was reached by address or by reference. To be called quietly.
-    pub(super) fn search_path(&self, object: Id, file: &File) -> Option<Vec<u8>> {
+    pub(super) fn search_path(&self, object: Id, file: &OpenFile) -> Option<Vec<u8>> {
         static SPENT_NANOS: AtomicU64 = AtomicU64::new(0);
         // A rank that read collective metadata alone would wait for the others for ever.
         if file.driver.collective_metadata || Duration::from_nanos(SPENT_NANOS.load(Relaxed)) > SEARCH_BUDGET

@@ -6,7 +6,7 @@ use crate::layers::library_layer::{self, Target};
 /// `H5FD_FEAT_HAS_MPI`.
 const DRIVER_HAS_MPI: u64 = 0x100;
 
-pub(super) struct File {
+pub(super) struct OpenFile {
     /// As the program spelled it, and as HDF5 repeats it.
     pub(super) name: Vec<u8>,
     /// `None` if the file is excluded.
@@ -21,7 +21,7 @@ pub(super) struct Driver {
     pub(super) collective_metadata: bool,
 }
 
-impl File {
+impl OpenFile {
     pub(super) fn new(name: &[u8], driver: Driver) -> Self {
         let path = if driver.uses_mpi { library_layer::without_file_system(name) } else { name };
         Self { name: name.to_vec(), target: library_layer::file(path), driver }

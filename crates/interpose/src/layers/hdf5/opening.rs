@@ -7,11 +7,10 @@ use iotrace_counters::{Counter, Layer};
 
 use super::api::{Id, IdType, Status};
 use super::dataset::{Dataset, UNNAMED};
-use super::open_file::File;
+use super::open_file::OpenFile;
 use super::{Hdf5, wrap_hdf5};
-use crate::layers::library_layer::{self, Ended, timed};
-use crate::sys::arguments::c_string;
-use crate::sys::guard;
+use crate::layers::library_layer::{self, FinishedCall, timed};
+use crate::sys::{c_string, guard};
 
 /// `H5O_token_t`, which is passed by value.
 #[derive(Clone, Copy)]
@@ -61,7 +60,7 @@ impl Hdf5 {
         // Asked beforehand, since a failed open needs its name too.
         let path = match route {
             Route::Dataset(Some(name)) | Route::Deprecated(Some(name)) if file.target.is_some() => {
-                guard::contained(|| self.api.quietly(|| self.path_at(location, name))).flatten()
+                guard::isolated(|| self.api.quietly(|| self.path_at(location, name))).flatten()
             }
             _ => None,
         };
@@ -88,7 +87,7 @@ impl Hdf5 {
         &self,
         id: Id,
         location: Id,
-        near: &Arc<File>,
+        near: &Arc<OpenFile>,
         route: Route,
         path: Option<Vec<u8>>,
     ) -> Option<Dataset> {
@@ -106,7 +105,7 @@ impl Hdf5 {
 
     /// Learns of a dataset that a call has just used, and that was opened unseen, as through a reference.
     #[cold]
-    pub(super) fn adopt(&self, id: Id, ended: &Ended) -> Option<Arc<Dataset>> {
+    pub(super) fn adopt(&self, id: Id, ended: &FinishedCall) -> Option<Arc<Dataset>> {
         if self.api.type_of(id) != IdType::Dataset {
             return None;
         }
@@ -133,7 +132,7 @@ impl Hdf5 {
 }
 
 /// What was not found has no type, so it counts as a dataset only if it was asked for as one.
-fn count_failure(file: &File, path: Option<Vec<u8>>, ended: Ended) {
+fn count_failure(file: &OpenFile, path: Option<Vec<u8>>, ended: FinishedCall) {
     let Some(file) = file.target else { return };
     match path.and_then(|path| library_layer::member(file, &path)) {
         Some(dataset) => ended.record(dataset, |entry| entry.failed(Counter::FAILED_OPENS)),

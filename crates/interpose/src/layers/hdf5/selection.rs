@@ -10,7 +10,7 @@ use iotrace_logfmt::topic;
 use super::Hdf5;
 use super::api::{DEFAULT, Id, MAX_RANK};
 use super::dataset::Dataset;
-use super::geometry::Span;
+use super::geometry::SlabDimension;
 use crate::layers::library_layer::signed;
 use crate::process::facts;
 
@@ -92,7 +92,7 @@ impl Hdf5 {
             // SAFETY: HDF5 filled in the other arrays as far as the counts.
             let [start, stride, block] =
                 [starts, strides, blocks].map(|array| unsafe { *array.add(dimension) });
-            let span = Span { start, stride, count, block };
+            let span = SlabDimension { start, stride, count, block };
             points = points.saturating_mul(span.length());
             chunks =
                 chunks.saturating_mul(storage.chunk.get(dimension).map_or(0, |&chunk| span.chunks(chunk)));

@@ -10,7 +10,7 @@ use super::collective::Mode;
 use super::dataset::Dataset;
 use super::selection::Selection;
 use super::{Hdf5, wrap_hdf5};
-use crate::layers::library_layer::{Ended, Entry, signed, timed};
+use crate::layers::library_layer::{CallEntry, FinishedCall, signed, timed};
 
 wrap_hdf5! {
     fn H5Dread | H5Dread_async(dataset: Id, datatype: Id, memory: Id, file: Id, list: Id, buffer: usize) -> Status
@@ -133,7 +133,7 @@ impl Hdf5 {
 }
 
 #[inline(always)]
-fn count(dataset: &Dataset, direction: Direction, selection: &Selection, mode: Mode, ended: Ended) {
+fn count(dataset: &Dataset, direction: Direction, selection: &Selection, mode: Mode, ended: FinishedCall) {
     match dataset.target() {
         Some(target) => ended.record(target, |entry| describe(entry, direction, selection, mode)),
         // The call may have to wait for the dataset's name, with a copy of what it did.
@@ -145,7 +145,7 @@ fn count(dataset: &Dataset, direction: Direction, selection: &Selection, mode: M
 }
 
 #[inline(never)]
-fn describe(entry: Entry, direction: Direction, selection: &Selection, mode: Mode) {
+fn describe(entry: CallEntry, direction: Direction, selection: &Selection, mode: Mode) {
     entry.shaped(direction, signed(selection.bytes), &selection.shape);
     if let Some(kind) = selection.kind {
         entry.add(kind, 1);
@@ -154,7 +154,7 @@ fn describe(entry: Entry, direction: Direction, selection: &Selection, mode: Mod
     mode.count(entry, direction, signed(selection.bytes));
 }
 
-fn count_failure(dataset: &Dataset, direction: Direction, ended: Ended) {
+fn count_failure(dataset: &Dataset, direction: Direction, ended: FinishedCall) {
     dataset.record(ended, move |entry| entry.failed(direction.failed()));
 }
 

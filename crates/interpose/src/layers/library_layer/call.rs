@@ -1,14 +1,13 @@
-//! Times a real call of an upper layer.
+//! Times a real call of a library.
 
 use std::cell::Cell;
 
 use iotrace_counters::state::{Activity, Span};
 use iotrace_counters::{Direction, Layer};
 
-use super::entry::Entry;
+use super::entry::CallEntry;
 use super::target::Target;
-use crate::process::thread::Slot;
-use crate::process::{counting, nesting};
+use crate::process::{Slot, counting, nesting};
 use crate::sys::{arch, clock, guard};
 
 /// Makes the real call. Unless it lies inside another of the same library, `count` then gets its result.
@@ -17,12 +16,12 @@ pub(crate) fn timed<T: Copy>(
     layer: Layer,
     target: Option<Target>,
     real: impl FnOnce() -> T,
-    count: impl FnOnce(T, Ended),
+    count: impl FnOnce(T, FinishedCall),
 ) -> T {
     let Some(call) = Call::begin(layer, target) else { return real() };
     let result = real();
     let ended = call.end();
-    guard::contained(|| count(result, ended));
+    guard::isolated(|| count(result, ended));
     result
 }
 
@@ -49,18 +48,18 @@ impl Call {
             return None;
         }
         let start = clock::now();
-        slot.writer.begin(layer, Activity::Library, target.map_or(0, |target| target.0.id()), start);
+        slot.writer.begin(layer, Activity::Library, target.map_or(0, |target| target.id()), start);
         Some(Self { slot, layer, start, inner: nesting.inner() })
     }
 
     #[inline(always)]
-    pub(crate) fn end(&self) -> Ended {
+    pub(crate) fn end(&self) -> FinishedCall {
         let (span, mut inner) = (Span { start: self.start, end: clock::now() }, nesting::current().inner());
         for (after, before) in inner.as_flattened_mut().iter_mut().zip(self.inner.as_flattened()) {
             *after = after.wrapping_sub(*before);
         }
         self.leave();
-        Ended { layer: self.layer, span, inner: Cell::new(inner) }
+        FinishedCall { layer: self.layer, span, inner: Cell::new(inner) }
     }
 
     #[inline(always)]
@@ -79,14 +78,14 @@ impl Drop for Call {
 
 /// A real call that has returned.
 #[derive(Clone)]
-pub(crate) struct Ended {
+pub(crate) struct FinishedCall {
     layer: Layer,
     span: Span,
     /// Goes to the first record that the call is counted in.
     inner: Cell<[[i64; 2]; 2]>,
 }
 
-impl Ended {
+impl FinishedCall {
     /// The same call, to be counted in the library's other layer.
     pub(crate) fn in_layer(self, layer: Layer) -> Self {
         Self { layer, ..self }
@@ -106,15 +105,15 @@ impl Ended {
     }
 
     #[inline(always)]
-    pub(crate) fn record(&self, target: Target, describe: impl FnOnce(Entry<'_>)) {
+    pub(crate) fn record(&self, target: Target, describe: impl FnOnce(CallEntry<'_>)) {
         counting::with_slot(|slot| {
-            let entry = slot.entry(target.0, self.layer);
+            let entry = slot.entry(target, self.layer);
             entry.mark_active();
             for (direction, [calls, bytes]) in Direction::BOTH.into_iter().zip(self.inner.take()) {
                 entry.add(direction.inner_calls(), calls);
                 entry.add(direction.inner_bytes(), bytes);
             }
-            describe(Entry { entry, span: self.span });
+            describe(CallEntry { entry, span: self.span });
         });
     }
 }

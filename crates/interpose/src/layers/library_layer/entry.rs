@@ -1,16 +1,17 @@
-//! What a call of an upper layer can do to a record.
+//! What a call of a library can do to a record.
 
 use iotrace_counters::state::{Access, Place, Span};
 use iotrace_counters::{Counter, Direction, Tallied};
 
 /// Says what one call did to one file or dataset.
 #[derive(Clone, Copy)]
-pub(crate) struct Entry<'a> {
+pub(crate) struct CallEntry<'a> {
     pub(super) entry: iotrace_counters::state::Entry<'a>,
-    pub(super) span: Span,
+    /// When the call started and ended, in the ticks that [`count`](Self::count) takes.
+    pub(crate) span: Span,
 }
 
-impl Entry<'_> {
+impl CallEntry<'_> {
     pub(crate) fn open(self) {
         self.entry.open(self.span);
     }
@@ -23,8 +24,16 @@ impl Entry<'_> {
         self.entry.meta(self.span);
     }
 
-    pub(crate) fn sync(self) {
+    /// A metadata call that `calls` counts.
+    pub(crate) fn meta_as(self, calls: Counter) {
+        self.meta();
+        self.count(calls, 1);
+    }
+
+    /// A sync or flush that `calls` counts.
+    pub(crate) fn sync_as(self, calls: Counter) {
         self.entry.sync(self.span);
+        self.count(calls, 1);
     }
 
     /// `kind` is one of the `FAILED_` counters.
@@ -54,7 +63,7 @@ impl Entry<'_> {
         self.entry.shape(bytes, shape);
     }
 
-    /// Merges `value` into a counter by its rule. Times and timestamps are taken from [`span`](Self::span).
+    /// Merges `value` into a counter by its rule.
     #[inline]
     pub(crate) fn count(self, counter: Counter, value: i64) {
         self.entry.count(counter, value);
@@ -70,11 +79,5 @@ impl Entry<'_> {
     #[inline(always)]
     pub(crate) fn is_traced(self) -> bool {
         self.entry.is_traced()
-    }
-
-    /// When the call started and ended, in the ticks that [`count`](Self::count) takes.
-    #[inline]
-    pub(crate) fn span(self) -> Span {
-        self.span
     }
 }

@@ -5,10 +5,10 @@ mod entry;
 mod handles;
 mod target;
 
-pub(crate) use call::{Call, Ended, timed};
-pub(crate) use entry::Entry;
+pub(crate) use call::{Call, FinishedCall, timed};
+pub(crate) use entry::CallEntry;
 pub(crate) use handles::Handles;
-pub(crate) use target::{Target, TargetCell, file, member, without_file_system};
+pub(crate) use target::{Target, file, member, without_file_system};
 
 /// A size as a counter holds it.
 #[inline]

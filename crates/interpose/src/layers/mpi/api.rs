@@ -5,13 +5,13 @@
 use std::ffi::{c_char, c_int};
 
 use super::abi::{self, Abi, Predefined};
-use super::datatype::Known;
+use super::datatype::PredefinedTypes;
 use super::handle::Handle;
 use super::hints::Hints;
 use super::open_files::OpenFiles;
 use super::pending::Pending;
 use crate::layers::library_layer::Target;
-use crate::sys::dynlink::{self, Library, WhileLoaded};
+use crate::sys::dynlink::{self, CachedWhileLoaded, Library};
 
 /// The address of one or more statuses, or the ABI's word for ignoring them.
 pub(crate) type Statuses = *mut u8;
@@ -75,7 +75,7 @@ pub(crate) struct Mpi {
     pub(crate) byte: Handle,
     pub(super) datatype_null: Handle,
     pub(super) info_null: Handle,
-    pub(super) known_types: Known,
+    pub(super) predefined_types: PredefinedTypes,
     pub(super) files: OpenFiles,
     pub(crate) pending: Pending,
     pub(super) hints: Hints,
@@ -85,7 +85,7 @@ impl Mpi {
     /// `None` for an MPI that we don't know, and so must ask nothing.
     #[inline]
     pub(crate) fn get() -> Option<&'static Self> {
-        static MPI: WhileLoaded<Option<Mpi>> = WhileLoaded::new();
+        static MPI: CachedWhileLoaded<Option<Mpi>> = CachedWhileLoaded::new();
         // Other tools wrap `PMPI_Init`, but have no use for this name.
         let find = || dynlink::next(c"PMPI_Initialized").map(|(library, _)| (library, Self::of(library)));
         MPI.get(find)?.as_ref()
@@ -124,7 +124,7 @@ impl Mpi {
             byte: handle(abi.byte)?,
             datatype_null: handle(abi.datatype_null)?,
             info_null: handle(abi.info_null)?,
-            known_types: Known::default(),
+            predefined_types: PredefinedTypes::default(),
             files: OpenFiles::default(),
             pending: Pending::default(),
             hints: Hints::default(),
@@ -159,7 +159,7 @@ impl Mpi {
     }
 
     /// This process's rank, and the number of ranks. Only between `MPI_Init` and the end of `MPI_Finalize`.
-    pub(crate) fn place_in_world(&self) -> Option<(u32, u32)> {
+    pub(crate) fn rank_and_size(&self) -> Option<(u32, u32)> {
         let mut rank = 0;
         // SAFETY: the communicator is predefined.
         unsafe {

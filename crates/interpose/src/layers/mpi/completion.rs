@@ -8,7 +8,7 @@ use iotrace_counters::Layer;
 
 use super::api::{Mpi, SUCCESS, Statuses};
 use super::handle::Handle;
-use super::pending::{Key, Posted};
+use super::pending::{Posted, TransferKey};
 use super::status::Status;
 use super::wrap_mpi;
 use crate::layers::library_layer::{self, Call};
@@ -29,7 +29,7 @@ wrap_mpi! {
         => |real| complete(list, len, Reports::All, statuses, &|statuses| real(len, list, done, statuses));
     "Request_free", (request: *mut Handle) => |real| {
         let freed = Mpi::with_pending().filter(|_| !request.is_null());
-        guard::contained(|| freed?.pending.take(Key::Request(freed?.handle_in(request, 0))).map(Posted::settle));
+        guard::isolated(|| freed?.pending.take(TransferKey::Request(freed?.handle_in(request, 0))).map(Posted::count_as_requested));
         real(request)
     };
 }
@@ -106,12 +106,12 @@ unsafe fn watch(
     real: &dyn Fn(Statuses) -> c_int,
 ) -> c_int {
     // SAFETY: the list has `len` requests.
-    let key_at = |index| Key::Request(unsafe { mpi.handle_in(list, index) });
+    let key_at = |index| TransferKey::Request(unsafe { mpi.handle_in(list, index) });
     let ours = |index| mpi.pending.take(key_at(index)).map(|posted| (index, key_at(index), posted));
-    let watched: Vec<_> = guard::contained(|| (0..len).filter_map(ours).collect()).unwrap_or_default();
+    let watched: Vec<_> = guard::isolated(|| (0..len).filter_map(ours).collect()).unwrap_or_default();
     let Some((_, _, first)) = watched.first() else { return real(statuses) };
     let Some(call) = Call::begin(Layer::MpiIo, Some(first.transfer.target)) else {
-        guard::contained(|| watched.into_iter().for_each(|(_, _, posted)| posted.settle()));
+        guard::isolated(|| watched.into_iter().for_each(|(_, _, posted)| posted.count_as_requested()));
         return real(statuses);
     };
     let mut spare = vec![Status::default(); if mpi.ignores(statuses) { len } else { 0 }];
@@ -119,7 +119,7 @@ unsafe fn watch(
     let code = real(statuses);
     let ended = call.end();
 
-    guard::contained(|| {
+    guard::isolated(|| {
         // The transfers share the call's time equally.
         let shares = watched.len() as i64;
         for (share, (index, key, posted)) in (0..).zip(watched) {
@@ -153,7 +153,7 @@ unsafe fn end_split(file: Handle, status: Statuses, real: &dyn Fn(Statuses) -> c
     let status = mpi.status_or(status, &mut spare);
     let real = || real(status);
     library_layer::timed(Layer::MpiIo, Some(target), real, |code, wait| {
-        let Some(posted) = mpi.pending.take(Key::Split(file)) else { return };
+        let Some(posted) = mpi.pending.take(TransferKey::Split(file)) else { return };
         // SAFETY: the call succeeded.
         let bytes = (code == SUCCESS).then(|| unsafe { mpi.bytes_moved(status, posted.transfer.requested) });
         posted.complete(&wait, bytes);

@@ -25,26 +25,26 @@ impl Datatype {
 
 /// Predefined types that were asked about before. Unlike others, their handles never come to mean something else.
 ///
-/// A slot holds a handle above a byte each for the size and the extent. Relaxed: a slot stands on its own.
+/// A row holds a handle above a byte each for the size and the extent. Relaxed: a row stands on its own.
 #[derive(Default)]
-pub(super) struct Known([AtomicU64; 32]);
+pub(super) struct PredefinedTypes([AtomicU64; 32]);
 
-impl Known {
+impl PredefinedTypes {
     #[inline]
-    fn slot(&self, handle: Handle) -> &AtomicU64 {
+    fn row(&self, handle: Handle) -> &AtomicU64 {
         &self.0[handle.hash(self.0.len())]
     }
 
     #[inline]
     pub(super) fn get(&self, handle: Handle) -> Option<Datatype> {
-        let packed = self.slot(handle).load(Relaxed);
+        let packed = self.row(handle).load(Relaxed);
         let [extent, size, ..] = packed.to_le_bytes().map(i64::from);
         (packed >> 16 == handle.0 as u64).then_some(Datatype { size, extent, combiner: Some(NAMED) })
     }
 
     pub(super) fn insert(&self, handle: Handle, Datatype { size, extent, combiner }: Datatype) {
         if combiner == Some(NAMED) && handle.0 >> 48 == 0 && (size | extent) >> 8 == 0 {
-            self.slot(handle).store((handle.0 as u64) << 16 | (size << 8 | extent) as u64, Relaxed);
+            self.row(handle).store((handle.0 as u64) << 16 | (size << 8 | extent) as u64, Relaxed);
         }
     }
 }

@@ -6,22 +6,19 @@ use iotrace_counters::{Counter, Layer};
 
 use super::api::{Mpi, SUCCESS};
 use super::handle::Handle;
-use super::open_files::File;
+use super::open_files::OpenFile;
 use super::view::View;
 use super::wrap_mpi;
-use crate::layers::library_layer::{self, Entry, Target};
-use crate::sys::arguments::c_string;
-use crate::sys::guard;
+use crate::layers::library_layer::{self, CallEntry, Target};
+use crate::sys::{c_string, guard};
 
 wrap_mpi! {
     "File_open", (comm: Handle, name: *const c_char, mode: c_int, info: Handle, file: *mut Handle)
         => |real| open(comm, c_string(name), mode, info, file, &|| real(comm, name, mode, info, file));
     "File_close", (file: *mut Handle) => |real| close(file, &|| real(file));
     "File_delete", (name: *const c_char, info: Handle) => |real| delete(c_string(name), &|| real(name, info));
-    "File_sync", (file: Handle) => |real| on_file(file, Counter::FAILED_SYNCS, &|| real(file), &|_, _, entry| {
-        entry.sync();
-        entry.count(Counter::SYNCS, 1);
-    });
+    "File_sync", (file: Handle)
+        => |real| on_file(file, Counter::FAILED_SYNCS, &|| real(file), &|_, _, entry| entry.sync_as(Counter::SYNCS));
     "File_set_size", (file: Handle, size: i64) => |real| metadata(file, Counter::RESIZES, &|| real(file, size));
     "File_preallocate", (file: Handle, size: i64) => |real| metadata(file, Counter::ALLOCATES, &|| real(file, size));
     "File_seek", (file: Handle, by: i64, from: c_int) => |real| metadata(file, Counter::SEEKS, &|| real(file, by, from));
@@ -36,19 +33,18 @@ wrap_mpi! {
         => |real| {
             let real = || real(file, at, unit, layout, encoding, info);
             on_file(file, Counter::FAILED_OTHERS, &real, &|mpi, target, entry| {
-                entry.meta();
-                entry.count(Counter::VIEWS, 1);
+                entry.meta_as(Counter::VIEWS);
                 entry.count(Counter::HINTS, mpi.note_hints(target, info).into());
                 mpi.datatype(layout).and_then(|layout| layout.combiner).inspect(|&kind| entry.count(kind, 1));
                 let view = c_string(encoding).filter(|&name| name == b"native").and_then(|_| mpi.view(at, unit, layout));
-                mpi.files.insert(file, File { target, view });
+                mpi.files.insert(file, OpenFile { target, view });
             })
         };
 }
 
 fn named(name: Option<&[u8]>) -> Option<Target> {
     let name = name?;
-    guard::contained(|| {
+    guard::isolated(|| {
         library_layer::file(Some(library_layer::without_file_system(name)).filter(|path| !path.is_empty())?)
     })?
 }
@@ -72,7 +68,7 @@ unsafe fn open(
         }
         // SAFETY: MPI has accepted the arguments, and set the file's handle.
         let (ranks, hinted, file) = unsafe { (mpi.size_of(comm), mpi.note_hints(target, info), file.read()) };
-        mpi.files.insert(file, File { target, view: Some(View::BYTES) });
+        mpi.files.insert(file, OpenFile { target, view: Some(View::BYTES) });
         ended.record(target, |entry| {
             entry.open();
             entry.count(if ranks == Some(1) { Counter::INDEP_OPENS } else { Counter::COLL_OPENS }, 1);
@@ -102,16 +98,11 @@ unsafe fn close(file: *const Handle, real: &dyn Fn() -> c_int) -> c_int {
 
 fn delete(name: Option<&[u8]>, real: &dyn Fn() -> c_int) -> c_int {
     let Some(target) = Mpi::get().and_then(|_| named(name)) else { return real() };
-    on_target(target, Counter::FAILED_OTHERS, real, &|entry| count_metadata(entry, Counter::UNLINKS))
+    on_target(target, Counter::FAILED_OTHERS, real, &|entry| entry.meta_as(Counter::UNLINKS))
 }
 
 fn metadata(file: Handle, kind: Counter, real: &dyn Fn() -> c_int) -> c_int {
-    on_file(file, Counter::FAILED_OTHERS, real, &|_, _, entry| count_metadata(entry, kind))
-}
-
-fn count_metadata(entry: Entry, kind: Counter) {
-    entry.meta();
-    entry.count(kind, 1);
+    on_file(file, Counter::FAILED_OTHERS, real, &|_, _, entry| entry.meta_as(kind))
 }
 
 /// `describe` runs only if the call succeeded.
@@ -119,13 +110,18 @@ fn on_file(
     file: Handle,
     failure: Counter,
     real: &dyn Fn() -> c_int,
-    describe: &dyn Fn(&Mpi, Target, Entry),
+    describe: &dyn Fn(&Mpi, Target, CallEntry),
 ) -> c_int {
     let Some((mpi, target)) = Mpi::with_file(file) else { return real() };
     on_target(target, failure, real, &|entry| describe(mpi, target, entry))
 }
 
-fn on_target(target: Target, failure: Counter, real: &dyn Fn() -> c_int, describe: &dyn Fn(Entry)) -> c_int {
+fn on_target(
+    target: Target,
+    failure: Counter,
+    real: &dyn Fn() -> c_int,
+    describe: &dyn Fn(CallEntry),
+) -> c_int {
     library_layer::timed(Layer::MpiIo, Some(target), real, |code, ended| {
         ended.record(target, |entry| if code == SUCCESS { describe(entry) } else { entry.failed(failure) });
     })

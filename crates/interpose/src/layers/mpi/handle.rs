@@ -6,9 +6,9 @@
 pub(crate) struct Handle(pub(crate) usize);
 
 impl Handle {
-    /// A number below `places`, which is a power of two.
+    /// A number below `rows`, which is a power of two.
     #[inline(always)]
-    pub(crate) fn hash(self, places: usize) -> usize {
-        self.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (usize::BITS - places.ilog2())
+    pub(crate) fn hash(self, rows: usize) -> usize {
+        self.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (usize::BITS - rows.ilog2())
     }
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use iotrace_counters::{Counter, Direction};
 
 use super::handle::Handle;
-use crate::layers::library_layer::{Ended, Entry, Handles, Target};
+use crate::layers::library_layer::{CallEntry, FinishedCall, Handles, Target};
 
 #[derive(Clone, Copy)]
 pub(super) struct Transfer {
@@ -19,7 +19,7 @@ pub(super) struct Transfer {
 
 impl Transfer {
     #[inline]
-    pub(super) fn count_bytes(self, entry: Entry, bytes: i64) {
+    pub(super) fn count_bytes(self, entry: CallEntry, bytes: i64) {
         entry.data_at(self.direction, bytes, self.offset);
         if self.collective {
             entry.add(self.direction.collective_bytes(), bytes);
@@ -31,12 +31,12 @@ impl Transfer {
 pub(super) struct Posted {
     pub(super) transfer: Transfer,
     /// The call that started it, whose time is not counted yet.
-    pub(super) call: Ended,
+    pub(super) call: FinishedCall,
 }
 
 impl Posted {
     /// Counts a call that waited for the transfer, or tested it, and did not complete it.
-    pub(super) fn waited(&self, wait: &Ended) {
+    pub(super) fn waited(&self, wait: &FinishedCall) {
         wait.record(self.transfer.target, |entry| {
             entry.wait(self.transfer.direction);
             entry.count(Counter::F_WAIT_TIME, wait.ticks());
@@ -44,7 +44,7 @@ impl Posted {
     }
 
     /// Counts the transfer, which moved `bytes` or else failed.
-    pub(super) fn complete(self, wait: &Ended, bytes: Option<i64>) {
+    pub(super) fn complete(self, wait: &FinishedCall, bytes: Option<i64>) {
         let Self { transfer, call } = self;
         // Some MPIs do the work at the start and some at the end. The longer call stands for the transfer in the
         // latencies, the heatmap and the trace.
@@ -60,14 +60,14 @@ impl Posted {
     }
 
     /// Counts a transfer whose end we will never see as having moved what it asked for.
-    pub(super) fn settle(self) {
+    pub(super) fn count_as_requested(self) {
         let Self { transfer, call } = self;
         call.record(transfer.target, |entry| transfer.count_bytes(entry, transfer.requested));
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Key {
+pub(super) enum TransferKey {
     Request(Handle),
     /// A file has one split transfer at a time.
     Split(Handle),
@@ -75,7 +75,7 @@ pub(super) enum Key {
 
 #[derive(Default)]
 pub(crate) struct Pending {
-    transfers: Handles<Key, Posted>,
+    transfers: Handles<TransferKey, Posted>,
     /// Relaxed: a thread that completes a request has been handed it by the one that posted it.
     count: AtomicUsize,
 }
@@ -86,23 +86,23 @@ impl Pending {
         self.count.load(Relaxed) == 0
     }
 
-    pub(super) fn put(&self, key: Key, posted: Posted) {
+    pub(super) fn put(&self, key: TransferKey, posted: Posted) {
         // Requests that are done at once may all share one handle.
         if let Some(earlier) = self.take(key) {
-            earlier.settle();
+            earlier.count_as_requested();
         }
         self.count.fetch_add(1, Relaxed);
         self.transfers.insert(key, posted);
     }
 
-    pub(super) fn take(&self, key: Key) -> Option<Posted> {
+    pub(super) fn take(&self, key: TransferKey) -> Option<Posted> {
         let posted = self.transfers.remove(key)?;
         self.count.fetch_sub(1, Relaxed);
         Some(posted)
     }
 
-    pub(crate) fn settle_all(&self) {
+    pub(crate) fn count_all_as_requested(&self) {
         let keys = self.transfers.matching(|_| true).into_iter().map(|(key, _)| key);
-        keys.filter_map(|key| self.take(key)).for_each(Posted::settle);
+        keys.filter_map(|key| self.take(key)).for_each(Posted::count_as_requested);
     }
 }

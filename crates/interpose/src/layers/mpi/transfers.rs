@@ -7,10 +7,10 @@ use iotrace_counters::{Counter, Layer};
 
 use super::api::{Mpi, SUCCESS, Statuses};
 use super::handle::Handle;
-use super::pending::{Key, Posted, Transfer};
+use super::pending::{Posted, Transfer, TransferKey};
 use super::status::Status;
 use super::wrap_mpi;
-use crate::layers::library_layer::{self, Call, Entry, Target};
+use crate::layers::library_layer::{self, Call, CallEntry, Target};
 use crate::sys::{arch, guard};
 
 /// Each row stands for a read and a write, and for their `_c` forms. `[offset]` marks those that take one.
@@ -19,35 +19,30 @@ macro_rules! transfers {
         transfers!(@sizes $style, concat!("File_", $prefix, "read", $suffix), Read, $at, $collective);
         transfers!(@sizes $style, concat!("File_", $prefix, "write", $suffix), Write, $at, $collective);
     )*};
-    (@sizes $style:ident, $name:expr, $direction:ident, $at:tt, $collective:literal) => {
-        transfers!(@$style $name, c_int, $direction, $at, $collective);
-        transfers!(@$style concat!($name, "_c"), i64, $direction, $at, $collective);
+    (@sizes $style:ident, $name:expr, $($rest:tt)*) => {
+        transfers!(@$style $name, c_int, $($rest)*);
+        transfers!(@$style concat!($name, "_c"), i64, $($rest)*);
     };
-    (@blocking $name:expr, $count:ty, $direction:ident, [$($at:ident)?], $collective:literal) => {
-        wrap_mpi! {
-            $name, (file: Handle, $($at: i64,)? data: *mut c_void, count: $count, datatype: Handle, status: Statuses) => |real| {
-                let offset = [$(Some($at),)? None][0];
-                let asked = Asked { file, offset, count: count.into(), datatype, direction: $direction, collective: $collective };
-                blocking(&asked, status, |status| real(file, $($at,)? data, count, datatype, status))
-            };
-        }
+    (@blocking $($row:tt)*) => {
+        transfers!(@export $($row)*, [status: Statuses] |args, real| blocking(&args, status, real));
     };
-    (@posted $name:expr, $count:ty, $direction:ident, [$($at:ident)?], $collective:literal) => {
-        wrap_mpi! {
-            $name, (file: Handle, $($at: i64,)? data: *mut c_void, count: $count, datatype: Handle, request: *mut Handle) => |real| {
-                let offset = [$(Some($at),)? None][0];
-                let asked = Asked { file, offset, count: count.into(), datatype, direction: $direction, collective: $collective };
-                let key = |mpi: &Mpi| Key::Request(mpi.handle_in(request, 0));
-                post(&asked, &key, &|| real(file, $($at,)? data, count, datatype, request))
-            };
-        }
+    (@posted $($row:tt)*) => {
+        transfers!(@export $($row)*, [request: *mut Handle] |args, real| {
+            post(&args, &|mpi| TransferKey::Request(mpi.handle_in(request, 0)), &|| real(request))
+        });
     };
-    (@split $name:expr, $count:ty, $direction:ident, [$($at:ident)?], $collective:literal) => {
+    (@split $($row:tt)*) => {
+        transfers!(@export $($row)*, [] |args, real| post(&args, &|_| TransferKey::Split(args.file), &real));
+    };
+    // In the body, `real` takes only the last argument, if the style has one.
+    (@export $name:expr, $count:ty, $direction:ident, [$($at:ident)?], $collective:literal,
+        [$($last:ident: $type:ty)?] |$arguments:ident, $real:ident| $body:expr) => {
         wrap_mpi! {
-            $name, (file: Handle, $($at: i64,)? data: *mut c_void, count: $count, datatype: Handle) => |real| {
-                let offset = [$(Some($at),)? None][0];
-                let asked = Asked { file, offset, count: count.into(), datatype, direction: $direction, collective: $collective };
-                post(&asked, &|_| Key::Split(file), &|| real(file, $($at,)? data, count, datatype))
+            $name, (file: Handle, $($at: i64,)? data: *mut c_void, count: $count, datatype: Handle $(, $last: $type)?) => |real| {
+                let $real = |$($last: $type)?| real(file, $($at,)? data, count, datatype $(, $last)?);
+                let (offset, count) = ([$(Some($at),)? None][0], count.into());
+                let $arguments = Arguments { file, offset, count, datatype, direction: $direction, collective: $collective };
+                $body
             };
         }
     };
@@ -71,8 +66,8 @@ transfers! {
     split    ""  _ "_ordered_begin" []       true;
 }
 
-/// What a call asks for.
-struct Asked {
+/// The arguments that all reads and writes have.
+struct Arguments {
     file: Handle,
     /// In the units of the file's view.
     offset: Option<i64>,
@@ -82,13 +77,13 @@ struct Asked {
     collective: bool,
 }
 
-impl Asked {
+impl Arguments {
     /// Counts the call as one of `kinds`, by direction, and its datatype.
     ///
     /// # Safety
     /// MPI must just have accepted the call.
     #[inline(always)]
-    unsafe fn count(&self, mpi: &Mpi, target: Target, entry: Entry, kinds: [Counter; 2]) -> Transfer {
+    unsafe fn count(&self, mpi: &Mpi, target: Target, entry: CallEntry, kinds: [Counter; 2]) -> Transfer {
         let Self { direction, collective, .. } = *self;
         entry.add(kinds[direction as usize], 1);
         // SAFETY: the caller's promise.
@@ -110,16 +105,16 @@ impl Asked {
 /// only what comes before and after it is shared.
 ///
 /// # Safety
-/// `asked` and `status` must be the arguments of `real`.
+/// `args` and `status` must be the arguments of `real`.
 #[inline(always)]
-unsafe fn blocking(asked: &Asked, status: Statuses, real: impl FnOnce(Statuses) -> c_int) -> c_int {
+unsafe fn blocking(args: &Arguments, status: Statuses, real: impl FnOnce(Statuses) -> c_int) -> c_int {
     let mut spare = Status::default();
-    let Some(started) = &Blocking::begin(arch::stack_pointer(), asked.file, status, &mut spare) else {
+    let Some(started) = &Blocking::begin(arch::stack_pointer(), args.file, status, &mut spare) else {
         return real(status);
     };
     let code = real(started.status);
     // SAFETY: as the caller promises.
-    unsafe { started.count(asked, code) };
+    unsafe { started.count(args, code) };
     code
 }
 
@@ -140,44 +135,44 @@ impl Blocking {
     }
 
     /// # Safety
-    /// The call that was `asked` has just returned `code`.
+    /// The call with `args` has just returned `code`.
     #[inline(never)]
-    unsafe fn count(&self, asked: &Asked, code: c_int) {
+    unsafe fn count(&self, args: &Arguments, code: c_int) {
         let (&Self { mpi, target, status, .. }, ended) = (self, self.call.end());
-        let describe = |entry: Entry| {
-            let kinds = match asked.collective {
-                _ if code != SUCCESS => return entry.failed(asked.direction.failed()),
+        let describe = |entry: CallEntry| {
+            let kinds = match args.collective {
+                _ if code != SUCCESS => return entry.failed(args.direction.failed()),
                 true => [Counter::COLL_READS, Counter::COLL_WRITES],
                 false => [Counter::INDEP_READS, Counter::INDEP_WRITES],
             };
             // SAFETY: the call succeeded.
             unsafe {
-                let transfer = asked.count(mpi, target, entry, kinds);
+                let transfer = args.count(mpi, target, entry, kinds);
                 transfer.count_bytes(entry, mpi.bytes_moved(status, transfer.requested));
             }
         };
-        guard::contained(|| ended.record(target, describe));
+        guard::isolated(|| ended.record(target, describe));
     }
 }
 
 /// Starts a transfer that another call completes. `key` is asked only after success.
 ///
 /// # Safety
-/// `asked` must be the arguments of `real`.
+/// `args` must be the arguments of `real`.
 #[inline(never)]
-unsafe fn post(asked: &Asked, key: &dyn Fn(&Mpi) -> Key, real: &dyn Fn() -> c_int) -> c_int {
-    let Some((mpi, target)) = Mpi::with_file(asked.file) else { return real() };
+unsafe fn post(args: &Arguments, key: &dyn Fn(&Mpi) -> TransferKey, real: &dyn Fn() -> c_int) -> c_int {
+    let Some((mpi, target)) = Mpi::with_file(args.file) else { return real() };
     library_layer::timed(Layer::MpiIo, Some(target), real, |code, ended| {
         if code != SUCCESS {
-            return ended.record(target, |entry| entry.failed(asked.direction.failed()));
+            return ended.record(target, |entry| entry.failed(args.direction.failed()));
         }
         let (key, mut transfer) = (key(mpi), None);
         let kinds = match key {
-            Key::Request(_) => [Counter::NB_READS, Counter::NB_WRITES],
-            Key::Split(_) => [Counter::SPLIT_READS, Counter::SPLIT_WRITES],
+            TransferKey::Request(_) => [Counter::NB_READS, Counter::NB_WRITES],
+            TransferKey::Split(_) => [Counter::SPLIT_READS, Counter::SPLIT_WRITES],
         };
         // SAFETY: the call succeeded.
-        ended.record(target, |entry| transfer = Some(unsafe { asked.count(mpi, target, entry, kinds) }));
+        ended.record(target, |entry| transfer = Some(unsafe { args.count(mpi, target, entry, kinds) }));
         if let Some(transfer) = transfer {
             mpi.pending.put(key, Posted { transfer, call: ended });
         }

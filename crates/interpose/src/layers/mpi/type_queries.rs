@@ -15,7 +15,7 @@ impl Mpi {
         let handle =
             Some(self.trim(handle)).filter(|&handle| handle.0 != 0 && handle != self.datatype_null)?;
         // SAFETY: the caller's promise.
-        self.known_types.get(handle).or_else(|| unsafe { self.ask_about(handle) })
+        self.predefined_types.get(handle).or_else(|| unsafe { self.ask_about(handle) })
     }
 
     #[inline(never)]
@@ -32,7 +32,7 @@ impl Mpi {
             })?;
         }
         let datatype = Datatype { size, extent, combiner: self.abi.combiner(number) };
-        self.known_types.insert(handle, datatype);
+        self.predefined_types.insert(handle, datatype);
         Some(datatype)
     }
 

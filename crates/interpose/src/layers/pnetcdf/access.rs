@@ -5,12 +5,12 @@ use std::ffi::c_int;
 use iotrace_counters::{Layer, Tallied};
 
 use super::api::{Api, SUCCESS};
-use super::open_file::{File, Variable};
+use super::open_file::{OpenFile, Variable};
 use super::operation::{Form, Operation};
 use super::{ABSENT, Pnetcdf};
-use crate::layers::library_layer::{Ended, signed, timed};
+use crate::layers::library_layer::{FinishedCall, signed, timed};
 use crate::layers::mpi;
-use crate::sys::dynlink::{self, WhileLoaded};
+use crate::sys::dynlink::{self, CachedWhileLoaded};
 
 /// `NC_ERANGE`: some value did not fit its type, but all were moved.
 const OUT_OF_RANGE: c_int = -60;
@@ -32,7 +32,7 @@ type Function = unsafe extern "C-unwind" fn(
 ) -> c_int;
 
 /// The real function, and what it does.
-pub(super) type Binding = WhileLoaded<(Function, Operation)>;
+pub(super) type CachedFunction = CachedWhileLoaded<(Function, Operation)>;
 
 /// What a call asks of one variable.
 #[derive(Clone, Copy)]
@@ -54,14 +54,14 @@ impl Request {
 /// # Safety
 /// `arguments` must start with those of the function `name`, which ends in NUL.
 #[inline(never)]
-pub(super) unsafe fn call(binding: &'static Binding, name: &str, arguments: [usize; 10]) -> c_int {
+pub(super) unsafe fn call(cached: &'static CachedFunction, name: &str, arguments: [usize; 10]) -> c_int {
     let find = || {
         let (library, address) = dynlink::next(dynlink::c_name(name))?;
         // SAFETY: that type suits every data function.
         let function = unsafe { std::mem::transmute::<usize, Function>(address) };
         Some((library, (function, Operation::of(name.trim_end_matches('\0'))?)))
     };
-    let Some(&(function, operation)) = binding.get(find) else { return ABSENT };
+    let Some(&(function, operation)) = cached.get(find) else { return ABSENT };
     let [a, b, c, d, e, f, g, h, i, j] = arguments;
     // SAFETY: the program's own arguments.
     let real = || unsafe { function(a, b, c, d, e, f, g, h, i, j) };
@@ -106,7 +106,7 @@ unsafe fn several(form: Form, [_, count, variables, _, lengths, strides, ..]: [u
 ///
 /// # Safety
 /// PnetCDF must just have carried out `requests`.
-unsafe fn count(api: &Api, file: &File, operation: Operation, requests: &[Request], ended: Ended) {
+unsafe fn count(api: &Api, file: &OpenFile, operation: Operation, requests: &[Request], ended: FinishedCall) {
     for (place, request) in (0..).zip(requests) {
         let Some(variable) = file.variable(api, request.variable, &ended) else { continue };
         // SAFETY: the caller's promise.
@@ -129,7 +129,7 @@ unsafe fn count(api: &Api, file: &File, operation: Operation, requests: &[Reques
 /// PnetCDF must have accepted `words` as the arguments of that form.
 unsafe fn measure(
     api: &Api,
-    file: &File,
+    file: &OpenFile,
     variable: &Variable,
     form: Form,
     words: [usize; 3],

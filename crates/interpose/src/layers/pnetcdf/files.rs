@@ -6,11 +6,10 @@ use std::sync::Arc;
 use iotrace_counters::{Counter, Direction, Layer};
 
 use super::api::SUCCESS;
-use super::open_file::File;
+use super::open_file::OpenFile;
 use super::{Pnetcdf, wrap_pnetcdf};
-use crate::layers::library_layer::{self, Entry, timed};
-use crate::sys::arguments::c_string;
-use crate::sys::guard;
+use crate::layers::library_layer::{self, CallEntry, timed};
+use crate::sys::{c_string, guard};
 
 #[derive(Clone, Copy)]
 enum Action {
@@ -37,7 +36,7 @@ wrap_pnetcdf! {
 /// If `real` succeeds, it has stored the file's id at `id`.
 unsafe fn open(path: Option<&[u8]>, creates: bool, id: *const c_int, real: &dyn Fn() -> c_int) -> c_int {
     let Some(pnetcdf) = Pnetcdf::traced() else { return real() };
-    let target = guard::contained(|| {
+    let target = guard::isolated(|| {
         library_layer::file(library_layer::without_file_system(path.filter(|path| !path.is_empty())?))
     });
     let Some(target) = target.flatten() else { return real() };
@@ -47,13 +46,12 @@ unsafe fn open(path: Option<&[u8]>, creates: bool, id: *const c_int, real: &dyn 
         }
         // SAFETY: as the caller promises.
         let id = unsafe { *id };
-        let file = File::new(id, target);
+        let file = OpenFile::new(id, target);
         ended.record(target, |entry| {
             if creates {
-                entry.meta();
-                entry.count(Counter::CREATES, 1);
-                entry.count(Counter::F_OPEN_START_TIMESTAMP, entry.span().start);
-                entry.count(Counter::F_OPEN_END_TIMESTAMP, entry.span().end);
+                entry.meta_as(Counter::CREATES);
+                entry.count(Counter::F_OPEN_START_TIMESTAMP, entry.span.start);
+                entry.count(Counter::F_OPEN_END_TIMESTAMP, entry.span.end);
             } else {
                 entry.open();
             }
@@ -90,15 +88,12 @@ fn act(id: c_int, action: Action, real: &dyn Fn() -> c_int) -> c_int {
                     entry.meta();
                     calls.inspect(|&calls| entry.count(calls, 1));
                 }
-                (Action::Sync, true) => {
-                    entry.sync();
-                    entry.count(Counter::SYNCS, 1);
-                }
+                (Action::Sync, true) => entry.sync_as(Counter::SYNCS),
                 (Action::Wait(calls), true) => {
                     entry.count(calls, 1);
-                    entry.count(Counter::F_WAIT_TIME, entry.span().ticks());
-                    entry.count(Counter::F_WAIT_START_TIMESTAMP, entry.span().start);
-                    entry.count(Counter::F_WAIT_END_TIMESTAMP, entry.span().end);
+                    entry.count(Counter::F_WAIT_TIME, entry.span.ticks());
+                    entry.count(Counter::F_WAIT_START_TIMESTAMP, entry.span.start);
+                    entry.count(Counter::F_WAIT_END_TIMESTAMP, entry.span.end);
                 }
                 (Action::Mode(_), false) => entry.failed(Counter::FAILED_OTHERS),
                 (Action::Sync, false) => entry.failed(Counter::FAILED_SYNCS),
@@ -108,7 +103,7 @@ fn act(id: c_int, action: Action, real: &dyn Fn() -> c_int) -> c_int {
     })
 }
 
-fn count_bytes(entry: Entry, bytes: [i64; 2]) {
+fn count_bytes(entry: CallEntry, bytes: [i64; 2]) {
     for direction in Direction::BOTH {
         entry.count(direction.bytes(), bytes[direction as usize]);
     }

@@ -15,11 +15,10 @@ use std::sync::Arc;
 use iotrace_logfmt::topic;
 
 use self::api::Api;
-use self::open_file::File;
+use self::open_file::OpenFile;
 use super::library_layer::Handles;
 use crate::process::{counting, facts};
-use crate::sys::dynlink::{self, Library, WhileLoaded};
-use crate::sys::guard;
+use crate::sys::dynlink::{self, CachedWhileLoaded, Library};
 
 /// `NC_ENOTBUILT`: the result where there is no PnetCDF to call.
 const ABSENT: c_int = -128;
@@ -27,18 +26,14 @@ const ABSENT: c_int = -128;
 /// The traced library, and its open files by id.
 struct Pnetcdf {
     api: Api,
-    files: Handles<c_int, Arc<File>>,
+    files: Handles<c_int, Arc<OpenFile>>,
 }
 
 impl Pnetcdf {
     /// `None` where calls are only to be passed on.
     fn traced() -> Option<&'static Self> {
-        static TRACED: WhileLoaded<Option<Pnetcdf>> = WhileLoaded::new();
-        let find = || {
-            guard::contained(|| {
-                dynlink::next(c"ncmpi_inq_libvers").map(|(library, _)| (library, Self::load(library)))
-            })?
-        };
+        static TRACED: CachedWhileLoaded<Option<Pnetcdf>> = CachedWhileLoaded::new();
+        let find = || dynlink::next(c"ncmpi_inq_libvers").map(|(library, _)| (library, Self::load(library)));
         counting::is_on().then(|| TRACED.get(find)?.as_ref())?
     }
 
@@ -49,7 +44,7 @@ impl Pnetcdf {
     }
 
     /// An open file that is not excluded.
-    fn file(id: c_int) -> Option<(&'static Self, Arc<File>)> {
+    fn file(id: c_int) -> Option<(&'static Self, Arc<OpenFile>)> {
         Self::traced().and_then(|pnetcdf| Some((pnetcdf, pnetcdf.files.get(id)?)))
     }
 }

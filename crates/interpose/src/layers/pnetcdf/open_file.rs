@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use iotrace_counters::{Counter, Direction, Layer};
 
 use super::api::Api;
-use crate::layers::library_layer::{self, Ended, Handles, Target, signed};
+use crate::layers::library_layer::{self, FinishedCall, Handles, Target, signed};
 
-pub(super) struct File {
+pub(super) struct OpenFile {
     pub(super) id: c_int,
     pub(super) target: Target,
     variables: Handles<c_int, Arc<Variable>>,
@@ -27,7 +27,7 @@ pub(super) struct Variable {
     records: Option<c_int>,
 }
 
-impl File {
+impl OpenFile {
     pub(super) fn new(id: c_int, target: Target) -> Self {
         Self { id, target, variables: Handles::default(), counted: Default::default() }
     }
@@ -41,12 +41,12 @@ impl File {
     }
 
     /// Counts a call that named no variable of this file.
-    pub(super) fn count_failure(&self, ended: Ended) {
+    pub(super) fn count_failure(&self, ended: FinishedCall) {
         ended.in_layer(Layer::PnetcdfFile).record(self.target, |entry| entry.failed(Counter::FAILED_OTHERS));
     }
 
     /// The variable that the call `ended` used. What it looks like is counted when it is first seen.
-    pub(super) fn variable(&self, api: &Api, id: c_int, ended: &Ended) -> Option<Arc<Variable>> {
+    pub(super) fn variable(&self, api: &Api, id: c_int, ended: &FinishedCall) -> Option<Arc<Variable>> {
         self.variables.get(id).or_else(|| {
             let variable = Arc::new(self.describe(api, id)?);
             ended.part(0, 0, 1).record(variable.target, |entry| {

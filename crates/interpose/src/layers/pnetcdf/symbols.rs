@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use super::access::{Binding, call};
+use super::access::{CachedFunction, call};
 
 /// Every argument of these functions is an integer or a pointer, and none has more than ten. Taking and passing
 /// on ten words therefore suits them all: on both architectures the caller owns the stack above its arguments,
@@ -21,10 +21,10 @@ macro_rules! export {
             unsafe extern "C-unwind" fn wrapper(
                 a: usize, b: usize, c: usize, d: usize, e: usize, f: usize, g: usize, h: usize, i: usize, j: usize,
             ) -> c_int {
-                static BINDING: Binding = Binding::new();
+                static FUNCTION: CachedFunction = CachedFunction::new();
                 let name = concat!("ncmpi_", $verb, "_", $form, $type, $end, "\0");
                 // SAFETY: the program's own arguments for the function of that name.
-                unsafe { call(&BINDING, name, [a, b, c, d, e, f, g, h, i, j]) }
+                unsafe { call(&FUNCTION, name, [a, b, c, d, e, f, g, h, i, j]) }
             }
         };
     )*};

@@ -6,13 +6,8 @@ use iotrace_counters::state::{Activity, Entry, File, Span};
 use iotrace_counters::{Counter, Layer};
 
 use super::Path;
-use crate::process::counted_as::Named;
-use crate::process::descriptor::Descriptor;
-use crate::process::thread::Slot;
-use crate::process::{counting, names};
-use crate::sys::arguments::probe_path;
-use crate::sys::wrap::Outcome;
-use crate::sys::{clock, errno};
+use crate::process::{CountedAs, Descriptor, Slot, counting, names};
+use crate::sys::{ReturnValue, clock, errno, probe_path};
 
 /// Makes the real call, and shows it as in progress meanwhile. The span is `None` while nothing is traced.
 #[inline(always)]
@@ -43,6 +38,23 @@ pub(super) fn timed_by<R>(
     let end = now();
     slot.writer.end(layer);
     (result, Span { start, end })
+}
+
+/// Times the real call, and has `count` count it, given its span and its error, which is 0 after a success.
+#[inline(always)]
+pub(crate) fn counted<R: ReturnValue, T>(
+    layer: Layer,
+    activity: Activity,
+    subject: u64,
+    real: impl FnOnce() -> R,
+    count: impl FnOnce(&'static Slot, Span, c_int) -> T,
+) -> R {
+    let (result, span) = timed(layer, activity, subject, real);
+    if let Some(span) = span {
+        let error = error_of(result);
+        counting::with_slot(|slot| count(slot, span, error));
+    }
+    result
 }
 
 /// What a call that moves no data does to its file's counters.
@@ -101,14 +113,14 @@ pub(crate) fn failed(entry: Entry, kind: Counter, span: Span, error: c_int) {
 
 /// Why a call failed; 0 if it did not.
 #[inline(always)]
-pub(crate) fn error_of(result: impl Outcome) -> c_int {
+pub(crate) fn error_of(result: impl ReturnValue) -> c_int {
     // Some functions fail without a reason.
     if result.failed() { errno::get().max(1) } else { 0 }
 }
 
 /// A call on a descriptor.
 #[inline]
-pub(crate) fn on_descriptor<R: Outcome>(fd: c_int, effect: Effect, real: impl FnOnce() -> R) -> R {
+pub(crate) fn on_descriptor<R: ReturnValue>(fd: c_int, effect: Effect, real: impl FnOnce() -> R) -> R {
     on_descriptor_with(fd, effect, real, error_of, |_, _, _| {})
 }
 
@@ -121,7 +133,7 @@ pub(crate) fn on_descriptor_with<R: Copy>(
     error: impl FnOnce(R) -> c_int,
     more: impl FnOnce(R, &Descriptor, Entry),
 ) -> R {
-    let Some((descriptor, Named::File(file))) = names::lookup(fd) else { return real() };
+    let Some((descriptor, CountedAs::File(file))) = names::lookup(fd) else { return real() };
     let (result, span) = timed(Layer::Posix, effect.activity(), file.id(), real);
     if let Some(span) = span {
         let error = error(result);
@@ -138,11 +150,21 @@ pub(crate) fn on_descriptor_with<R: Copy>(
 
 /// A path and the folder that it starts from. An empty path means the folder's descriptor itself.
 #[derive(Clone, Copy)]
-pub(crate) struct At(pub(crate) c_int, pub(crate) Path);
+pub(crate) struct PathAt(pub(crate) c_int, pub(crate) Path);
 
-impl At {
+impl PathAt {
     pub(crate) fn cwd(path: Path) -> Self {
         Self(libc::AT_FDCWD, path)
+    }
+
+    /// As [`counted`], for a call on this path.
+    #[inline(always)]
+    pub(super) fn counted<R: ReturnValue, T>(
+        self,
+        real: impl FnOnce() -> R,
+        count: impl FnOnce(&Slot, Span, c_int) -> T,
+    ) -> R {
+        counted(Layer::Posix, Activity::Path, self.1.addr() as u64, real, count)
     }
 
     /// The path, unless the call's `error` leaves it in doubt whether there is one.
@@ -166,11 +188,11 @@ impl At {
     /// As for [`text`](Self::text).
     pub(crate) unsafe fn file(self, slot: &Slot, error: c_int) -> Option<&'static File> {
         // SAFETY: as the caller promises.
-        let named = match unsafe { self.text(error) }? {
+        let counted_as = match unsafe { self.text(error) }? {
             [] => names::lookup_with(slot, self.0)?.1,
             path => names::resolve(slot, self.0, path),
         };
-        named.file()
+        counted_as.file()
     }
 }
 
@@ -179,7 +201,7 @@ impl At {
 /// # Safety
 /// `real` gives that path to the kernel, before any other.
 #[inline]
-pub(crate) unsafe fn on_path<R: Outcome>(at: At, effect: Effect, real: impl FnOnce() -> R) -> R {
+pub(crate) unsafe fn on_path<R: ReturnValue>(at: PathAt, effect: Effect, real: impl FnOnce() -> R) -> R {
     // SAFETY: as the caller promises.
     unsafe { on_path_with(at, effect, real, |_| {}) }
 }
@@ -189,21 +211,16 @@ pub(crate) unsafe fn on_path<R: Outcome>(at: At, effect: Effect, real: impl FnOn
 /// # Safety
 /// As for [`on_path`].
 #[inline]
-pub(crate) unsafe fn on_path_with<R: Outcome>(
-    at: At,
+pub(crate) unsafe fn on_path_with<R: ReturnValue>(
+    at: PathAt,
     effect: Effect,
     real: impl FnOnce() -> R,
     more: impl FnOnce(Entry),
 ) -> R {
-    let (result, span) = timed(Layer::Posix, Activity::Path, at.1.addr() as u64, real);
-    if let Some(span) = span {
-        let error = error_of(result);
-        counting::with_slot(|slot| {
-            // SAFETY: as the caller promises.
-            let entry = slot.entry(unsafe { at.file(slot, error) }?, Layer::Posix);
-            effect.count(entry, span, error);
-            (error == 0).then(|| more(entry))
-        });
-    }
-    result
+    at.counted(real, |slot, span, error| {
+        // SAFETY: as the caller promises.
+        let entry = slot.entry(unsafe { at.file(slot, error) }?, Layer::Posix);
+        effect.count(entry, span, error);
+        (error == 0).then(|| more(entry))
+    })
 }

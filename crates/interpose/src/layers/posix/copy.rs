@@ -9,11 +9,8 @@ use libc::{file_clone_range, off_t, size_t, ssize_t};
 use super::Opaque;
 use super::call::timed;
 use super::data::{Offset, Transfer};
-use crate::process::counted_as::Named;
-use crate::process::names;
-use crate::sys::arguments::borrow_fd;
-use crate::sys::errno;
-use crate::sys::wrap::wrap;
+use crate::process::{CountedAs, names};
+use crate::sys::{borrow_fd, errno, wrap};
 
 wrap! {
     #[Optional] fn copy_file_range(
@@ -49,7 +46,7 @@ pub(super) fn copy(
     real: impl FnOnce() -> ssize_t,
     offsets: impl FnOnce(i64) -> [Offset; 2],
 ) -> ssize_t {
-    let subject = if let Some((_, Named::File(file))) = names::lookup(to) { file.id() } else { 0 };
+    let subject = if let Some((_, CountedAs::File(file))) = names::lookup(to) { file.id() } else { 0 };
     let (result, span) = timed(Layer::Posix, Activity::Write, subject, real);
     match span {
         Some(span) if result >= 0 => count([from, to], offsets(result as i64), span, result as i64),
@@ -78,7 +75,7 @@ fn clone(to: c_int, real: impl FnOnce() -> c_int, range: impl FnOnce() -> (c_int
 }
 
 fn count([from, to]: [c_int; 2], [from_at, to_at]: [Offset; 2], span: Span, bytes: i64) {
-    let is_tracked = |fd| matches!(names::lookup(fd), Some((_, Named::File(_))));
+    let is_tracked = |fd| matches!(names::lookup(fd), Some((_, CountedAs::File(_))));
     let middle = match (is_tracked(from), is_tracked(to)) {
         (true, true) if bytes > 0 => span.start + span.ticks() / 2,
         (false, _) => span.start,

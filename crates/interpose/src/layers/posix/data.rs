@@ -8,12 +8,8 @@ use iotrace_counters::{Counter, Layer};
 use libc::{iovec, off_t, size_t, ssize_t};
 
 use super::call::{self, Effect, error_of, timed, timed_by};
-use crate::process::counted_as::Named;
-use crate::process::descriptor::{Descriptor, Position};
-use crate::process::thread::{self, Slot};
-use crate::process::{counting, fd_table, names};
-use crate::sys::wrap::wrap;
-use crate::sys::{apart, arch, errno};
+use crate::process::{CountedAs, Descriptor, Position, Slot, counting, fd_table, names, thread};
+use crate::sys::{arch, cold_call, errno, wrap};
 
 type Buffer = *const c_void;
 
@@ -108,15 +104,18 @@ pub(super) unsafe fn buffers(list: *const iovec, count: c_int) -> usize {
 /// Makes and counts the call if `fd` is known to be untracked. Such calls are not timed.
 #[inline(always)]
 fn untracked(fd: c_int, direction: Direction, real: impl FnOnce() -> ssize_t) -> Option<ssize_t> {
-    let (kind, slot) = (fd_table::untracked_at_hand(fd)?, thread::quick_slot()?);
+    let (kind, slot) = (fd_table::untracked_unchecked(fd)?, thread::fast_slot()?);
     let result = real();
-    let count = |slot: &Slot| (slot.untracked.add_data(kind, direction, result as i64), true).1;
-    if result < 0 || !slot.counting_quickly(count) {
+    let count = |slot: &Slot| {
+        slot.untracked.add_data(kind, direction, result as i64);
+        true
+    };
+    if result < 0 || !slot.try_count_fast(count) {
         rarely();
         count_untracked(kind, direction, result as i64);
         return Some(result);
     }
-    Some(slot.leave(result))
+    Some(slot.return_to_caller(result))
 }
 
 /// `real` returns the bytes that it moved. `buffer` gives their address, and is asked only if it succeeded.
@@ -128,11 +127,12 @@ fn transfer(
     buffer: impl Fn() -> usize,
     real: impl Fn() -> ssize_t,
 ) -> ssize_t {
-    let (slot, descriptor, file) =
-        match thread::quick_slot().and_then(|slot| Some((slot, fd_table::at_hand(fd)?))) {
-            Some((slot, (descriptor, Named::File(file)))) if slot.is_current() => (slot, descriptor, file),
-            _ => return apart(move || transfer_any(fd, direction, offset, &buffer, &real)),
-        };
+    let (slot, descriptor, file) = match thread::fast_slot()
+        .and_then(|slot| Some((slot, fd_table::known_unchecked(fd)?)))
+    {
+        Some((slot, (descriptor, CountedAs::File(file)))) if slot.is_current() => (slot, descriptor, file),
+        _ => return cold_call(move || transfer_any(fd, direction, offset, &buffer, &real)),
+    };
     let (result, span) = timed_by(arch::cycles, slot, Layer::Posix, direction.into(), file.id(), real);
     if result < 0 {
         count_failure(file, direction, span, errno::get());
@@ -141,12 +141,12 @@ fn transfer(
     let (bytes, buffer) = (result as i64, buffer());
     let place = Place { offset: offset.resolve(fd, &descriptor.position, direction, bytes), buffer };
     let access = Access { direction, bytes, span: Some(span), place: Some(place) };
-    if !slot.counting_quickly(|slot| slot.count_data_quickly(file, Layer::Posix, access)) {
+    if !slot.try_count_fast(|slot| slot.try_count_data_fast(file, Layer::Posix, access)) {
         rarely();
         count(file, direction, bytes, span, place);
         return result;
     }
-    slot.leave(result)
+    slot.return_to_caller(result)
 }
 
 /// As [`transfer`], whatever is known of the descriptor, the thread and the clock.
@@ -160,8 +160,8 @@ pub(crate) fn transfer_any(
 ) -> ssize_t {
     let Some(opened) = names::lookup(fd) else { return real() };
     let file = match opened.1 {
-        Named::File(file) => file,
-        Named::Untracked(kind) => {
+        CountedAs::File(file) => file,
+        CountedAs::Untracked(kind) => {
             let result = real();
             count_untracked(kind, direction, result as i64);
             return result;
@@ -212,15 +212,15 @@ impl Transfer {
     /// `outcome` is the bytes moved, or an error number. Returns the file, if it is tracked and the call succeeded.
     fn count(
         self,
-        (descriptor, named): (&Descriptor, Named),
+        (descriptor, counted_as): (&Descriptor, CountedAs),
         span: Span,
         outcome: Result<i64, c_int>,
     ) -> Option<&'static File> {
         let Self { fd, direction, offset, buffer } = self;
-        match (named, outcome) {
-            (Named::Untracked(kind), _) => count_untracked(kind, direction, outcome.unwrap_or(-1)),
-            (Named::File(file), Err(error)) => count_failure(file, direction, span, error),
-            (Named::File(file), Ok(bytes)) => {
+        match (counted_as, outcome) {
+            (CountedAs::Untracked(kind), _) => count_untracked(kind, direction, outcome.unwrap_or(-1)),
+            (CountedAs::File(file), Err(error)) => count_failure(file, direction, span, error),
+            (CountedAs::File(file), Ok(bytes)) => {
                 let offset = offset.resolve(fd, &descriptor.position, direction, bytes);
                 count(file, direction, bytes, span, Place { offset, buffer });
                 return Some(file);
@@ -234,7 +234,7 @@ impl Transfer {
     pub(super) fn count_as(
         self,
         kind: Counter,
-        opened: (&Descriptor, Named),
+        opened: (&Descriptor, CountedAs),
         span: Span,
         outcome: Result<i64, c_int>,
     ) {

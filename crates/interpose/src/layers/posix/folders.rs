@@ -2,27 +2,26 @@
 
 use std::ffi::{c_char, c_int, c_void};
 
-use iotrace_counters::state::{Activity, Entry};
+use iotrace_counters::state::Entry;
 use iotrace_counters::{Counter, Layer};
 use libc::{DIR, mode_t};
 
 use super::call::Effect::{Change, Handle, Look};
-use super::call::{At, error_of, on_descriptor, on_descriptor_with, on_path_with, timed};
+use super::call::{PathAt, on_descriptor, on_descriptor_with, on_path_with};
 use super::open::{Opening, closing, named_at_random};
 use super::{Opaque, Path};
-use crate::process::descriptor::Start;
-use crate::process::{counting, names};
-use crate::sys::wrap::{Outcome, wrap};
+use crate::process::{InitialOffset, names};
+use crate::sys::{ReturnValue, wrap};
 
 wrap! {
-    fn mkdir(path: Path, mode: mode_t) -> c_int => |real| making(At::cwd(path), mode, real);
-    fn mkdirat(folder: c_int, path: Path, mode: mode_t) -> c_int => |real| making(At(folder, path), mode, real);
+    fn mkdir(path: Path, mode: mode_t) -> c_int => |real| making(PathAt::cwd(path), mode, real);
+    fn mkdirat(folder: c_int, path: Path, mode: mode_t) -> c_int => |real| making(PathAt(folder, path), mode, real);
     fn mkdtemp(template: *mut c_char) -> *mut c_char
-        => |real| named_at_random(template, 0, making(At::cwd(template), 0o700, real));
+        => |real| named_at_random(template, 0, making(PathAt::cwd(template), 0o700, real));
 
     fn opendir(path: Path) -> *mut DIR => |real| {
-        let start = Start { at_zero: false, appends: false };
-        Opening { layer: Layer::Posix, at: Some(At::cwd(path)), start, mode: 0 }.run(real, |folder| libc::dirfd(folder))
+        let start = InitialOffset { at_zero: false, appends: false };
+        Opening { layer: Layer::Posix, at: Some(PathAt::cwd(path)), start, mode: 0 }.run(real, |folder| libc::dirfd(folder))
     };
     fn fdopendir(fd: c_int) -> *mut DIR => |real| on_descriptor(fd, Handle(Counter::READDIRS), real);
     // The end of a folder looks like a failure, and is none.
@@ -31,12 +30,16 @@ wrap! {
     fn closedir(folder: *mut DIR) -> c_int => |real| closing(descriptor_of(folder), Layer::Posix, real);
 
     fn chdir(path: Path) -> c_int => |real| entering(path, real);
-    fn fchdir(fd: c_int) -> c_int => |real| (on_descriptor(fd, Look(Counter::LOOKUPS), real), names::directory_changed(false)).0;
+    fn fchdir(fd: c_int) -> c_int => |real| names::changing_directory(|| on_descriptor(fd, Look(Counter::LOOKUPS), real));
     // These two change directory where we can't see it.
-    fn nftw | nftw64(path: Path, visit: Opaque, open_folders: c_int, flags: c_int) -> c_int [old_versions]
-        => |real| (names::directory_changed(flags & FTW_CHDIR != 0), real()).1;
-    fn fts_open | fts64_open(paths: Opaque, flags: c_int, order: Opaque) -> *mut c_void
-        => |real| (names::directory_changed(flags & FTS_NOCHDIR == 0), real()).1;
+    fn nftw | nftw64(path: Path, visit: Opaque, open_folders: c_int, flags: c_int) -> c_int [old_versions] => |real| {
+        names::directory_changed(flags & FTW_CHDIR != 0);
+        real()
+    };
+    fn fts_open | fts64_open(paths: Opaque, flags: c_int, order: Opaque) -> *mut c_void => |real| {
+        names::directory_changed(flags & FTS_NOCHDIR == 0);
+        real()
+    };
 }
 
 const FTW_CHDIR: c_int = 4;
@@ -45,17 +48,15 @@ const FTS_NOCHDIR: c_int = 4;
 /// # Safety
 /// `real` gives the path to the kernel.
 unsafe fn entering(path: Path, real: impl FnOnce() -> c_int) -> c_int {
-    let (result, span) = timed(Layer::Posix, Activity::Path, path.addr() as u64, real);
-    let error = error_of(result);
-    names::directory_changed(false);
-    span.and_then(|span| {
-        counting::with_slot(|slot| {
+    PathAt::cwd(path).counted(
+        || names::changing_directory(real),
+        |slot, span, error| {
             // SAFETY: as the caller promises. After success, a relative path no longer leads to the folder.
-            let file = unsafe { At::cwd(if error == 0 { c".".as_ptr() } else { path }).file(slot, error) };
+            let file =
+                unsafe { PathAt::cwd(if error == 0 { c".".as_ptr() } else { path }).file(slot, error) };
             file.map(|file| Look(Counter::LOOKUPS).count(slot.entry(file, Layer::Posix), span, error))
-        })
-    });
-    result
+        },
+    )
 }
 
 /// # Safety
@@ -67,7 +68,7 @@ unsafe fn descriptor_of(folder: *mut DIR) -> c_int {
 
 /// # Safety
 /// `real` gives the path to the kernel.
-unsafe fn making<R: Outcome>(at: At, mode: mode_t, real: impl FnOnce() -> R) -> R {
+unsafe fn making<R: ReturnValue>(at: PathAt, mode: mode_t, real: impl FnOnce() -> R) -> R {
     let count_mode = |entry: Entry| entry.count(Counter::MODE, (mode & 0o7777).into());
     // SAFETY: as the caller promises.
     unsafe { on_path_with(at, Change(Counter::MKDIRS), real, count_mode) }

@@ -2,17 +2,16 @@
 
 use std::ffi::{c_char, c_int, c_uint};
 
-use iotrace_counters::state::Activity;
 use iotrace_counters::{Counter, Layer};
 use libc::{AT_FDCWD, AT_SYMLINK_NOFOLLOW, gid_t, mode_t, size_t, ssize_t, uid_t};
 
 use super::call::Effect::{self, Change, Look};
-use super::call::{At, error_of, on_descriptor, on_path, on_path_with, timed};
-use super::stand_ins::{stat_at, stat_descriptor};
+use super::call::{PathAt, on_descriptor, on_path, on_path_with};
+use super::fallbacks::{stat_at, stat_descriptor};
 use super::{Opaque, Path};
-use crate::process::thread::leave;
-use crate::process::{counting, names};
-use crate::sys::wrap::wrap;
+use crate::process::names;
+use crate::process::thread::return_to_caller;
+use crate::sys::wrap;
 
 const STAT: Effect = Look(Counter::STATS);
 const LOOKUP: Effect = Look(Counter::LOOKUPS);
@@ -22,56 +21,60 @@ const SETATTR: Effect = Change(Counter::SETATTRS);
 wrap! {
     // Before glibc 2.33 these were compiled into calls of the `__xstat` family.
     #[Optional(stat_at(AT_FDCWD, path, answer, 0))]
-    fn stat | stat64(path: Path, answer: *mut libc::stat) -> c_int => |real| leave(stat_path(At::cwd(path), || (*answer).st_mode, real));
+    fn stat | stat64(path: Path, answer: *mut libc::stat) -> c_int => |real| return_to_caller(stat_path(PathAt::cwd(path), || (*answer).st_mode, real));
     #[Optional(stat_at(AT_FDCWD, path, answer, AT_SYMLINK_NOFOLLOW))]
-    fn lstat | lstat64(path: Path, answer: *mut libc::stat) -> c_int => |real| leave(stat_path(At::cwd(path), || (*answer).st_mode, real));
+    fn lstat | lstat64(path: Path, answer: *mut libc::stat) -> c_int => |real| return_to_caller(stat_path(PathAt::cwd(path), || (*answer).st_mode, real));
     #[Optional(stat_at(folder, path, answer, flags))]
     fn fstatat | fstatat64(folder: c_int, path: Path, answer: *mut libc::stat, flags: c_int) -> c_int
-        => |real| leave(stat_path(At(folder, path), || (*answer).st_mode, real));
+        => |real| return_to_caller(stat_path(PathAt(folder, path), || (*answer).st_mode, real));
     #[Optional(stat_descriptor(fd, answer))]
-    fn fstat | fstat64(fd: c_int, answer: *mut libc::stat) -> c_int => |real| leave(on_descriptor(fd, STAT, real));
+    fn fstat | fstat64(fd: c_int, answer: *mut libc::stat) -> c_int => |real| return_to_caller(on_descriptor(fd, STAT, real));
     #[Optional] fn statx(folder: c_int, path: Path, flags: c_int, mask: c_uint, answer: *mut libc::statx) -> c_int
-        => |real| leave(stat_path(At(folder, path), || (*answer).stx_mode.into(), real));
+        => |real| return_to_caller(stat_path(PathAt(folder, path), || (*answer).stx_mode.into(), real));
     #[Optional] fn __xstat | __xstat64 | __lxstat | __lxstat64(version: c_int, path: Path, answer: *mut libc::stat) -> c_int
-        => |real| leave(stat_path(At::cwd(path), || (*answer).st_mode, real));
+        => |real| return_to_caller(stat_path(PathAt::cwd(path), || (*answer).st_mode, real));
     #[Optional] fn __fxstatat | __fxstatat64(version: c_int, folder: c_int, path: Path, answer: *mut libc::stat, flags: c_int) -> c_int
-        => |real| leave(stat_path(At(folder, path), || (*answer).st_mode, real));
-    #[Optional] fn __fxstat | __fxstat64(version: c_int, fd: c_int, answer: Opaque) -> c_int => |real| leave(on_descriptor(fd, STAT, real));
+        => |real| return_to_caller(stat_path(PathAt(folder, path), || (*answer).st_mode, real));
+    #[Optional] fn __fxstat | __fxstat64(version: c_int, fd: c_int, answer: Opaque) -> c_int => |real| return_to_caller(on_descriptor(fd, STAT, real));
 
-    fn access | eaccess | euidaccess(path: Path, mode: c_int) -> c_int => |real| on_path(At::cwd(path), LOOKUP, real);
-    fn faccessat(folder: c_int, path: Path, mode: c_int, flags: c_int) -> c_int => |real| on_path(At(folder, path), LOOKUP, real);
-    fn readlink(path: Path, target: *mut c_char, len: size_t) -> ssize_t => |real| on_path(At::cwd(path), LOOKUP, real);
+    fn access | eaccess | euidaccess(path: Path, mode: c_int) -> c_int => |real| on_path(PathAt::cwd(path), LOOKUP, real);
+    fn faccessat(folder: c_int, path: Path, mode: c_int, flags: c_int) -> c_int => |real| on_path(PathAt(folder, path), LOOKUP, real);
+    fn readlink(path: Path, target: *mut c_char, len: size_t) -> ssize_t => |real| on_path(PathAt::cwd(path), LOOKUP, real);
     fn readlinkat(folder: c_int, path: Path, target: *mut c_char, len: size_t) -> ssize_t
-        => |real| on_path(At(folder, path), LOOKUP, real);
+        => |real| on_path(PathAt(folder, path), LOOKUP, real);
 
-    fn unlink | remove | rmdir(path: Path) -> c_int => |real| on_path(At::cwd(path), UNLINK, real);
-    fn unlinkat(folder: c_int, path: Path, flags: c_int) -> c_int => |real| on_path(At(folder, path), UNLINK, real);
-    fn rename(old: Path, new: Path) -> c_int => |real| renaming(At::cwd(old), At::cwd(new), real);
+    fn unlink | remove | rmdir(path: Path) -> c_int => |real| on_path(PathAt::cwd(path), UNLINK, real);
+    fn unlinkat(folder: c_int, path: Path, flags: c_int) -> c_int => |real| on_path(PathAt(folder, path), UNLINK, real);
+    fn rename(old: Path, new: Path) -> c_int => |real| renaming(PathAt::cwd(old), PathAt::cwd(new), real);
     fn renameat(old_folder: c_int, old: Path, new_folder: c_int, new: Path) -> c_int
-        => |real| renaming(At(old_folder, old), At(new_folder, new), real);
+        => |real| renaming(PathAt(old_folder, old), PathAt(new_folder, new), real);
     #[Optional] fn renameat2(old_folder: c_int, old: Path, new_folder: c_int, new: Path, flags: c_uint) -> c_int
-        => |real| renaming(At(old_folder, old), At(new_folder, new), real);
-    fn link | symlink(target: Path, new: Path) -> c_int => |real| linking(At::cwd(new), real);
-    fn symlinkat(target: Path, folder: c_int, new: Path) -> c_int => |real| linking(At(folder, new), real);
-    fn linkat(old_folder: c_int, old: Path, folder: c_int, new: Path, flags: c_int) -> c_int => |real| linking(At(folder, new), real);
+        => |real| renaming(PathAt(old_folder, old), PathAt(new_folder, new), real);
+    fn link | symlink(target: Path, new: Path) -> c_int => |real| linking(PathAt::cwd(new), real);
+    fn symlinkat(target: Path, folder: c_int, new: Path) -> c_int => |real| linking(PathAt(folder, new), real);
+    fn linkat(old_folder: c_int, old: Path, folder: c_int, new: Path, flags: c_int) -> c_int => |real| linking(PathAt(folder, new), real);
 
-    fn chmod(path: Path, mode: mode_t) -> c_int => |real| on_path(At::cwd(path), SETATTR, real);
+    fn chmod(path: Path, mode: mode_t) -> c_int => |real| on_path(PathAt::cwd(path), SETATTR, real);
     fn fchmod(fd: c_int, mode: mode_t) -> c_int => |real| on_descriptor(fd, SETATTR, real);
-    fn fchmodat(folder: c_int, path: Path, mode: mode_t, flags: c_int) -> c_int => |real| on_path(At(folder, path), SETATTR, real);
-    fn chown | lchown(path: Path, user: uid_t, group: gid_t) -> c_int => |real| on_path(At::cwd(path), SETATTR, real);
+    fn fchmodat(folder: c_int, path: Path, mode: mode_t, flags: c_int) -> c_int => |real| on_path(PathAt(folder, path), SETATTR, real);
+    fn chown | lchown(path: Path, user: uid_t, group: gid_t) -> c_int => |real| on_path(PathAt::cwd(path), SETATTR, real);
     fn fchown(fd: c_int, user: uid_t, group: gid_t) -> c_int => |real| on_descriptor(fd, SETATTR, real);
     fn fchownat(folder: c_int, path: Path, user: uid_t, group: gid_t, flags: c_int) -> c_int
-        => |real| on_path(At(folder, path), SETATTR, real);
-    fn utime | utimes(path: Path, times: Opaque) -> c_int => |real| on_path(At::cwd(path), SETATTR, real);
+        => |real| on_path(PathAt(folder, path), SETATTR, real);
+    fn utime | utimes(path: Path, times: Opaque) -> c_int => |real| on_path(PathAt::cwd(path), SETATTR, real);
     fn futimens | futimes(fd: c_int, times: Opaque) -> c_int => |real| on_descriptor(fd, SETATTR, real);
-    fn utimensat(folder: c_int, path: Path, times: Opaque, flags: c_int) -> c_int => |real| on_path(At(folder, path), SETATTR, real);
+    fn utimensat(folder: c_int, path: Path, times: Opaque, flags: c_int) -> c_int => |real| on_path(PathAt(folder, path), SETATTR, real);
 }
 
 /// `mode` reads the answer, and is asked only if there is one.
 ///
 /// # Safety
 /// `real` gives the path to the kernel.
-pub(super) unsafe fn stat_path(at: At, mode: impl FnOnce() -> mode_t, real: impl FnOnce() -> c_int) -> c_int {
+pub(super) unsafe fn stat_path(
+    at: PathAt,
+    mode: impl FnOnce() -> mode_t,
+    real: impl FnOnce() -> c_int,
+) -> c_int {
     // SAFETY: as the caller promises; after success the path is null or a string.
     unsafe {
         on_path_with(at, STAT, real, |entry| {
@@ -86,11 +89,11 @@ pub(super) unsafe fn stat_path(at: At, mode: impl FnOnce() -> mode_t, real: impl
 
 /// # Safety
 /// `real` gives the kernel both paths, the old one first.
-unsafe fn renaming(old: At, new: At, real: impl FnOnce() -> c_int) -> c_int {
-    let (result, span) = timed(Layer::Posix, Activity::Path, old.1.addr() as u64, real);
-    let error = error_of(result);
-    span.and_then(|span| {
-        counting::with_slot(|slot| {
+unsafe fn renaming(old: PathAt, new: PathAt, real: impl FnOnce() -> c_int) -> c_int {
+    // The old path may be the working directory, or a folder above it.
+    old.counted(
+        || names::changing_directory(real),
+        |slot, span, error| {
             // SAFETY: as the caller promises; the new path is read only after success.
             let (source, target) =
                 unsafe { (old.file(slot, error), (error == 0).then(|| new.file(slot, 0)).flatten()) };
@@ -103,24 +106,16 @@ unsafe fn renaming(old: At, new: At, real: impl FnOnce() -> c_int) -> c_int {
             entry.count(Counter::RENAMED_FROM, source.map_or(0, |source| source.id() as i64));
             entry.mark_active();
             source.is_none().then(|| entry.meta(span))
-        })
-    });
-    // It may have been the working directory, or a folder above it.
-    names::directory_changed(false);
-    result
+        },
+    )
 }
 
 /// # Safety
 /// `real` gives the kernel the new path, though it may fail before it gets to that.
-unsafe fn linking(new: At, real: impl FnOnce() -> c_int) -> c_int {
-    let (result, span) = timed(Layer::Posix, Activity::Path, new.1.addr() as u64, real);
-    let error = error_of(result);
-    span.and_then(|span| {
-        counting::with_slot(|slot| {
-            // SAFETY: an error that tells nothing of the path makes the kernel check it first.
-            let file = unsafe { new.file(slot, if error == 0 { 0 } else { libc::EINVAL }) };
-            file.map(|file| Change(Counter::LINKS).count(slot.entry(file, Layer::Posix), span, error))
-        })
-    });
-    result
+unsafe fn linking(new: PathAt, real: impl FnOnce() -> c_int) -> c_int {
+    new.counted(real, |slot, span, error| {
+        // SAFETY: an error that tells nothing of the path makes the kernel check it first.
+        let file = unsafe { new.file(slot, if error == 0 { 0 } else { libc::EINVAL }) };
+        file.map(|file| Change(Counter::LINKS).count(slot.entry(file, Layer::Posix), span, error))
+    })
 }

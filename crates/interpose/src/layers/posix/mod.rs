@@ -2,17 +2,17 @@
 #![allow(unsafe_code)]
 
 pub(crate) mod asynchronous;
+mod by_number;
 pub(crate) mod call;
 mod copy;
 pub(crate) mod data;
+mod fallbacks;
 mod folders;
 mod metadata;
 pub(crate) mod open;
-mod raw;
 mod space;
-mod stand_ins;
 
-pub(crate) use raw::by_number;
+pub(crate) use by_number::by_number;
 
 /// A path that the program passed. It is not read until the kernel has accepted it.
 pub(crate) type Path = *const std::ffi::c_char;

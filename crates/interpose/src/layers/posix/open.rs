@@ -7,24 +7,22 @@ use iotrace_counters::{Counter, Layer};
 use libc::{O_APPEND, O_CREAT, O_TMPFILE, O_TRUNC, O_WRONLY, mode_t};
 
 use super::Path;
-use super::call::{self, At, Effect, error_of, timed};
-use crate::process::counted_as::Named;
-use crate::process::descriptor::Start;
-use crate::process::thread::leave;
-use crate::process::{counting, fd_table, names};
-use crate::sys::wrap::{Outcome, wrap};
+use super::call::{self, Effect, PathAt, counted, error_of, timed};
+use crate::process::thread::return_to_caller;
+use crate::process::{CountedAs, InitialOffset, counting, fd_table, names};
+use crate::sys::{ReturnValue, wrap};
 
 // A variadic mode or argument arrives where a fixed one would, and is garbage where there was none.
 wrap! {
     fn open | open64 | __open | __open64(path: Path, flags: c_int, mode: mode_t) -> c_int
-        => |real| leave(open_path(At::cwd(path), flags, mode, real));
-    fn __open_2 | __open64_2(path: Path, flags: c_int) -> c_int => |real| leave(open_path(At::cwd(path), flags, 0, real));
+        => |real| return_to_caller(open_path(PathAt::cwd(path), flags, mode, real));
+    fn __open_2 | __open64_2(path: Path, flags: c_int) -> c_int => |real| return_to_caller(open_path(PathAt::cwd(path), flags, 0, real));
     fn openat | openat64(folder: c_int, path: Path, flags: c_int, mode: mode_t) -> c_int
-        => |real| leave(open_path(At(folder, path), flags, mode, real));
+        => |real| return_to_caller(open_path(PathAt(folder, path), flags, mode, real));
     fn __openat_2 | __openat64_2(folder: c_int, path: Path, flags: c_int) -> c_int
-        => |real| leave(open_path(At(folder, path), flags, 0, real));
+        => |real| return_to_caller(open_path(PathAt(folder, path), flags, 0, real));
     fn creat | creat64(path: Path, mode: mode_t) -> c_int
-        => |real| leave(open_path(At::cwd(path), O_CREAT | O_WRONLY | O_TRUNC, mode, real));
+        => |real| return_to_caller(open_path(PathAt::cwd(path), O_CREAT | O_WRONLY | O_TRUNC, mode, real));
 
     fn mkstemp | mkstemp64(template: *mut c_char) -> c_int => |real| open_temporary(template, 0, 0, real);
     fn mkostemp | mkostemp64(template: *mut c_char, flags: c_int) -> c_int => |real| open_temporary(template, 0, flags, real);
@@ -32,15 +30,10 @@ wrap! {
     fn mkostemps | mkostemps64(template: *mut c_char, suffix: c_int, flags: c_int) -> c_int
         => |real| open_temporary(template, suffix, flags, real);
 
-    fn close | __close(fd: c_int) -> c_int => |real| leave(closing(fd, Layer::Posix, real));
-    #[Optional] fn close_range(first: c_uint, last: c_uint, flags: c_int) -> c_int => |real| {
-        closing_range(first, last, flags);
-        real()
-    };
-    #[Optional(super::stand_ins::close_from(first))] fn closefrom(first: c_int) => |real| {
-        closing_range(first.max(0) as c_uint, c_uint::MAX, 0);
-        real()
-    };
+    fn close | __close(fd: c_int) -> c_int => |real| return_to_caller(closing(fd, Layer::Posix, real));
+    #[Optional] fn close_range(first: c_uint, last: c_uint, flags: c_int) -> c_int => |real| closing_range(first, last, flags, real);
+    #[Optional(super::fallbacks::close_from(first))] fn closefrom(first: c_int)
+        => |real| closing_range(first.max(0) as c_uint, c_uint::MAX, 0, real);
 
     fn dup(fd: c_int) -> c_int => |real| duplicate(fd, real);
     fn dup2(fd: c_int, copy: c_int) -> c_int => |real| if fd == copy { real() } else { duplicate(fd, real) };
@@ -54,8 +47,8 @@ wrap! {
 pub(crate) struct Opening {
     pub(crate) layer: Layer,
     /// `None` where only the new descriptor tells which file it is.
-    pub(crate) at: Option<At>,
-    pub(crate) start: Start,
+    pub(crate) at: Option<PathAt>,
+    pub(crate) start: InitialOffset,
     /// 0 unless the call may have created the file.
     pub(crate) mode: mode_t,
 }
@@ -66,7 +59,7 @@ impl Opening {
     /// # Safety
     /// `real` gives the path to the kernel.
     #[inline(always)]
-    pub(crate) unsafe fn run<R: Outcome>(
+    pub(crate) unsafe fn run<R: ReturnValue>(
         self,
         real: impl FnOnce() -> R,
         descriptor: impl FnOnce(R) -> c_int,
@@ -86,29 +79,29 @@ impl Opening {
         counting::with_slot(|slot| {
             // SAFETY: as the caller of `run` promises.
             let path = self.at.and_then(|at| Some((at.0, unsafe { at.text(error) }?)));
-            let named = match path {
+            let counted_as = match path {
                 Some((folder, path)) if error != 0 || !names::is_alias(path) => {
                     names::resolve(slot, folder, path)
                 }
                 _ => names::of_descriptor(slot, fd)?,
             };
-            match named {
-                Named::File(file) if error != 0 => {
+            match counted_as {
+                CountedAs::File(file) if error != 0 => {
                     let entry = slot.entry(file, self.layer);
                     call::failed(entry, Counter::FAILED_OPENS, span, error);
                     entry.mark_active();
                 }
-                Named::File(file) => {
+                CountedAs::File(file) => {
                     names::learn_block_size(file, fd);
                     let entry = slot.entry(file, self.layer);
                     entry.open(span);
                     entry.count(Counter::MODE, self.mode.into());
                     entry.mark_active();
                 }
-                Named::Untracked(kind) if error == 0 => slot.untracked.add_open(kind),
-                Named::Untracked(_) => {}
+                CountedAs::Untracked(kind) if error == 0 => slot.untracked.add_open(kind),
+                CountedAs::Untracked(_) => {}
             }
-            (error == 0).then(|| fd_table::opened(fd, named, self.start))
+            (error == 0).then(|| fd_table::opened(fd, counted_as, self.start))
         });
     }
 }
@@ -116,8 +109,8 @@ impl Opening {
 /// # Safety
 /// `real` gives the path to the kernel.
 #[inline(always)]
-pub(super) unsafe fn open_path<R: Outcome + Into<i64>>(
-    at: At,
+pub(super) unsafe fn open_path<R: ReturnValue + Into<i64>>(
+    at: PathAt,
     flags: c_int,
     mode: mode_t,
     real: impl FnOnce() -> R,
@@ -126,7 +119,7 @@ pub(super) unsafe fn open_path<R: Outcome + Into<i64>>(
     let opening = Opening {
         layer: Layer::Posix,
         at: (!is_unnamed).then_some(at),
-        start: Start { at_zero: true, appends: flags & O_APPEND != 0 },
+        start: InitialOffset { at_zero: true, appends: flags & O_APPEND != 0 },
         mode: if flags & O_CREAT != 0 || is_unnamed { mode & 0o7777 } else { 0 },
     };
     // SAFETY: as the caller promises.
@@ -137,19 +130,21 @@ pub(super) unsafe fn open_path<R: Outcome + Into<i64>>(
 /// `real` fills the template in and opens it.
 unsafe fn open_temporary(template: Path, suffix: c_int, flags: c_int, real: impl FnOnce() -> c_int) -> c_int {
     // SAFETY: as the caller promises.
-    unsafe { named_at_random(template, suffix, open_path(At::cwd(template), flags | O_CREAT, 0o600, real)) }
+    unsafe {
+        named_at_random(template, suffix, open_path(PathAt::cwd(template), flags | O_CREAT, 0o600, real))
+    }
 }
 
 /// Notes where a temporary name is random, so that two runs can be compared.
 ///
 /// # Safety
 /// `result` is that of a call that filled the template in, up to its last `suffix` bytes, and made that file.
-pub(super) unsafe fn named_at_random<R: Outcome>(template: Path, suffix: c_int, result: R) -> R {
+pub(super) unsafe fn named_at_random<R: ReturnValue>(template: Path, suffix: c_int, result: R) -> R {
     if !result.failed() {
         let tail = "XXXXXX".len() as i64 + i64::from(suffix);
         counting::with_slot(|slot| {
             // SAFETY: as the caller promises.
-            let file = unsafe { At::cwd(template).file(slot, 0) };
+            let file = unsafe { PathAt::cwd(template).file(slot, 0) };
             file.map(|file| slot.entry(file, Layer::Posix).count(Counter::RANDOM_NAME_TAIL, tail))
         });
     }
@@ -158,54 +153,43 @@ pub(super) unsafe fn named_at_random<R: Outcome>(template: Path, suffix: c_int, 
 
 /// A call that closes `fd`, even if it fails.
 #[inline(always)]
-pub(crate) fn closing<R: Outcome>(fd: c_int, layer: Layer, real: impl FnOnce() -> R) -> R {
-    let Some(Named::File(file)) = fd_table::forget(fd) else { return real() };
-    let (result, span) = timed(layer, Activity::Metadata, file.id(), real);
-    if let Some(span) = span {
-        let error = error_of(result);
-        counting::with_slot(|slot| {
-            let entry = slot.entry(file, layer);
-            if layer == Layer::Stdio {
-                entry.flushed(span);
-            }
-            if error == 0 {
-                entry.close(span)
-            } else {
-                call::failed(entry, Counter::FAILED_OTHERS, span, error)
-            }
-        });
-    }
-    result
+pub(crate) fn closing<R: ReturnValue>(fd: c_int, layer: Layer, real: impl FnOnce() -> R) -> R {
+    let Some(CountedAs::File(file)) = fd_table::forget(fd) else { return real() };
+    counted(layer, Activity::Metadata, file.id(), real, |slot, span, error| {
+        let entry = slot.entry(file, layer);
+        if layer == Layer::Stdio {
+            entry.flushed(span);
+        }
+        if error == 0 { entry.close(span) } else { call::failed(entry, Counter::FAILED_OTHERS, span, error) }
+    })
 }
 
-pub(super) fn closing_range(first: c_uint, last: c_uint, flags: c_int) {
+pub(super) fn closing_range<R>(first: c_uint, last: c_uint, flags: c_int, real: impl FnOnce() -> R) -> R {
     if flags as c_uint & libc::CLOSE_RANGE_CLOEXEC == 0 {
         fd_table::forget_range(first, last);
     }
+    real()
 }
 
 /// `real` returns the duplicate.
-pub(super) fn duplicate<R: Outcome + Into<i64>>(fd: c_int, real: impl FnOnce() -> R) -> R {
+pub(super) fn duplicate<R: ReturnValue + Into<i64>>(fd: c_int, real: impl FnOnce() -> R) -> R {
     let original = fd_table::known(fd);
-    let (result, span) = match original {
-        Some((_, Named::File(file))) => timed(Layer::Posix, Activity::Metadata, file.id(), real),
-        _ => (real(), None),
+    let real = || {
+        let result = real();
+        if !result.failed() {
+            fd_table::duplicated(original, result.into() as c_int);
+        }
+        result
     };
-    let error = error_of(result);
-    if error == 0 {
-        fd_table::duplicated(original, result.into() as c_int);
-    }
-    if let (Some((_, Named::File(file))), Some(span)) = (original, span) {
-        counting::with_slot(|slot| {
-            let entry = slot.entry(file, Layer::Posix);
-            if error != 0 {
-                return call::failed(entry, Counter::FAILED_OTHERS, span, error);
-            }
-            entry.duplicate(span);
-            entry.count(Counter::DUPS, 1);
-        });
-    }
-    result
+    let Some((_, CountedAs::File(file))) = original else { return real() };
+    counted(Layer::Posix, Activity::Metadata, file.id(), real, |slot, span, error| {
+        let entry = slot.entry(file, Layer::Posix);
+        if error != 0 {
+            return call::failed(entry, Counter::FAILED_OTHERS, span, error);
+        }
+        entry.duplicate(span);
+        entry.count(Counter::DUPS, 1);
+    })
 }
 
 fn control(fd: c_int, command: c_int, argument: usize, real: impl FnOnce() -> c_int) -> c_int {

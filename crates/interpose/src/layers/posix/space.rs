@@ -8,13 +8,10 @@ use iotrace_counters::{Counter, Layer};
 use libc::{off_t, size_t};
 
 use super::call::Effect::{self, Change, Handle, Sync};
-use super::call::{At, error_of, on_descriptor, on_descriptor_with, on_path, timed};
+use super::call::{PathAt, counted, on_descriptor, on_descriptor_with, on_path};
 use super::{Opaque, Path};
-use crate::process::counted_as::{AtomicNamed, Named};
-use crate::process::descriptor::Descriptor;
-use crate::process::{counting, fd_table};
-use crate::sys::errno;
-use crate::sys::wrap::wrap;
+use crate::process::{AtomicCountedAs, CountedAs, Descriptor, fd_table};
+use crate::sys::{errno, wrap};
 
 wrap! {
     fn fsync(fd: c_int) -> c_int => |real| on_descriptor(fd, Sync(Counter::FSYNCS), real);
@@ -23,7 +20,7 @@ wrap! {
     fn sync_file_range(fd: c_int, at: off_t, len: off_t, flags: c_uint) -> c_int
         => |real| on_descriptor(fd, Sync(Counter::SYNCS), real);
 
-    fn truncate | truncate64(path: Path, len: off_t) -> c_int => |real| on_path(At::cwd(path), Change(Counter::RESIZES), real);
+    fn truncate | truncate64(path: Path, len: off_t) -> c_int => |real| on_path(PathAt::cwd(path), Change(Counter::RESIZES), real);
     fn ftruncate | ftruncate64(fd: c_int, len: off_t) -> c_int => |real| on_descriptor(fd, Change(Counter::RESIZES), real);
     fn fallocate | fallocate64(fd: c_int, mode: c_int, at: off_t, len: off_t) -> c_int
         => |real| on_descriptor(fd, Change(Counter::ALLOCATES), real);
@@ -48,27 +45,27 @@ fn returning_error(fd: c_int, effect: Effect, real: impl FnOnce() -> c_int) -> c
 struct Mapping {
     start: AtomicUsize,
     end: AtomicUsize,
-    named: AtomicNamed,
+    counted_as: AtomicCountedAs,
 }
 
 /// The latest shared mappings, for `msync`. An unmapped one stays until it is replaced:
 /// whatever is synced at its address later is a newer mapping, which is found first.
-static MAPPINGS: [Mapping; 128] =
-    [const { Mapping { start: AtomicUsize::new(0), end: AtomicUsize::new(0), named: AtomicNamed::new() } };
-        _];
+static MAPPINGS: [Mapping; 128] = [const {
+    Mapping { start: AtomicUsize::new(0), end: AtomicUsize::new(0), counted_as: AtomicCountedAs::new() }
+}; _];
 static MAPPINGS_MADE: AtomicUsize = AtomicUsize::new(0);
 
 fn map(fd: c_int, len: size_t, flags: c_int, real: impl FnOnce() -> *mut c_void) -> *mut c_void {
     let error = |start| if start == libc::MAP_FAILED { errno::get() } else { 0 };
     let count = |_, _: &Descriptor, entry: Entry| entry.count(Counter::MAPPED_BYTES, len as i64);
     let start = on_descriptor_with(fd, Change(Counter::MMAPS), real, error, count);
-    if let Some((_, named)) =
+    if let Some((_, counted_as)) =
         fd_table::known(fd).filter(|_| start != libc::MAP_FAILED && flags & libc::MAP_SHARED != 0)
     {
         let mapping = &MAPPINGS[MAPPINGS_MADE.fetch_add(1, Relaxed) % MAPPINGS.len()];
         mapping.start.store(start.addr(), Relaxed);
         mapping.end.store(start.addr() + len, Relaxed);
-        mapping.named.store(Some(named), Relaxed);
+        mapping.counted_as.store(Some(counted_as), Relaxed);
     }
     start
 }
@@ -76,15 +73,12 @@ fn map(fd: c_int, len: size_t, flags: c_int, real: impl FnOnce() -> *mut c_void)
 fn sync_mapping(address: usize, real: impl FnOnce() -> c_int) -> c_int {
     let made = MAPPINGS_MADE.load(Relaxed);
     let newest_first = (made.saturating_sub(MAPPINGS.len())..made).rev();
-    let named = newest_first
+    let counted_as = newest_first
         .map(|at| &MAPPINGS[at % MAPPINGS.len()])
         .find(|mapping| (mapping.start.load(Relaxed)..mapping.end.load(Relaxed)).contains(&address))
-        .and_then(|mapping| mapping.named.load(Relaxed));
-    let Some(Named::File(file)) = named else { return real() };
-    let (result, span) = timed(Layer::Posix, Activity::Sync, file.id(), real);
-    if let Some(span) = span {
-        let error = error_of(result);
-        counting::with_slot(|slot| Sync(Counter::SYNCS).count(slot.entry(file, Layer::Posix), span, error));
-    }
-    result
+        .and_then(|mapping| mapping.counted_as.load(Relaxed));
+    let Some(CountedAs::File(file)) = counted_as else { return real() };
+    counted(Layer::Posix, Activity::Sync, file.id(), real, |slot, span, error| {
+        Sync(Counter::SYNCS).count(slot.entry(file, Layer::Posix), span, error)
+    })
 }

@@ -3,15 +3,13 @@
 use std::ffi::{c_char, c_int, c_void};
 
 use iotrace_counters::Direction::{self, Read, Write};
-use libc::{EOF, FILE, size_t, ssize_t};
+use libc::{EOF, size_t, ssize_t};
 
-use super::served::Measured;
-use super::visit::Locking::{self, Locked, Unlocked};
-use super::visit::{Moved, Visit};
-use super::{stdin, stdout};
-use crate::sys::wrap::wrap;
-
-type Stream = *mut FILE;
+use super::buffered::SizedCall;
+use super::call::Locking::{self, Locked, Unlocked};
+use super::call::StreamCall;
+use super::{Stream, stdin, stdout};
+use crate::sys::wrap;
 
 wrap! {
     fn fread(to: *mut c_void, size: size_t, count: size_t, file: Stream) -> size_t
@@ -40,7 +38,7 @@ wrap! {
     fn putw(word: c_int, file: Stream) -> c_int => |real| fixed(file, Locked, Write, size_of::<c_int>(), real);
     // An inlined `putc_unlocked` calls this when the buffer is full. `EOF` only flushes.
     fn __overflow(file: Stream, byte: c_int) -> c_int
-        => |real| if byte == EOF { super::control::visiting(file, Unlocked, real) } else { fixed(file, Unlocked, Write, 1, real) };
+        => |real| if byte == EOF { super::control::without_data(file, Unlocked, real) } else { fixed(file, Unlocked, Write, 1, real) };
 
     fn fputs(text: *const c_char, file: Stream) -> c_int => |real| string(file, Locked, text, 0, real);
     fn fputs_unlocked(text: *const c_char, file: Stream) -> c_int => |real| string(file, Unlocked, text, 0, real);
@@ -60,31 +58,31 @@ wrap! {
 
 /// Makes a call whose size is known beforehand. `short` tells what one that did not succeed has moved.
 #[inline(always)]
-unsafe fn measured<R: Copy>(
-    call: Measured,
+unsafe fn sized<R: Copy>(
+    call: SizedCall,
     locking: Locking,
     real: impl Fn() -> R,
     succeeded: impl Fn(R) -> bool + Copy,
-    short: impl Fn(&Visit, R) -> Moved,
+    short: impl Fn(&StreamCall, R) -> Option<usize>,
 ) -> R {
-    let moved = move |visit: &Visit, result| {
-        if succeeded(result) { Moved::Bytes(call.bytes) } else { short(visit, result) }
-    };
+    let bytes = call.bytes;
+    let moved =
+        move |call: &StreamCall, result| if succeeded(result) { Some(bytes) } else { short(call, result) };
     // SAFETY: libc is about to use the stream.
-    unsafe { call.run(real, succeeded, move |real| visit_with(call, locking, &real, &moved)) }
+    unsafe { call.run(real, succeeded, move |real| sized_generally(call, locking, &real, &moved)) }
 }
 
 #[inline(never)]
-unsafe fn visit_with<R: Copy>(
-    Measured { file, direction, bytes, address }: Measured,
+unsafe fn sized_generally<R: Copy>(
+    SizedCall { file, direction, bytes, address }: SizedCall,
     locking: Locking,
     real: &dyn Fn() -> R,
-    moved: &dyn Fn(&Visit, R) -> Moved,
+    moved: &dyn Fn(&StreamCall, R) -> Option<usize>,
 ) -> R {
     // SAFETY: libc is about to use the stream.
-    let Some(visit) = (unsafe { Visit::begin(file, locking) }) else { return real() };
-    let serves = visit.buffer.serves(direction, bytes);
-    visit.transfer(direction, address, serves, real, |result| moved(&visit, result))
+    let Some(call) = (unsafe { StreamCall::begin(file, locking) }) else { return real() };
+    let serves = call.buffer.serves(direction, bytes);
+    call.transfer(direction, address, serves, real, |result| moved(&call, result))
 }
 
 #[inline(always)]
@@ -101,24 +99,15 @@ unsafe fn items(
     if bytes == 0 {
         return real();
     }
-    let short = move |visit: &Visit, done: size_t| {
+    let short = move |call: &StreamCall, done: size_t| {
         // A read consumes a last, partial item too.
-        let with_partial = (direction == Read && size > 1).then(|| visit.bytes_since_counted()).flatten();
-        match with_partial.filter(|bytes| bytes / size == done).unwrap_or(done.wrapping_mul(size)) {
-            0 => Moved::Nothing,
-            bytes => Moved::Bytes(bytes),
-        }
+        let with_partial = (direction == Read && size > 1).then(|| call.bytes_since_counted()).flatten();
+        let bytes = with_partial.filter(|bytes| bytes / size == done).unwrap_or(done.wrapping_mul(size));
+        (bytes != 0).then_some(bytes)
     };
+    let call = SizedCall { file, direction, bytes, address };
     // SAFETY: see above.
-    unsafe {
-        measured(
-            Measured { file, direction, bytes, address },
-            locking,
-            real,
-            move |done| done == count,
-            short,
-        )
-    }
+    unsafe { sized(call, locking, real, move |done| done == count, short) }
 }
 
 #[inline(always)]
@@ -129,16 +118,9 @@ unsafe fn fixed(
     bytes: usize,
     real: impl Fn() -> c_int,
 ) -> c_int {
+    let call = SizedCall { file, direction, bytes, address: 0 };
     // SAFETY: see above.
-    unsafe {
-        measured(
-            Measured { file, direction, bytes, address: 0 },
-            locking,
-            real,
-            |result| result != EOF,
-            |_, _| Moved::Nothing,
-        )
-    }
+    unsafe { sized(call, locking, real, |result| result != EOF, |_, _| None) }
 }
 
 #[inline(always)]
@@ -152,8 +134,8 @@ unsafe fn string(
     // SAFETY: see above; libc too begins by measuring the string.
     unsafe {
         let call =
-            Measured { file, direction: Write, bytes: libc::strlen(text) + extra, address: text.addr() };
-        measured(call, locking, real, |result| result != EOF, |_, _| Moved::Nothing)
+            SizedCall { file, direction: Write, bytes: libc::strlen(text) + extra, address: text.addr() };
+        sized(call, locking, real, |result| result != EOF, |_, _| None)
     }
 }
 
@@ -166,45 +148,37 @@ unsafe fn line(
     real: impl FnOnce() -> *mut c_char,
 ) -> *mut c_char {
     // SAFETY: libc uses the stream if there is room for a byte.
-    let Some(visit) = (len > 1).then(|| unsafe { Visit::begin(file, locking) }).flatten() else {
+    let Some(call) = (len > 1).then(|| unsafe { StreamCall::begin(file, locking) }).flatten() else {
         return real();
     };
-    let buffered = visit.buffer.line_len(b'\n'.into(), len as usize - 1);
-    visit.transfer(Read, to.addr(), buffered.is_some(), real, |result| {
+    let buffered = call.buffer.line_len(b'\n'.into(), len as usize - 1);
+    call.transfer(Read, to.addr(), buffered.is_some(), real, |result| {
         if result.is_null() {
-            return Moved::Nothing;
+            return None;
         }
-        Moved::Bytes(buffered.unwrap_or_else(|| {
+        buffered.or_else(|| {
             // SAFETY: libc has stored a string there.
             let text = unsafe { std::ffi::CStr::from_ptr(to) }.to_bytes();
             // A line that ends early holds a NUL, or is the last.
             let is_whole = text.ends_with(b"\n") || text.len() == len as usize - 1;
-            (!is_whole)
-                .then(|| visit.bytes_since_counted())
-                .flatten()
-                .filter(|&bytes| bytes < len as usize)
-                .unwrap_or(0)
-                .max(text.len())
-        }))
+            let asked = if is_whole { None } else { call.bytes_since_counted() };
+            Some(asked.filter(|&bytes| bytes < len as usize).unwrap_or(0).max(text.len()))
+        })
     })
 }
 
 #[inline(always)]
 unsafe fn delimited(file: Stream, delimiter: c_int, real: impl FnOnce() -> ssize_t) -> ssize_t {
     // SAFETY: libc is about to use the stream.
-    let Some(visit) = (unsafe { Visit::begin(file, Locked) }) else { return real() };
-    let serves = visit.buffer.line_len(delimiter, usize::MAX).is_some();
-    visit.transfer(Read, 0, serves, real, |result| {
-        usize::try_from(result).map_or(Moved::Nothing, Moved::Bytes)
-    })
+    let Some(call) = (unsafe { StreamCall::begin(file, Locked) }) else { return real() };
+    let serves = call.buffer.line_len(delimiter, usize::MAX).is_some();
+    call.transfer(Read, 0, serves, real, |result| result.try_into().ok())
 }
 
 unsafe fn word(file: Stream, real: impl FnOnce() -> c_int) -> c_int {
     // SAFETY: see above.
-    let Some(visit) = (unsafe { Visit::begin(file, Locked) }) else { return real() };
-    let serves = visit.buffer.serves(Read, size_of::<c_int>());
+    let Some(call) = (unsafe { StreamCall::begin(file, Locked) }) else { return real() };
+    let serves = call.buffer.serves(Read, size_of::<c_int>());
     // A word can look like `EOF`.
-    visit.transfer(Read, 0, serves, real, |word| {
-        if serves || word != EOF { Moved::Bytes(size_of::<c_int>()) } else { Moved::Nothing }
-    })
+    call.transfer(Read, 0, serves, real, |word| (serves || word != EOF).then_some(size_of::<c_int>()))
 }

@@ -4,15 +4,13 @@
 use std::ffi::{c_char, c_int};
 
 use iotrace_counters::Direction::{Read, Write};
-use libc::FILE;
 
-use super::visit::{Locking, Moved, Visit};
-use super::{stdin, stdout};
+use super::call::{Locking, StreamCall};
+use super::{Stream, stdin, stdout};
 use crate::layers::posix::data::{Offset, transfer_any};
 use crate::sys::arch::VaList;
-use crate::sys::wrap::{wrap, wrap_variadic};
+use crate::sys::{wrap, wrap_variadic};
 
-type Stream = *mut FILE;
 type Format = *const c_char;
 type Rest = *mut VaList;
 
@@ -50,10 +48,8 @@ wrap_variadic! {
 /// `real` is a call on `file`.
 pub(super) unsafe fn print(file: Stream, real: impl FnOnce() -> c_int) -> c_int {
     // SAFETY: as the caller promises.
-    let Some(visit) = (unsafe { Visit::begin(file, Locking::Locked) }) else { return real() };
-    visit.transfer(Write, 0, false, real, |result| {
-        usize::try_from(result).map_or(Moved::Nothing, Moved::Bytes)
-    })
+    let Some(call) = (unsafe { StreamCall::begin(file, Locking::Locked) }) else { return real() };
+    call.transfer(Write, 0, false, real, |result| result.try_into().ok())
 }
 
 fn print_unbuffered(fd: c_int, real: impl Fn() -> c_int) -> c_int {
@@ -66,15 +62,15 @@ fn print_unbuffered(fd: c_int, real: impl Fn() -> c_int) -> c_int {
 /// `real` is a call on `file`.
 pub(super) unsafe fn scan(file: Stream, real: impl FnOnce() -> c_int) -> c_int {
     // SAFETY: as the caller promises.
-    let Some(visit) = (unsafe { Visit::begin(file, Locking::Locked) }) else { return real() };
-    let (unread, fingerprint) = (visit.buffer.unread(), visit.buffer.fingerprint());
-    visit.transfer(Read, 0, false, real, |_| {
-        let left = visit.buffer.unread();
+    let Some(call) = (unsafe { StreamCall::begin(file, Locking::Locked) }) else { return real() };
+    let (unread, fingerprint) = (call.buffer.unread(), call.buffer.fingerprint());
+    call.transfer(Read, 0, false, real, |_| {
+        let left = call.buffer.unread();
         // The one byte that an unbuffered stream holds looks the same after any number of reads.
-        let bytes = match unread.checked_sub(left).filter(|_| !visit.buffer.is_unbuffered()) {
-            Some(bytes) if left > 0 && visit.buffer.fingerprint() == fingerprint => bytes,
-            _ => visit.bytes_since_counted().unwrap_or(unread + visit.buffer.consumed()),
+        let bytes = match unread.checked_sub(left).filter(|_| !call.buffer.is_unbuffered()) {
+            Some(bytes) if left > 0 && call.buffer.fingerprint() == fingerprint => bytes,
+            _ => call.bytes_since_counted().unwrap_or(unread + call.buffer.consumed()),
         };
-        if bytes == 0 { Moved::Nothing } else { Moved::Bytes(bytes) }
+        (bytes != 0).then_some(bytes)
     })
 }

@@ -1,18 +1,21 @@
 //! The wrappers of streams. The system calls that libc makes for a stream pass no wrapper, so these count them.
 #![allow(unsafe_code)]
 
-mod buffer;
+mod buffered;
+mod call;
 mod control;
 mod data;
 mod format;
-mod served;
+mod glibc_file;
 mod stream;
-mod visit;
 mod wide;
 
-pub(crate) use control::settle_all;
+pub(crate) use control::count_inlined_of;
+pub(crate) use stream::Streams;
 
 use libc::FILE;
+
+type Stream = *mut FILE;
 
 unsafe extern "C" {
     static stdin: *mut FILE;

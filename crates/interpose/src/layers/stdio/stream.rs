@@ -9,13 +9,10 @@ use iotrace_counters::Direction::{self, Read, Write};
 use iotrace_counters::Layer;
 use iotrace_counters::state::{Access, Place, Span};
 
-use super::buffer::Buffer;
+use super::glibc_file::GlibcFile;
 use crate::layers::posix::data::count_untracked;
-use crate::process::counted_as::Named;
-use crate::process::descriptor::{Descriptor, SEVERAL, StreamState};
-use crate::process::{counting, fd_table, names, thread};
-use crate::sys::arguments::borrow_fd;
-use crate::sys::clock;
+use crate::process::{CountedAs, Descriptor, SEVERAL, StreamState, counting, fd_table, names, thread};
+use crate::sys::{borrow_fd, clock};
 
 #[inline(always)]
 pub(super) fn this_thread() -> usize {
@@ -26,7 +23,7 @@ pub(super) fn this_thread() -> usize {
 #[inline(always)]
 pub(super) fn was_timed(stream: &StreamState, direction: Direction) {
     let traces = thread::latest_slot().is_some_and(|slot| slot.writer.traces()) && stream.tracked().is_some();
-    stream.dated[direction as usize].store(!traces, Relaxed);
+    stream.has_timestamp[direction as usize].store(!traces, Relaxed);
 }
 
 #[inline(never)]
@@ -37,18 +34,18 @@ pub(super) fn count_data(
     place: Place,
     span: Option<Span>,
 ) {
-    match stream.named.load(Relaxed) {
-        Some(Named::File(file)) => {
+    match stream.counted_as.load(Relaxed) {
+        Some(CountedAs::File(file)) => {
             let access = Access { direction, bytes, span, place: Some(place) };
             counting::with_slot(|slot| slot.count_data(file, Layer::Stdio, access));
         }
-        Some(Named::Untracked(kind)) => count_untracked(kind, direction, bytes),
+        Some(CountedAs::Untracked(kind)) => count_untracked(kind, direction, bytes),
         None => {}
     }
 }
 
 #[inline(never)]
-pub(super) fn count_inlined(stream: &StreamState, buffer: &Buffer, alone: bool) {
+pub(super) fn count_inlined(stream: &StreamState, buffer: &GlibcFile, alone: bool) {
     let moved = |direction| buffer.next(direction).checked_sub(stream.mark_of(direction).load(Relaxed));
     let (read, written, unwritten, consumed) =
         (moved(Read), moved(Write), buffer.unwritten(), buffer.consumed());
@@ -63,18 +60,18 @@ pub(super) fn count_inlined(stream: &StreamState, buffer: &Buffer, alone: bool) 
     for (direction, bytes) in [(Read, read), (Write, written)] {
         let (offset, bytes) = stream.advance(direction, bytes);
         if bytes > 0 {
-            counting::with_slot(|slot| match stream.named.load(Relaxed) {
-                Some(Named::File(file)) => {
+            counting::with_slot(|slot| match stream.counted_as.load(Relaxed) {
+                Some(CountedAs::File(file)) => {
                     slot.entry(file, Layer::Stdio).inlined(direction, offset, bytes, clock::now())
                 }
-                Some(Named::Untracked(kind)) => slot.untracked.add_data(kind, direction, bytes),
+                Some(CountedAs::Untracked(kind)) => slot.untracked.add_data(kind, direction, bytes),
                 None => {}
             });
         }
     }
 }
 
-pub(super) fn true_position(buffer: &Buffer) -> Option<i64> {
+pub(super) fn true_position(buffer: &GlibcFile) -> Option<i64> {
     let fd = borrow_fd(buffer.descriptor());
     let of_descriptor = rustix::fs::tell(fd).ok()? as i64;
     let base = if buffer.appends() && buffer.unwritten() > 0 {
@@ -88,35 +85,42 @@ pub(super) fn true_position(buffer: &Buffer) -> Option<i64> {
 /// Begins to describe a stream that is met for the first time, or whose descriptor was reassigned.
 #[cold]
 #[inline(never)]
-pub(super) fn attach(buffer: &Buffer) -> Option<&'static StreamState> {
+pub(super) fn attach(buffer: &GlibcFile) -> Option<&'static StreamState> {
     let fd: c_int = Some(buffer.descriptor()).filter(|&fd| fd >= 0)?;
-    let (descriptor, named) = names::lookup(fd)?;
-    let position = if let Named::File(_) = named { true_position(buffer) } else { None };
-    Some(describe(descriptor, named, buffer, position.unwrap_or(0)))
+    let (descriptor, counted_as) = names::lookup(fd)?;
+    let position = if let CountedAs::File(_) = counted_as { true_position(buffer) } else { None };
+    Some(describe(descriptor, counted_as, buffer, position.unwrap_or(0)))
 }
 
 pub(super) fn describe(
     descriptor: &'static Descriptor,
-    mut named: Named,
-    buffer: &Buffer,
+    mut counted_as: CountedAs,
+    buffer: &GlibcFile,
     position: i64,
 ) -> &'static StreamState {
-    if let Named::Untracked(_) = named
+    if let CountedAs::Untracked(_) = counted_as
         && let Some(Some(standard)) =
             counting::with_slot(|slot| names::standard_stream(slot, buffer.descriptor()))
     {
-        named = Named::File(standard);
+        counted_as = CountedAs::File(standard);
     }
     descriptor.position.distrust();
-    descriptor.stream.attach(ptr::from_ref(buffer).addr(), named, position);
+    descriptor.stream.attach(ptr::from_ref(buffer).addr(), counted_as, position);
     &descriptor.stream
 }
 
-/// Whether a visit by this thread could have inlined bytes to count, and can't race with another's.
-pub(super) fn is_worth_settling(buffer: &Buffer, whoever_uses_it: bool) -> bool {
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Streams {
+    All,
+    /// Those that only this thread uses, so that counting races with no other's call.
+    Own,
+}
+
+/// Whether the stream is one of `streams`, and could have inlined bytes to count.
+pub(super) fn may_have_inlined(buffer: &GlibcFile, streams: Streams) -> bool {
     fd_table::known(buffer.descriptor()).is_some_and(|(descriptor, _)| {
         let (stream, user) = (&descriptor.stream, descriptor.stream.user.load(Relaxed));
         stream.file.load(Relaxed) == ptr::from_ref(buffer).addr()
-            && (user == this_thread() || whoever_uses_it)
+            && (user == this_thread() || streams == Streams::All)
     })
 }

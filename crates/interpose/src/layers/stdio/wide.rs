@@ -4,16 +4,15 @@
 use std::ffi::c_int;
 
 use iotrace_counters::Direction::{self, Read, Write};
-use libc::{FILE, size_t, wchar_t};
+use libc::{size_t, wchar_t};
 
+use super::call::Locking::{self, Locked, Unlocked};
+use super::call::StreamCall;
 use super::format::{print, scan};
-use super::visit::Locking::{self, Locked, Unlocked};
-use super::visit::{Moved, Visit};
-use super::{stdin, stdout};
+use super::{Stream, stdin, stdout};
 use crate::sys::arch::VaList;
-use crate::sys::wrap::{Outcome, wrap, wrap_variadic};
+use crate::sys::{ReturnValue, wrap, wrap_variadic};
 
-type Stream = *mut FILE;
 type Text = *mut wchar_t;
 type Rest = *mut VaList;
 
@@ -69,7 +68,7 @@ unsafe fn text_len(text: *const wchar_t) -> usize {
 ///
 /// # Safety
 /// `real` is a call on `file`.
-unsafe fn wide<R: Outcome>(
+unsafe fn wide<R: ReturnValue>(
     file: Stream,
     locking: Locking,
     direction: Direction,
@@ -77,8 +76,6 @@ unsafe fn wide<R: Outcome>(
     bytes: impl FnOnce(R) -> usize,
 ) -> R {
     // SAFETY: as the caller promises.
-    let Some(visit) = (unsafe { Visit::begin(file, locking) }) else { return real() };
-    visit.transfer(direction, 0, false, real, |result| {
-        if result.failed() { Moved::Nothing } else { Moved::Bytes(bytes(result)) }
-    })
+    let Some(call) = (unsafe { StreamCall::begin(file, locking) }) else { return real() };
+    call.transfer(direction, 0, false, real, |result| (!result.failed()).then(|| bytes(result)))
 }

@@ -9,8 +9,7 @@ use std::ffi::{OsStr, c_char};
 use iotrace_live::launch::RUN_VARIABLE;
 
 use crate::process::launcher::{self, RANK_MARK};
-use crate::process::settings::{Environment, Settings};
-use crate::process::setup;
+use crate::process::{Environment, Settings, setup};
 
 /// In a launcher, arranges for every rank to get the library and its settings. Most launchers pass their whole
 /// environment on by themselves.

@@ -11,7 +11,7 @@ use std::path::Path;
 use iotrace_counters::Text;
 
 use super::parameters::Parameters;
-use crate::process::settings::Environment;
+use crate::process::Environment;
 
 const PATTERNS: &str = "PMIX_MCA_pmdl_ompi_include_envars";
 const DEFAULT_PATTERNS: &[u8] = b"OMPI_*,OPAL_*";

@@ -59,7 +59,10 @@ impl<'a> Scanner<'a> {
             match self.0 {
                 [] => return None,
                 [b'#' | b'=', ..] | [b'/', b'/', ..] => self.through(b"\n"),
-                [b'/', b'*', ..] => (self.take(2), self.through(b"*/")).1,
+                [b'/', b'*', ..] => {
+                    self.take(2);
+                    self.through(b"*/")
+                }
                 _ => return Some(self.name()),
             };
         }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use iotrace_counters::Text;
 
 use super::parameter_file::ParameterFile;
-use crate::process::settings::Environment;
+use crate::process::Environment;
 
 pub(super) struct Parameters<'a> {
     command: &'a [Text],

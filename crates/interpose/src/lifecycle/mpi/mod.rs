@@ -25,7 +25,7 @@ wrap_mpi! {
         code
     };
     "Abort", (comm: Handle, code: c_int) => |real| {
-        guard::contained(|| note_abort(code));
+        guard::isolated(|| note_abort(code));
         in_runtime(|| real(comm, code))
     };
 }
@@ -43,7 +43,7 @@ fn start(real: impl FnOnce() -> c_int, join: impl FnOnce(&'static Mpi) -> Option
     in_runtime(|| {
         let code = real();
         if code == SUCCESS && current::recording().is_some() {
-            guard::contained(|| Mpi::get().map_or_else(note_unknown, join));
+            guard::isolated(|| Mpi::get().map_or_else(note_unknown, join));
         }
         code
     })
@@ -63,7 +63,7 @@ fn join_world(mpi: &'static Mpi) -> Option<()> {
     unsafe { (mpi.call.PMPI_Initialized)(&raw mut started) };
     // A serial library's stand-in for MPI may have taken the call, and left the real one alone.
     (started != 0 && !JOINED.swap(true, Relaxed)).then_some(())?;
-    let (rank, size) = mpi.place_in_world()?;
+    let (rank, size) = mpi.rank_and_size()?;
     become_rank(mpi, rank, size);
 
     // `MPI_Finalize` deletes the attributes of `MPI_COMM_SELF` newest first, while MPI still works. So this one
@@ -91,11 +91,11 @@ unsafe extern "C" fn never_copy(
 }
 
 extern "C" fn on_finalize(_: Handle, _: c_int, _: usize, _: usize) -> c_int {
-    guard::contained(|| {
+    guard::isolated(|| {
         // The program has no part in the rest of `MPI_Finalize`.
         nesting::set_runtime(true);
         let mpi = Mpi::get()?;
-        mpi.pending.settle_all();
+        mpi.pending.count_all_as_requested();
         reduction::finalize(mpi)
     });
     SUCCESS

@@ -10,11 +10,11 @@ use iotrace_live::{Keep, Member, Snapshot, system};
 use iotrace_logfmt::reduce::{Lost, Transport, announce, combine, gather};
 use iotrace_logfmt::{Fact, NOT_REDUCED, Run, topic};
 
-use super::transport::{Missed, Ranks};
+use super::transport::{MeetingError, Ranks};
 use crate::layers::mpi::Mpi;
 use crate::lifecycle::{finish, spool};
 use crate::process::{jail, setup};
-use crate::sys::warning::warn;
+use crate::sys::warn;
 
 /// Packing records and unpacking them takes longer than reducing them, so only those past this many are packed.
 const LOOSE_RECORDS: usize = 8192;
@@ -22,7 +22,7 @@ const LOOSE_RECORDS: usize = 8192;
 const SHORTEST_WAIT: Duration = Duration::from_secs(5);
 
 pub(super) fn finalize(mpi: &'static Mpi) -> Option<()> {
-    let (chosen, (rank, size)) = (setup::get()?.settings.finalize_timeout, mpi.place_in_world()?);
+    let (chosen, (rank, size)) = (setup::get()?.settings.finalize_timeout, mpi.rank_and_size()?);
     finish::finalize(|member, snapshot, state| {
         let run_time = Duration::from_nanos((system::now() - snapshot.start()).max(0) as u64);
         let limit = chosen.unwrap_or(SHORTEST_WAIT.max(Duration::from_secs(run_time.as_secs() / 100)));
@@ -43,8 +43,8 @@ pub(super) fn finalize(mpi: &'static Mpi) -> Option<()> {
             // If rank 0 can't write the log, whoever publishes the parts says why.
             Ok(Ok(logged)) => return logged,
             Ok(Err(lost)) => lost.to_string(),
-            Err(Missed::Refused) => "MPI refused us a communicator".to_owned(),
-            Err(Missed::Absent) => format!(
+            Err(MeetingError::Refused) => "MPI refused us a communicator".to_owned(),
+            Err(MeetingError::Absent) => format!(
                 "not all ranks reached MPI_Finalize with iotrace within {} s (is LD_PRELOAD passed to every rank and \
                  host?)",
                 limit.as_secs_f64()

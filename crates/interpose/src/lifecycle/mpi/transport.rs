@@ -18,7 +18,7 @@ const PATIENCE: Duration = Duration::from_secs(300);
 const TAG: c_int = 0;
 
 /// Why the ranks did not get together.
-pub(super) enum Missed {
+pub(super) enum MeetingError {
     Absent,
     Refused,
 }
@@ -36,12 +36,17 @@ impl Ranks {
     ///
     /// Only non-blocking collectives are used on the program's communicator: they can't match a message or a
     /// blocking collective of a rank that lacks the library.
-    pub(super) fn meet(mpi: &'static Mpi, rank: u32, size: u32, limit: Duration) -> Result<Self, Missed> {
+    pub(super) fn meet(
+        mpi: &'static Mpi,
+        rank: u32,
+        size: u32,
+        limit: Duration,
+    ) -> Result<Self, MeetingError> {
         let (prompt, patience) = (limit.min(PROMPT), limit.max(PATIENCE));
         if size == 1 {
             return Ok(Self { mpi, comm: mpi.comm_world, rank, size, patience });
         }
-        let _lenient = Lenient::on_world(mpi).ok_or(Missed::Refused)?;
+        let _errors_returned = ErrorsReturned::on_world(mpi).ok_or(MeetingError::Refused)?;
         // A late rank passes the first barrier even if the others have given up, but then not the second.
         for limit in [limit, prompt] {
             // SAFETY: MPI is initialized, and the request has room.
@@ -52,7 +57,7 @@ impl Ranks {
         unsafe {
             // MPICH 5 keeps trying for ever if it has run out of communicators.
             let copy = |request| (mpi.call.PMPI_Comm_idup)(mpi.comm_world, comm, request);
-            finish(mpi, prompt, copy).map_err(|_| Missed::Refused)?;
+            finish(mpi, prompt, copy).map_err(|_| MeetingError::Refused)?;
             Ok(Self { mpi, comm: comm.read(), rank, size, patience })
         }
     }
@@ -104,19 +109,23 @@ impl Transport for Ranks {
 }
 
 /// Starts a request and waits up to `limit` for it, taking less of the processor the longer that lasts.
-fn finish(mpi: &Mpi, limit: Duration, start: impl FnOnce(*mut Handle) -> c_int) -> Result<Status, Missed> {
+fn finish(
+    mpi: &Mpi,
+    limit: Duration,
+    start: impl FnOnce(*mut Handle) -> c_int,
+) -> Result<Status, MeetingError> {
     const EAGER: Duration = Duration::from_millis(20);
     const NAP: Duration = Duration::from_micros(200);
     let (mut request, mut status, mut done) = (Handle::default(), Status::default(), 0);
-    ok(start(&raw mut request)).ok_or(Missed::Refused)?;
+    ok(start(&raw mut request)).ok_or(MeetingError::Refused)?;
     let started = Instant::now();
     loop {
         // SAFETY: the request is live, and the results have room.
         ok(unsafe { (mpi.call.PMPI_Test)(&raw mut request, &raw mut done, status.address()) })
-            .ok_or(Missed::Refused)?;
+            .ok_or(MeetingError::Refused)?;
         match started.elapsed() {
             _ if done != 0 => return Ok(status),
-            waited if waited > limit => return Err(Missed::Absent),
+            waited if waited > limit => return Err(MeetingError::Absent),
             waited if waited > EAGER => thread::sleep(NAP),
             _ => thread::yield_now(),
         }
@@ -124,12 +133,12 @@ fn finish(mpi: &Mpi, limit: Duration, start: impl FnOnce(*mut Handle) -> c_int) 
 }
 
 /// While this lives, errors on `MPI_COMM_WORLD` are returned. Communicators copied from it keep that.
-struct Lenient {
+struct ErrorsReturned {
     mpi: &'static Mpi,
     programs: Handle,
 }
 
-impl Lenient {
+impl ErrorsReturned {
     fn on_world(mpi: &'static Mpi) -> Option<Self> {
         // The headers of the standard ABI disagree on `MPI_ERRORS_RETURN`. This does the same.
         extern "C" fn ignore() {}
@@ -146,7 +155,7 @@ impl Lenient {
     }
 }
 
-impl Drop for Lenient {
+impl Drop for ErrorsReturned {
     fn drop(&mut self) {
         // SAFETY: we hold a reference to the program's handler, and give it up here.
         unsafe {

@@ -6,16 +6,16 @@ mod stream;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
-use super::counted_as::{AtomicNamed, Named};
+use super::counted_as::{AtomicCountedAs, CountedAs};
 
-pub(crate) use position::{Position, Start, distrust_positions};
+pub(crate) use position::{InitialOffset, Position, distrust_positions};
 pub(crate) use stream::{SEVERAL, StreamState};
 
 /// All zeroes while nothing is known. Aligned so that threads on different descriptors share no cache line.
 #[repr(align(128))]
 pub(crate) struct Descriptor {
     /// Release and acquire publish the rest.
-    pub(super) named: AtomicNamed,
+    pub(super) counted_as: AtomicCountedAs,
     uses: AtomicU32,
     pub(crate) position: Position,
     pub(crate) stream: StreamState,
@@ -24,7 +24,7 @@ pub(crate) struct Descriptor {
 impl Descriptor {
     pub(crate) const fn new() -> Self {
         Self {
-            named: AtomicNamed::new(),
+            counted_as: AtomicCountedAs::new(),
             uses: AtomicU32::new(0),
             position: Position::new(),
             stream: StreamState::new(),
@@ -32,8 +32,8 @@ impl Descriptor {
     }
 
     #[inline(always)]
-    pub(super) fn named(&self) -> Option<Named> {
-        self.named.load(Acquire)
+    pub(super) fn counted_as(&self) -> Option<CountedAs> {
+        self.counted_as.load(Acquire)
     }
 
     /// Changes whenever the number is reassigned.
@@ -42,12 +42,12 @@ impl Descriptor {
     }
 
     #[inline]
-    pub(super) fn clear(&self) -> Option<Named> {
-        let named = self.named();
-        self.named.store(None, Relaxed);
+    pub(super) fn clear(&self) -> Option<CountedAs> {
+        let counted_as = self.counted_as();
+        self.counted_as.store(None, Relaxed);
         self.uses.store(self.uses().wrapping_add(1), Relaxed);
         self.stream.detach();
         self.position.release();
-        named
+        counted_as
     }
 }

@@ -10,10 +10,10 @@ use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32, AtomicUsize};
 use rustix::fs::{OFlags, fcntl_getfl, fstat, tell};
 use rustix::io::Errno;
 
-use crate::sys::arguments::borrow_fd;
+use crate::sys::borrow_fd;
 
 /// Rises whenever another process may have come to share our open files. Older offsets are no longer trusted.
-static ERA: AtomicU32 = AtomicU32::new(1);
+static GENERATION: AtomicU32 = AtomicU32::new(1);
 const NEVER: u32 = 0;
 /// For a file without an offset, such as a named pipe, whose bytes are simply numbered.
 const ALWAYS: u32 = u32::MAX;
@@ -22,17 +22,17 @@ const ALWAYS: u32 = u32::MAX;
 static SHARED: [Shared; 64] = [const { Shared { users: AtomicU32::new(0), offset: Offset::new() } }; _];
 
 pub(crate) fn distrust_positions() {
-    ERA.fetch_add(1, Relaxed);
+    GENERATION.fetch_add(1, Relaxed);
 }
 
 /// How a descriptor's offset begins.
 #[derive(Clone, Copy)]
-pub(crate) struct Start {
+pub(crate) struct InitialOffset {
     pub(crate) at_zero: bool,
     pub(crate) appends: bool,
 }
 
-impl Start {
+impl InitialOffset {
     pub(crate) fn inherited(fd: c_int) -> Self {
         Self {
             at_zero: false,
@@ -44,7 +44,7 @@ impl Start {
 /// Relaxed throughout: the program must order its own uses of one descriptor.
 struct Offset {
     value: AtomicI64,
-    /// The last era in which `value` is right.
+    /// The last generation in which `value` is right.
     trusted: AtomicU32,
     appends: AtomicBool,
 }
@@ -90,8 +90,8 @@ impl Position {
     }
 
     #[inline]
-    pub(crate) fn start(&self, Start { at_zero, appends }: Start) {
-        self.own.set(0, if at_zero && !appends { ERA.load(Relaxed) } else { NEVER }, appends);
+    pub(crate) fn start(&self, InitialOffset { at_zero, appends }: InitialOffset) {
+        self.own.set(0, if at_zero && !appends { GENERATION.load(Relaxed) } else { NEVER }, appends);
     }
 
     #[inline]
@@ -150,7 +150,7 @@ impl Position {
     #[inline(always)]
     pub(crate) fn advance(&self, fd: c_int, bytes: i64) -> i64 {
         let offset = self.offset();
-        if offset.trusted.load(Relaxed) < ERA.load(Relaxed) {
+        if offset.trusted.load(Relaxed) < GENERATION.load(Relaxed) {
             match tell(borrow_fd(fd)) {
                 Ok(end) => return (end as i64 - bytes).max(0),
                 Err(Errno::SPIPE) => offset.trusted.store(ALWAYS, Relaxed),

@@ -10,18 +10,18 @@ use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32, AtomicUsize};
 use iotrace_counters::Direction::{self, Read};
 use iotrace_counters::state::{File, rarely};
 
-use crate::process::counted_as::{AtomicNamed, Named};
+use crate::process::counted_as::{AtomicCountedAs, CountedAs};
 
 const NOBODY: usize = 0;
 pub(crate) const SEVERAL: usize = 1;
 
-/// Relaxed, except for `user` and `in_call`, which order a first thread's last visit before a second's.
+/// Relaxed, except for `user` and `in_call`, which order a first thread's last call before a second's.
 pub(crate) struct StreamState {
     /// The address of the `FILE` that the rest describes; 0 if none.
     pub(crate) file: AtomicUsize,
     /// [`NOBODY`], [`SEVERAL`], or the address of the only thread's variables.
     pub(crate) user: AtomicUsize,
-    pub(crate) named: AtomicNamed,
+    pub(crate) counted_as: AtomicCountedAs,
     pub(crate) position: AtomicI64,
     /// By direction: where the buffer stood after the last call.
     marks: [AtomicUsize; 2],
@@ -31,7 +31,7 @@ pub(crate) struct StreamState {
     pub(crate) in_call: AtomicBool,
     pub(crate) marked: AtomicBool,
     /// By direction: a call has been timed, so those that the buffer serves need not be.
-    pub(crate) dated: [AtomicBool; 2],
+    pub(crate) has_timestamp: [AtomicBool; 2],
 }
 
 impl StreamState {
@@ -46,16 +46,16 @@ impl StreamState {
     }
 
     /// Begins to describe the `FILE` at `address`, unless a racing thread has got here first.
-    pub(crate) fn attach(&self, address: usize, named: Named, position: i64) {
+    pub(crate) fn attach(&self, address: usize, counted_as: CountedAs, position: i64) {
         if self.file.load(Acquire) != address {
-            self.named.store(Some(named), Relaxed);
+            self.counted_as.store(Some(counted_as), Relaxed);
             self.position.store(position, Relaxed);
             self.returned.store(0, Relaxed);
             self.user.store(NOBODY, Relaxed);
             self.marks.iter().for_each(|mark| mark.store(0, Relaxed));
             [&self.in_call, &self.marked]
                 .into_iter()
-                .chain(&self.dated)
+                .chain(&self.has_timestamp)
                 .for_each(|flag| flag.store(false, Relaxed));
             self.file.store(address, Release);
         }
@@ -63,7 +63,7 @@ impl StreamState {
 
     /// Whether `thread` is now the stream's only user.
     #[cold]
-    pub(crate) fn admit(&self, thread: usize) -> bool {
+    pub(crate) fn add_user(&self, thread: usize) -> bool {
         let first = self.user.load(Relaxed) == NOBODY
             && self.user.compare_exchange(NOBODY, thread, Acquire, Relaxed).is_ok();
         if !first && self.user.load(Relaxed) != SEVERAL {
@@ -79,7 +79,7 @@ impl StreamState {
 
     /// The only user's call is over, and has left its marks. They count if [`marked`](Self::marked) says so already.
     #[inline(always)]
-    pub(crate) fn end_lone_call(&self) {
+    pub(crate) fn end_unshared_call(&self) {
         // If a second thread has come meanwhile, the buffer may have moved again since our call.
         if self.user.load(Relaxed) == SEVERAL {
             rarely();
@@ -90,7 +90,7 @@ impl StreamState {
 
     #[inline(always)]
     pub(crate) fn tracked(&self) -> Option<&'static File> {
-        self.named.load(Relaxed)?.file()
+        self.counted_as.load(Relaxed)?.file()
     }
 
     /// Moves the position past a call's bytes. Returns where they were, and how many are new.

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use iotrace_counters::state::File;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::sys::arguments::borrow_fd;
+use crate::sys::borrow_fd;
 
 const LUSTRE_MAGIC: i64 = 0x0bd0_0bd0;
 

@@ -8,48 +8,48 @@ use rustix::fs::{CWD, readlinkat_raw};
 
 use super::block_size::learn_block_size;
 use super::intern::{UNNAMED, intern};
-use crate::process::counted_as::{Named, PackedNamed};
-use crate::process::descriptor::{Descriptor, Start};
+use crate::process::counted_as::{CountedAs, PackedCountedAs};
+use crate::process::descriptor::{Descriptor, InitialOffset};
 use crate::process::thread::Slot;
 use crate::process::{counting, facts, fd_table};
-use crate::sys::arguments::borrow_fd;
+use crate::sys::borrow_fd;
 
 pub(super) const PATH_MAX: usize = libc::PATH_MAX as usize;
 
 /// `None` if `fd` is not open, or nothing is traced.
 #[inline(always)]
-pub(crate) fn lookup(fd: c_int) -> Option<(&'static Descriptor, Named)> {
+pub(crate) fn lookup(fd: c_int) -> Option<(&'static Descriptor, CountedAs)> {
     // Two words fit in registers. An answer on the stack would cost a wrapper its tail call.
     #[cold]
     #[inline(never)]
-    fn unknown(fd: c_int) -> Option<(&'static Descriptor, PackedNamed)> {
-        let (descriptor, named) = counting::with_slot(|slot| lookup_with(slot, fd))??;
-        Some((descriptor, PackedNamed::new(Some(named))))
+    fn unknown(fd: c_int) -> Option<(&'static Descriptor, PackedCountedAs)> {
+        let (descriptor, counted_as) = counting::with_slot(|slot| lookup_with(slot, fd))??;
+        Some((descriptor, PackedCountedAs::new(Some(counted_as))))
     }
     fd_table::known(fd)
-        .or_else(|| unknown(fd).and_then(|(descriptor, named)| Some((descriptor, named.get()?))))
+        .or_else(|| unknown(fd).and_then(|(descriptor, counted_as)| Some((descriptor, counted_as.get()?))))
 }
 
 /// As [`lookup`], for a caller that is counting already.
-pub(crate) fn lookup_with(slot: &Slot, fd: c_int) -> Option<(&'static Descriptor, Named)> {
+pub(crate) fn lookup_with(slot: &Slot, fd: c_int) -> Option<(&'static Descriptor, CountedAs)> {
     fd_table::known(fd).or_else(|| {
-        let named = of_descriptor(slot, fd)?;
+        let counted_as = of_descriptor(slot, fd)?;
         let descriptor = fd_table::entry(fd).unwrap_or_else(|| {
             slot.spare_descriptor.clear();
             slot.spare_descriptor
         });
-        if let Named::File(file) = named {
+        if let CountedAs::File(file) = counted_as {
             learn_block_size(file, fd);
-            descriptor.position.start(Start::inherited(fd));
+            descriptor.position.start(InitialOffset::inherited(fd));
         }
-        descriptor.named.store_if_none(named, Release);
-        Some((descriptor, named))
+        descriptor.counted_as.store_if_none(counted_as, Release);
+        Some((descriptor, counted_as))
     })
 }
 
 /// The file that the kernel says `fd` is open on; `None` if it is not open.
-pub(crate) fn of_descriptor(slot: &Slot, fd: c_int) -> Option<Named> {
-    let named = slot.buffers.with_name(|name| {
+pub(crate) fn of_descriptor(slot: &Slot, fd: c_int) -> Option<CountedAs> {
+    let counted_as = slot.buffers.with_name(|name| {
         kernel_name(fd, name)?;
         if name == b"anon_inode:[io_uring]" {
             facts::IO_URING.note();
@@ -58,7 +58,7 @@ pub(crate) fn of_descriptor(slot: &Slot, fd: c_int) -> Option<Named> {
         Some(if name.starts_with(b"/") && !in_memory { intern(slot, name) } else { UNNAMED })
     });
     // Without `/proc`, nothing has a name.
-    named.or_else(|| rustix::io::fcntl_getfd(borrow_fd(fd)).is_ok().then_some(UNNAMED))
+    counted_as.or_else(|| rustix::io::fcntl_getfd(borrow_fd(fd)).is_ok().then_some(UNNAMED))
 }
 
 /// Replaces `name` by what the kernel calls the descriptor.

@@ -11,8 +11,8 @@ use rustix::io::Errno;
 
 use super::by_descriptor::{PATH_MAX, kernel_name, lookup_with, read_link};
 use super::intern::{UNNAMED, intern};
-use crate::process::counted_as::Named;
-use crate::process::thread::{Origin, Slot, append};
+use crate::process::counted_as::CountedAs;
+use crate::process::thread::{PathOrigin, Slot, append};
 use crate::process::{fd_table, fork};
 
 /// Rises whenever the working directory may have a new name.
@@ -22,21 +22,21 @@ const UNSEEN_CHANGES: u64 = 1 << 63;
 
 /// The file that `path` names, from `folder` if it is relative.
 #[inline]
-pub(crate) fn resolve(slot: &Slot, folder: c_int, path: &[u8]) -> Named {
+pub(crate) fn resolve(slot: &Slot, folder: c_int, path: &[u8]) -> CountedAs {
     let (latest, is_absolute) = (&slot.buffers.latest, path.starts_with(b"/"));
     let origin = if is_absolute { None } else { origin(folder) };
     let known =
-        if is_absolute { latest.named(path) } else { origin.and_then(|at| latest.reached_by(at, path)) };
+        if is_absolute { latest.with_name(path) } else { origin.and_then(|at| latest.reached_by(at, path)) };
     if let Some(file) = known {
-        return Named::File(file);
+        return CountedAs::File(file);
     }
-    let named = if is_plain_absolute(path) {
+    let counted_as = if is_plain_absolute(path) {
         intern(slot, path)
     } else {
         slot.buffers.with_name(|name| join(slot, folder, path, name).map_or(UNNAMED, |()| intern(slot, name)))
     };
-    latest.set(named.file(), origin, path);
-    named
+    latest.set(counted_as.file(), origin, path);
+    counted_as
 }
 
 /// Whether `path` is another name for a descriptor.
@@ -49,12 +49,20 @@ pub(crate) fn is_alias(path: &[u8]) -> bool {
 
 /// `None` where nothing may be remembered of `folder`.
 #[inline]
-fn origin(folder: c_int) -> Option<Origin> {
+fn origin(folder: c_int) -> Option<PathOrigin> {
     let uses = if folder == libc::AT_FDCWD { 0 } else { fd_table::known(folder)?.0.uses() };
     let changes = DIRECTORY_CHANGES.load(Relaxed);
     (changes & UNSEEN_CHANGES == 0 && !fork::in_vfork_child()).then_some((folder, uses, changes))
 }
 
+/// Makes a call after which the working directory may have a new name.
+pub(crate) fn changing_directory<R>(real: impl FnOnce() -> R) -> R {
+    let result = real();
+    directory_changed(false);
+    result
+}
+
+/// With `more_unseen`, libc goes on to change directory where no wrapper sees it.
 pub(crate) fn directory_changed(more_unseen: bool) {
     DIRECTORY_CHANGES.fetch_add(1, Relaxed);
     DIRECTORY_CHANGES.fetch_or(if more_unseen { UNSEEN_CHANGES } else { 0 }, Relaxed);
@@ -112,7 +120,7 @@ fn join(slot: &Slot, folder: c_int, path: &[u8], name: &mut Vec<u8>) -> Option<(
 /// Returns whether the folder's name holds no link.
 fn append_folder(slot: &Slot, folder: c_int, name: &mut Vec<u8>) -> Option<bool> {
     let descriptor = if folder == libc::AT_FDCWD { None } else { Some(lookup_with(slot, folder)?) };
-    if let Some((_, Named::File(file))) = descriptor
+    if let Some((_, CountedAs::File(file))) = descriptor
         && file.kind() != Kind::Condensed
     {
         return append(name, &[file.name()]).map(|()| false);

@@ -6,11 +6,11 @@ use iotrace_counters::Kind;
 use iotrace_counters::state::{File, Untracked};
 
 use super::runtime_files::is_runtime_file;
-use crate::process::counted_as::Named;
+use crate::process::counted_as::CountedAs;
 use crate::process::thread::{Slot, append};
 use crate::process::{nesting, setup};
 
-pub(super) const UNNAMED: Named = Named::Untracked(Untracked::Unnamed);
+pub(super) const UNNAMED: CountedAs = CountedAs::Untracked(Untracked::Unnamed);
 
 /// The dataset or variable at `path` in `file`.
 pub(crate) fn member(slot: &Slot, file: &File, path: &[u8]) -> Option<&'static File> {
@@ -27,14 +27,14 @@ pub(crate) fn standard_stream(slot: &Slot, fd: c_int) -> Option<&'static File> {
 }
 
 #[inline]
-pub(super) fn intern(slot: &Slot, name: &[u8]) -> Named {
+pub(super) fn intern(slot: &Slot, name: &[u8]) -> CountedAs {
     let kind = || {
         let is_runtimes = || nesting::current().in_runtime() || is_runtime_file(name);
         setup::get()?
             .settings
-            .scope
+            .tracked_paths
             .tracks(name)
             .then(|| if is_runtimes() { Kind::Runtime } else { Kind::File })
     };
-    slot.writer.file(name, 0, kind).map_or(Named::Untracked(Untracked::Excluded), Named::File)
+    slot.writer.file(name, 0, kind).map_or(CountedAs::Untracked(Untracked::Excluded), CountedAs::File)
 }

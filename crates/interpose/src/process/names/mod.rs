@@ -11,5 +11,5 @@ mod runtime_files;
 
 pub(crate) use block_size::learn_block_size;
 pub(crate) use by_descriptor::{lookup, lookup_with, of_descriptor};
-pub(crate) use by_path::{directory_changed, is_alias, resolve};
+pub(crate) use by_path::{changing_directory, directory_changed, is_alias, resolve};
 pub(crate) use intern::{member, standard_stream};

@@ -12,30 +12,30 @@ use iotrace_live::{Identity, Keep};
 use iotrace_logfmt::{Fact, Traffic};
 use once_cell::race::OnceBox;
 
-use super::thread::Slots;
+use super::thread::SlotPool;
 use crate::sys::own_stack;
 
 pub(crate) use mapped_file::MappedFile;
 pub(crate) use storage::Storage;
 
-pub(crate) struct Process {
+pub(crate) struct Recording {
     pub(crate) state: State,
-    pub(crate) slots: Slots,
+    pub(crate) slots: SlotPool,
     pub(crate) storage: &'static Storage,
     pub(crate) first_identity: Identity,
     pub(crate) as_rank: OnceBox<Identity>,
     pub(crate) kernel_at_start: Option<Traffic>,
-    /// No state of this process came before it.
+    /// No recording of this process came before it.
     pub(crate) is_first: bool,
 }
 
-impl Process {
+impl Recording {
     pub(crate) fn identity(&self) -> &Identity {
         self.as_rank.get().unwrap_or(&self.first_identity)
     }
 
     /// Keeps a fact in the state, so that it reaches the log however the process ends. Each call takes up room.
     pub(crate) fn note(&self, topic: &str, subject: &[u8], value: &[u8]) {
-        own_stack::briefly(|| vec![Fact::new(topic, subject, value)].keep_in(&self.state));
+        own_stack::run_small(|| vec![Fact::new(topic, subject, value)].keep_in(&self.state));
     }
 }

@@ -8,8 +8,7 @@ use iotrace_counters::Text;
 use iotrace_live::system::Fd;
 use rustix::fs::OFlags;
 
-use crate::sys::arguments::c_string;
-use crate::sys::errno;
+use crate::sys::{c_string, errno};
 
 /// The most of a command line that a log keeps.
 pub(super) const MAX_COMMAND_LEN: usize = 16 << 10;

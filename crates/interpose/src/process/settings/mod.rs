@@ -1,7 +1,7 @@
 //! The `IOTRACE_*` variables. A value that makes no sense is named in a warning, and its default is used.
 
 mod environment;
-mod scope;
+mod tracked_paths;
 
 use std::time::Duration;
 
@@ -16,12 +16,12 @@ use self::environment::MAX_COMMAND_LEN;
 use crate::sys::clock;
 
 pub(crate) use environment::Environment;
-pub(crate) use scope::Scope;
+pub(crate) use tracked_paths::TrackedPaths;
 
 pub(crate) struct Settings {
     pub(crate) command: Vec<Text>,
     pub(crate) job: Job,
-    pub(crate) scope: Scope,
+    pub(crate) tracked_paths: TrackedPaths,
     pub(crate) memory: usize,
     pub(crate) finalize_timeout: Option<Duration>,
     pub(crate) trace: bool,
@@ -47,7 +47,7 @@ impl Settings {
                 || command.first().is_some_and(|path| glob::matches(pattern, path))
         };
         Some(Self {
-            scope: Scope::new(
+            tracked_paths: TrackedPaths::new(
                 &reader.list("IOTRACE_INCLUDE"),
                 &reader.list("IOTRACE_EXCLUDE"),
                 &job.directory,

@@ -8,17 +8,17 @@ use iotrace_counters::state::{File, while_unset};
 
 /// A slot's room for building names. Each is taken while in use, so a jump out of a signal handler only leaks it.
 #[derive(Default)]
-pub(crate) struct Buffers {
-    name: Lent<Vec<u8>>,
-    pub(crate) base: Lent<Base>,
-    pub(crate) latest: Latest,
+pub(crate) struct NameBuffers {
+    name: TakeCell<Vec<u8>>,
+    pub(crate) base: TakeCell<BaseFolder>,
+    pub(crate) latest: LastLookup,
 }
 
 /// A value behind a single word. One of several words could be left half stored by such a jump.
 #[derive(Default)]
-pub(crate) struct Lent<T>(Cell<Option<Box<T>>>);
+pub(crate) struct TakeCell<T>(Cell<Option<Box<T>>>);
 
-impl<T: Default> Lent<T> {
+impl<T: Default> TakeCell<T> {
     pub(crate) fn take(&self) -> Box<T> {
         let value = self.0.take();
         // The fences keep all changes to the value within the time that it is out.
@@ -32,7 +32,7 @@ impl<T: Default> Lent<T> {
     }
 }
 
-impl Buffers {
+impl NameBuffers {
     pub(crate) fn with_name<T>(&self, work: impl FnOnce(&mut Vec<u8>) -> T) -> T {
         let mut name = self.name.take();
         name.clear();
@@ -43,39 +43,39 @@ impl Buffers {
 }
 
 /// Where a relative path starts: a descriptor, how often that has been reassigned, and the count of directory changes.
-pub(crate) type Origin = (c_int, u32, u64);
+pub(crate) type PathOrigin = (c_int, u32, u64);
 
 /// The folder that this thread last had to ask the kernel about.
 #[derive(Default)]
-pub(crate) struct Base {
-    pub(crate) origin: Option<Origin>,
+pub(crate) struct BaseFolder {
+    pub(crate) origin: Option<PathOrigin>,
     pub(crate) name: Vec<u8>,
 }
 
 /// The file that this thread looked up last. Programs often name one in several calls in a row.
 #[derive(Default)]
-pub(crate) struct Latest {
+pub(crate) struct LastLookup {
     /// `None` while the rest is changed, since a signal handler may jump out of that.
     file: Cell<Option<&'static File>>,
     /// If a relative path led to it and is the end of its name: where that started, and its length.
-    relative: Cell<Option<(Origin, usize)>>,
+    relative: Cell<Option<(PathOrigin, usize)>>,
 }
 
-impl Latest {
+impl LastLookup {
     #[inline]
-    pub(crate) fn named(&self, name: &[u8]) -> Option<&'static File> {
+    pub(crate) fn with_name(&self, name: &[u8]) -> Option<&'static File> {
         self.file.get().filter(|file| file.name() == name)
     }
 
     #[inline]
-    pub(crate) fn reached_by(&self, origin: Origin, path: &[u8]) -> Option<&'static File> {
+    pub(crate) fn reached_by(&self, origin: PathOrigin, path: &[u8]) -> Option<&'static File> {
         self.file
             .get()
             .filter(|file| self.relative.get() == Some((origin, path.len())) && file.name().ends_with(path))
     }
 
     #[inline]
-    pub(crate) fn set(&self, file: Option<&'static File>, origin: Option<Origin>, path: &[u8]) {
+    pub(crate) fn set(&self, file: Option<&'static File>, origin: Option<PathOrigin>, path: &[u8]) {
         while_unset(&self.file, || {
             let is_end_of_name = file.is_some_and(|file| file.name().ends_with(path));
             self.relative.set(origin.filter(|_| is_end_of_name).map(|origin| (origin, path.len())));

@@ -16,14 +16,14 @@ const TRIES: usize = 16;
 
 /// The slots of a process's threads, newest first.
 #[derive(Default)]
-pub(crate) struct Slots {
+pub(crate) struct SlotPool {
     newest: AtomicPtr<Slot>,
     count: AtomicUsize,
     /// Where the search for a finished thread goes on.
     cursor: AtomicPtr<Slot>,
 }
 
-impl Slots {
+impl SlotPool {
     pub(crate) fn claim(&self, owner: SlotOwner) -> &'static Slot {
         let tid = rustix::thread::gettid().as_raw_nonzero().get();
         if self.count.load(Relaxed) >= OWN_SLOTS

@@ -10,19 +10,18 @@ use std::sync::atomic::{AtomicI32, AtomicPtr, compiler_fence};
 use iotrace_counters::Layer;
 use iotrace_counters::state::{Access, Entry, File, State, UntrackedCounts, Writer, rarely};
 
-use super::name_buffers::Buffers;
+use super::name_buffers::NameBuffers;
 use crate::process::descriptor::Descriptor;
 use crate::process::nesting;
-use crate::sys::arch::{self, Integer, WayBack};
-use crate::sys::atomic_ref::RefWatch;
-use crate::sys::{guard, own_stack, signals};
+use crate::sys::arch::{self, Integer, ReturnMethod};
+use crate::sys::{RefWatch, guard, own_stack, signals};
 
 /// What a slot needs of the recording that it counts for.
 #[derive(Clone, Copy)]
 pub(crate) struct SlotOwner {
     /// Holds until the recording ends, and in no fork child.
     pub(crate) is_current: RefWatch,
-    pub(crate) way_back: WayBack,
+    pub(crate) return_method: ReturnMethod,
     pub(crate) state: &'static State,
 }
 
@@ -34,7 +33,7 @@ pub(crate) struct Slot {
     pub(crate) untracked: &'static UntrackedCounts,
     pub(crate) writer: Writer,
     for_handlers: Cell<Option<&'static Slot>>,
-    pub(crate) buffers: Buffers,
+    pub(crate) buffers: NameBuffers,
     /// Describes a descriptor for one call, where the process's table can't be used.
     pub(crate) spare_descriptor: &'static Descriptor,
     /// The only two fields that other threads touch.
@@ -51,7 +50,7 @@ impl Slot {
             untracked: writer.untracked(),
             writer,
             for_handlers: Cell::new(None),
-            buffers: Buffers::default(),
+            buffers: NameBuffers::default(),
             spare_descriptor: Box::leak(Box::new(Descriptor::new())),
             tid: AtomicI32::new(tid),
             older: AtomicPtr::default(),
@@ -66,8 +65,8 @@ impl Slot {
     /// Gives `result` back. It is for the last step of a wrapper that has made a system call, and saves time only if
     /// nothing in that wrapper has passed on the address of a local variable.
     #[inline(always)]
-    pub(crate) fn leave<R: Integer>(&self, result: R) -> R {
-        arch::leave(result, self.owner.way_back)
+    pub(crate) fn return_to_caller<R: Integer>(&self, result: R) -> R {
+        arch::return_to_caller(result, self.owner.return_method)
     }
 
     #[inline(always)]
@@ -77,7 +76,7 @@ impl Slot {
 
     /// Counts a read or write in one of the lowest layers, if it is one like those before it.
     #[inline(always)]
-    pub(crate) fn count_data_quickly(&self, file: &File, layer: Layer, access: Access) -> bool {
+    pub(crate) fn try_count_data_fast(&self, file: &File, layer: Layer, access: Access) -> bool {
         let nesting = nesting::current();
         if !nesting.is_below(layer) {
             return self.writer.count_quickly(file, layer, false, access);
@@ -111,7 +110,7 @@ impl Slot {
     ///
     /// The compiler inlines the catching of panics only where `work` is of a type that one wrapper alone uses.
     #[inline(always)]
-    pub(crate) fn counting_quickly(&'static self, work: impl FnOnce(&Slot) -> bool) -> bool {
+    pub(crate) fn try_count_fast(&'static self, work: impl FnOnce(&Slot) -> bool) -> bool {
         if !self.is_current() || self.holder.get() != 0 {
             rarely();
             return false;
@@ -124,8 +123,8 @@ impl Slot {
         self.holder.set(stack);
         // The fences keep the work between the two marks, as a signal handler on this thread sees them.
         compiler_fence(SeqCst);
-        let result = guard::unpanicking(|| {
-            guard::fail_if_asked();
+        let result = guard::catch_panic(|| {
+            guard::panic_if_testing();
             work(self)
         });
         compiler_fence(SeqCst);
@@ -144,7 +143,7 @@ impl Slot {
         let mut slot = self;
         while slot.holder.get() != 0 && (stack < slot.holder.get() || signals::is_on_signal_stack()) {
             if slot.for_handlers.get().is_none() {
-                own_stack::briefly(|| {
+                own_stack::run_small(|| {
                     let assistant = Slot::new(self.owner, self.tid.load(Relaxed));
                     assistant.writer.assist(&self.writer);
                     slot.for_handlers.set(Some(assistant));

@@ -35,23 +35,23 @@ pub(crate) fn cycles() -> i64 {
     count
 }
 
-/// The architecture requires it.
+/// The architecture requires a steady counter.
 pub(crate) fn has_steady_cycles() -> bool {
     true
 }
 
-/// There is only the usual one.
+/// Wrappers always use the return instruction.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct WayBack(());
+pub(crate) struct ReturnMethod(());
 
-impl WayBack {
+impl ReturnMethod {
     pub(crate) fn best() -> Self {
         Self(())
     }
 }
 
 #[inline(always)]
-pub(crate) fn leave<R: super::integer::Integer>(result: R, _: WayBack) -> R {
+pub(crate) fn return_to_caller<R: super::integer::Integer>(result: R, _: ReturnMethod) -> R {
     result
 }
 

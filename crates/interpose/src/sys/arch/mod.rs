@@ -11,11 +11,11 @@ use std::ffi::c_void;
 
 pub(crate) use integer::Integer;
 pub(crate) use native::{
-    VaList, WayBack, call_then_jump, call_with_va_list, cycles, has_steady_cycles, jump_with_caller, leave,
-    stack_pointer, thread_local_address,
+    ReturnMethod, VaList, call_then_jump, call_with_va_list, cycles, has_steady_cycles, jump_with_caller,
+    return_to_caller, stack_pointer, thread_local_address,
 };
 
-/// Calls `function(argument)` on the stack that ends at `top`, and stores the way back in `exit`.
+/// Calls `function(argument)` on the stack that ends at `top`, and stores the stack pointer to return to in `exit`.
 ///
 /// # Safety
 /// `top` is aligned to 16, and the stack is large enough and otherwise unused.

@@ -42,16 +42,16 @@ pub(crate) fn has_steady_cycles() -> bool {
         .is_some_and(|clocks| clocks.split(u8::is_ascii_whitespace).any(|clock| clock == b"tsc"))
 }
 
-/// How a wrapper gets back to its caller after a system call.
+/// How a wrapper returns to its caller after a system call.
 #[derive(Clone, Copy, Default)]
 #[repr(usize)]
-pub(crate) enum WayBack {
+pub(crate) enum ReturnMethod {
     Jump = 0,
     #[default]
     Return = 1,
 }
 
-impl WayBack {
+impl ReturnMethod {
     /// The kernel's defence against SRSO, on AMD processors, spoils the prediction of each return that waits for a
     /// system call. A jump is still predicted there. Anywhere else it would spoil the returns that follow it.
     pub(crate) fn best() -> Self {
@@ -67,7 +67,7 @@ impl WayBack {
 // SAFETY: an `Integer` comes and goes in one register. Only scratch registers change, and there is no jump under a
 // shadow stack, which would object.
 #[unsafe(naked)]
-pub(crate) extern "C-unwind" fn leave<R: Integer>(result: R, way: WayBack) -> R {
+pub(crate) extern "C-unwind" fn return_to_caller<R: Integer>(result: R, way: ReturnMethod) -> R {
     naked_asm!(
         ".cfi_startproc",
         "mov rax, rdi",

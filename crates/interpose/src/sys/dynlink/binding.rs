@@ -16,12 +16,12 @@ macro_rules! binding {
     ($name:ident) => {
         $crate::sys::dynlink::binding::binding!($name Always)
     };
-    ($name:ident $presence:ident) => {{
+    ($name:ident $availability:ident) => {{
         #[used]
         #[unsafe(link_section = "iotrace_bindings")]
         static BINDING: $crate::sys::dynlink::binding::Binding = $crate::sys::dynlink::binding::Binding::new(
             $crate::sys::dynlink::c_name(concat!(stringify!($name), "\0")),
-            $crate::sys::dynlink::binding::Presence::$presence,
+            $crate::sys::dynlink::binding::Availability::$availability,
         );
         &BINDING
     }};
@@ -30,12 +30,12 @@ pub(crate) use binding;
 
 /// Where a function is, in the versions of glibc that we support.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Presence {
+pub(crate) enum Availability {
     Always,
     /// Some versions lack it.
     Optional,
-    /// Before 2.34 it is in a library that may be loaded late and privately.
-    Late,
+    /// Before glibc 2.34 the function is in another library, which may be loaded late and privately.
+    OutsideLibc,
 }
 
 #[repr(C)]
@@ -43,15 +43,15 @@ pub(crate) struct Binding {
     /// Relaxed: every thread would store the same.
     address: AtomicUsize,
     name: &'static CStr,
-    presence: Presence,
+    availability: Availability,
 }
 
 /// Once set, a function that is missing is not looked for again: in a fork child the loader's lock may be lost.
 static ALL_BOUND: AtomicBool = AtomicBool::new(false);
 
 impl Binding {
-    pub(crate) const fn new(name: &'static CStr, presence: Presence) -> Self {
-        Self { address: AtomicUsize::new(0), name, presence }
+    pub(crate) const fn new(name: &'static CStr, availability: Availability) -> Self {
+        Self { address: AtomicUsize::new(0), name, availability }
     }
 
     /// The address of the next function of this name; 0 if there is none.
@@ -83,8 +83,8 @@ impl Binding {
     #[cold]
     #[inline(never)]
     fn bind_alone(&self) -> usize {
-        if self.presence == Presence::Late || !ALL_BOUND.load(Relaxed) {
-            guard::unpanicking(|| bind_from_tables(std::slice::from_ref(self)));
+        if self.availability == Availability::OutsideLibc || !ALL_BOUND.load(Relaxed) {
+            guard::catch_panic(|| bind_from_tables(std::slice::from_ref(self)));
         }
         self.address.load(Relaxed)
     }
@@ -107,13 +107,15 @@ pub(crate) fn bind_all() {
     // SAFETY: the linker puts these two symbols around the section, which holds nothing but bindings.
     let all = unsafe { std::slice::from_raw_parts(start.cast::<Binding>(), count) };
     if loader_finds_current_versions() && loader_finds_libc() {
-        all.iter().filter(|binding| binding.presence == Presence::Always).for_each(Binding::bind_by_loader);
+        all.iter()
+            .filter(|binding| binding.availability == Availability::Always)
+            .for_each(Binding::bind_by_loader);
     }
     bind_from_tables(all);
     ALL_BOUND.store(true, Relaxed);
 }
 
-/// It does if libc comes after us, or if we came by `dlopen`. Otherwise nothing calls our wrappers.
+/// `dlsym(RTLD_NEXT)` finds libc if libc comes after us, or if we came by `dlopen`. Otherwise nothing calls our wrappers.
 fn loader_finds_libc() -> bool {
     let name = c"gnu_get_libc_version";
     // SAFETY: the name is a string. Reading the error keeps it from the program.

@@ -3,8 +3,7 @@
 use std::ffi::{CStr, c_int};
 
 use super::binding::binding;
-use super::elf::Object;
-use super::order::first_answer;
+use super::elf::{Object, first_answer};
 
 /// # Safety
 /// `address` is in code that is running, and so stays loaded.
@@ -22,7 +21,7 @@ pub(crate) unsafe fn defined_beside(address: usize, name: &CStr) -> Option<usize
     (address != 0).then(|| unsafe { ask_holder(address, |object| object.current_definition(name)) })?
 }
 
-/// It takes the loader's lock, which a fork child may have lost, only where an unwinder would take it too.
+/// This takes the loader's lock, which a fork child may have lost, only where an unwinder would take it too.
 ///
 /// # Safety
 /// The object that holds `address` stays loaded.

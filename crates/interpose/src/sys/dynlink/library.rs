@@ -3,51 +3,51 @@
 use std::ffi::CStr;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use super::built_in::Symbol;
-use super::chain::Chain;
+use super::append_only_list::AppendOnlyList;
 use super::elf::Object;
 use super::scope::Objects;
+use super::static_library::StaticSymbol;
 
 /// One loading of one library.
 pub(crate) struct Library {
     object: Object,
     /// For a library that is linked statically into `object`, where its symbols are.
-    built_in: &'static [Symbol],
+    static_library: &'static [StaticSymbol],
     /// Relaxed: a program that calls into a library while it closes it has a race of its own.
     loaded: AtomicBool,
     /// The caches of addresses that were found in it.
-    found: Chain<&'static AtomicUsize>,
+    found: AppendOnlyList<&'static AtomicUsize>,
 }
 
-static LIBRARIES: Chain<Library> = Chain::new();
+static LIBRARIES: AppendOnlyList<Library> = AppendOnlyList::new();
 
 impl Library {
-    fn new(object: &Object, built_in: &'static [Symbol]) -> Self {
+    fn new(object: &Object, static_library: &'static [StaticSymbol]) -> Self {
         // SAFETY: a library is handed out only while it is loaded, to a wrapper through which the program is calling
         // it, and `forget_unloaded` withdraws all that was found in it.
         let object = unsafe { object.keep() };
-        Self { object, built_in, loaded: AtomicBool::new(true), found: Chain::new() }
+        Self { object, static_library, loaded: AtomicBool::new(true), found: AppendOnlyList::new() }
     }
 
     pub(super) fn of(object: &Object) -> &'static Self {
         let library = Self::new(object, &[]);
         LIBRARIES.find_or_push(
-            |known| known.is_loaded() && known.built_in.is_empty() && known.object.is(object),
+            |known| known.is_loaded() && known.static_library.is_empty() && known.object.is(object),
             library,
         )
     }
 
     /// Takes note of a static library in `object`, unless there already is one.
-    pub(super) fn add_built_in(object: &Object, symbols: &'static [Symbol]) {
-        LIBRARIES.find_or_push(Self::is_built_in, Self::new(object, symbols));
+    pub(super) fn add_static(object: &Object, symbols: &'static [StaticSymbol]) {
+        LIBRARIES.find_or_push(Self::is_static, Self::new(object, symbols));
     }
 
-    pub(super) fn built_in() -> Option<&'static Self> {
-        LIBRARIES.iter().find(|library| library.is_built_in())
+    pub(super) fn static_library() -> Option<&'static Self> {
+        LIBRARIES.iter().find(|library| library.is_static())
     }
 
-    fn is_built_in(&self) -> bool {
-        self.is_loaded() && !self.built_in.is_empty()
+    fn is_static(&self) -> bool {
+        self.is_loaded() && !self.static_library.is_empty()
     }
 
     pub(crate) fn defines(&self, name: &CStr) -> bool {
@@ -70,8 +70,8 @@ impl Library {
 
     /// The address of a symbol in this library or in one that it needs. It is never one of our wrappers.
     pub(crate) fn symbol(&self, name: &CStr) -> Option<usize> {
-        if !self.built_in.is_empty() {
-            return self.built_in.iter().find(|symbol| symbol.name() == name)?.address();
+        if !self.static_library.is_empty() {
+            return self.static_library.iter().find(|symbol| symbol.name() == name)?.address();
         }
         let own = self.object.definition(name, None);
         own.or_else(|| Objects::with(|objects| objects.in_scope_of(&self.object, name, None)))

@@ -19,7 +19,7 @@ macro_rules! real {
         $crate::sys::dynlink::real!(@named stringify!($name), $type, $find)
     };
     (@named $name:expr, $type:ty, $find:expr) => {{
-        static CELL: $crate::sys::dynlink::Found = $crate::sys::dynlink::Found::new();
+        static CELL: $crate::sys::dynlink::CachedAddress = $crate::sys::dynlink::CachedAddress::new();
         const NAME: &::std::ffi::CStr = $crate::sys::dynlink::c_name(concat!($name, "\0"));
         // SAFETY: the address is that of the function of this name, whose type the caller states.
         CELL.get(|| $find(NAME)).map(|address| unsafe { ::std::mem::transmute::<usize, $type>(address) })

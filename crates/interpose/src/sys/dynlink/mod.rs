@@ -4,32 +4,32 @@
 //! [`real`]. Both read the loaded objects' own tables, since `dlsym` may call the program's allocator.
 #![allow(unsafe_code)]
 
+mod append_only_list;
 pub(crate) mod binding;
-mod built_in;
 mod by_address;
-mod cell;
-mod chain;
+mod cache;
+mod duplicates;
 mod elf;
 mod library;
 mod lookup;
-mod newcomers;
+mod new_objects;
 mod order;
-mod rivals;
 pub(crate) mod sanitizer;
 mod scope;
+mod static_library;
 pub(crate) mod versions;
 
 use std::ffi::CStr;
 
-pub(crate) use built_in::Symbol;
 pub(crate) use by_address::{defined_beside, is_ours};
-pub(crate) use cell::{Found, WhileLoaded};
+pub(crate) use cache::{CachedAddress, CachedWhileLoaded};
+pub(crate) use duplicates::DuplicateLibraries;
 pub(crate) use elf::each_path;
 pub(crate) use library::Library;
 pub(crate) use lookup::{functions, next, real};
-pub(crate) use newcomers::Newcomers;
+pub(crate) use new_objects::NewObjects;
 pub(crate) use order::{is_defined_after_us, is_first_defined_by_us};
-pub(crate) use rivals::Rivals;
+pub(crate) use static_library::StaticSymbol;
 
 /// For macros, which can only spell a name as a `str` that ends in NUL.
 pub(crate) const fn c_name(name: &str) -> &CStr {

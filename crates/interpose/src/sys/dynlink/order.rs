@@ -1,9 +1,8 @@
 //! The loaded objects as they stand to this library. Nothing here allocates, so it is safe inside any wrapper.
 
 use std::ffi::CStr;
-use std::ops::ControlFlow;
 
-use super::elf::{self, Object};
+use super::elf::{Object, first_answer};
 
 /// The first answer of an object that was loaded after this library.
 pub(super) fn first_answer_after_us<T>(mut ask: impl FnMut(&Object) -> Option<T>) -> Option<T> {
@@ -24,14 +23,4 @@ pub(crate) fn is_defined_after_us(name: &CStr) -> bool {
 /// Whether ours is the first of the objects that define `name`.
 pub(crate) fn is_first_defined_by_us(name: &CStr) -> bool {
     first_answer(|object| object.current_definition(name).map(|_| object.is_ours())) == Some(true)
-}
-
-/// The first answer that a loaded object gives.
-pub(super) fn first_answer<T>(mut ask: impl FnMut(&Object) -> Option<T>) -> Option<T> {
-    let mut answer = None;
-    elf::each_loaded(0, |object| {
-        answer = ask(object);
-        if answer.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    });
-    answer
 }

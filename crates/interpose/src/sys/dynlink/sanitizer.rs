@@ -2,9 +2,8 @@
 
 use std::ffi::{CStr, c_char};
 
-use super::elf::Object;
-use super::newcomers::Newcomers;
-use super::order::first_answer;
+use super::elf::{Object, first_answer};
+use super::new_objects::NewObjects;
 
 /// libc's own functions use the program's allocator, so a block must not be freed by another one.
 const ALLOCATOR: [&CStr; 5] = [c"malloc", c"calloc", c"realloc", c"posix_memalign", c"free"];
@@ -21,14 +20,14 @@ extern "C" fn __asan_default_options() -> *const c_char {
 ///
 /// ThreadSanitizer would see those calls touch our memory, but not the atomics that order them, and report races.
 /// The program's calls still reach the sanitizer, since wrappers pass them on through their bindings.
-pub(crate) fn hide_own_calls(newcomers: &Newcomers) {
+pub(crate) fn hide_own_calls(new_objects: &NewObjects) {
     let memcpy = libc::memcpy as *const () as usize;
-    newcomers.each(|object| {
+    new_objects.each(|object| {
         if !object.is_ours() || in_libc(|libc| libc.holds(memcpy).then_some(())).is_some() {
             return;
         }
         for reference in object.references().filter(|reference| !ALLOCATOR.contains(&reference.name())) {
-            // SAFETY: while there are newcomers, libc is relocated and only this thread changes references.
+            // SAFETY: while `new_objects` lives, libc is relocated and only this thread changes references.
             // The function has the name and the version that this library was linked with.
             unsafe {
                 if let Some(function) = in_libc(|libc| libc.function(reference.name(), reference.version())) {

@@ -1,7 +1,6 @@
 //! Which of the loaded objects a name resolves to.
 
 use std::ffi::CStr;
-use std::ops::ControlFlow;
 
 use super::elf::{self, Object};
 use crate::sys::errno;
@@ -12,23 +11,19 @@ pub(super) struct Objects(Vec<Object>);
 impl Objects {
     /// No thread can unload one while `read` runs. It must not call `dlsym`, whose lock ranks above that one.
     pub(super) fn with<T>(read: impl FnOnce(&Self) -> Option<T>) -> Option<T> {
-        let (mut read, mut result) = (Some(read), None);
-        elf::each_description(|_| {
-            // SAFETY: the loader's lock is held during a visit.
-            result = read.take().and_then(|read| read(&unsafe { Self::loaded() }));
-            ControlFlow::Break(())
-        });
-        result
+        let mut read = Some(read);
+        // SAFETY: the loader's lock is held during a walk.
+        elf::find_description(|_| Some(read.take()?(&unsafe { Self::loaded() })))?
     }
 
     /// # Safety
     /// No object is unloaded while the result lives.
     pub(super) unsafe fn loaded() -> Self {
         let mut objects = Vec::new();
-        elf::each_loaded(0, |object| {
+        elf::first_answer::<()>(|object| {
             // SAFETY: as the caller promises.
             objects.push(unsafe { object.keep() });
-            ControlFlow::Continue(())
+            None
         });
         Self(objects)
     }

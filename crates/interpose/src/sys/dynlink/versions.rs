@@ -7,9 +7,9 @@
 use std::ffi::CStr;
 
 use super::binding::Binding;
-use super::elf::{Object, Reference};
-use super::newcomers::Newcomers;
-use super::order::{first_answer, first_answer_after_us, is_first_defined_by_us};
+use super::elf::{Object, Reference, first_answer};
+use super::new_objects::NewObjects;
+use super::order::{first_answer_after_us, is_first_defined_by_us};
 
 /// What the versions of the libraries that define a [`Versioned`] name start with.
 const FAMILIES: [&[u8]; 2] = [b"GLIBC_2", b"LIBAIO_"];
@@ -22,7 +22,7 @@ macro_rules! versioned {
         static $row: $crate::sys::dynlink::versions::Versioned = $crate::sys::dynlink::versions::Versioned {
             binding: $crate::sys::dynlink::binding::Binding::new(
                 $crate::sys::dynlink::c_name(concat!(stringify!($name), "\0")),
-                $crate::sys::dynlink::binding::Presence::Always,
+                $crate::sys::dynlink::binding::Availability::Always,
             ),
             old_wrapper: $old_wrapper,
         };
@@ -52,14 +52,14 @@ fn all() -> &'static [Versioned] {
     unsafe { std::slice::from_raw_parts(start.cast(), (end.addr() - start.addr()) / size_of::<Versioned>()) }
 }
 
-/// Corrects the newcomers' references that lead to a wrapper of ours and mean another function than it calls.
-pub(crate) fn restore(newcomers: &Newcomers) {
+/// Corrects the new objects' references that lead to a wrapper of ours and mean another function than it calls.
+pub(crate) fn restore(new_objects: &NewObjects) {
     let is_of_family = |version: &CStr| FAMILIES.iter().any(|family| version.to_bytes().starts_with(family));
-    newcomers.each(|object| {
+    new_objects.each(|object| {
         for reference in object.references_by_version(is_of_family) {
             let name = reference.name();
             if let Some(row) = all().iter().find(|row| row.binding.name() == name) {
-                // SAFETY: while there are newcomers, only this thread changes references.
+                // SAFETY: while `new_objects` lives, only this thread changes references.
                 unsafe { row.restore(&reference) };
             }
         }

@@ -5,14 +5,12 @@ use std::ffi::{c_int, c_long};
 
 use libc::iocb;
 
-use super::pending::{Key, UNSEEN};
+use super::pending::{RequestKey, UNSEEN};
 use super::{Operation, Request};
 use crate::process::{counting, facts};
-use crate::sys::arguments::copy_checked;
 use crate::sys::dynlink::real;
 use crate::sys::dynlink::versions::versioned;
-use crate::sys::guard;
-use crate::sys::tls::zeroed_thread_local;
+use crate::sys::{copy_checked, guard, zeroed_thread_local};
 
 /// `struct io_event`.
 #[repr(C)]
@@ -51,7 +49,7 @@ libaio! {
     fn io_pgetevents(context, least, most, events, timeout, signals) => |real| reap(events, real);
 }
 
-// The old one takes other arguments. It passes them on to the current one, where its events are counted.
+// The old `io_getevents` takes other arguments. It passes them on to the current one, where its events are counted.
 versioned!(OLD_GETEVENTS, io_getevents, None);
 
 /// # Safety
@@ -95,11 +93,11 @@ unsafe fn submit(list: usize, count: usize, real: impl FnOnce() -> c_long) -> c_
                 let address = copy_checked::<usize>(list.wrapping_add(at.wrapping_mul(size_of::<usize>())))?;
                 (address, copy_checked::<iocb>(address)?)
             };
-            Some((Key::new(address, block.aio_data), describe(&block)))
+            Some((RequestKey::new(address, block.aio_data), describe(&block)))
         })
     };
     let mut noted = 0;
-    guard::unpanicking(|| {
+    guard::catch_panic(|| {
         for (key, request) in requests(0) {
             request.inspect(|&request| key.submit(request));
             noted += 1;
@@ -107,7 +105,7 @@ unsafe fn submit(list: usize, count: usize, real: impl FnOnce() -> c_long) -> c_
     });
     let result = real();
     let taken = result.max(0) as usize;
-    guard::unpanicking(|| {
+    guard::catch_panic(|| {
         requests(taken).for_each(|(key, _)| _ = key.withdraw());
         (noted < taken).then(|| UNSEEN.note())
     });
@@ -135,7 +133,7 @@ unsafe fn reap(events: usize, real: impl FnOnce() -> c_long) -> c_long {
     for at in 0..result.max(0) as usize {
         // SAFETY: as the caller promises.
         let event = unsafe { std::ptr::with_exposed_provenance::<Event>(events).add(at).read_unaligned() };
-        Key::new(event.block, event.tag).finish(event.result);
+        RequestKey::new(event.block, event.tag).finish(event.result);
     }
     result
 }

@@ -12,8 +12,7 @@ use iotrace_counters::{Counter, Direction, Layer};
 
 use super::call::Effect;
 use super::data::{Offset, Transfer};
-use crate::process::counted_as::Named;
-use crate::process::{counting, names};
+use crate::process::{CountedAs, counting, names};
 
 pub(super) use kernel::by_number;
 pub(crate) use pending::note_unfinished;
@@ -48,7 +47,7 @@ impl Request {
             transfer.count_as(Counter::ASYNC_CALLS, found, span, outcome);
         };
         let sync = |counter| {
-            if let (_, Named::File(file)) = found {
+            if let (_, CountedAs::File(file)) = found {
                 counting::with_slot(|slot| {
                     Effect::Sync(counter).count(slot.entry(file, Layer::Posix), span, error)
                 });

@@ -13,17 +13,17 @@ use crate::sys::{clock, pages};
 const CAPACITY: usize = 16 << 10;
 const PROBES: usize = 64;
 const FREE: u64 = 0;
-const IN_HAND: u64 = 1;
+const CLAIMED: u64 = 1;
 
 pub(super) static UNSEEN: BlindSpot = BlindSpot::new(
     "asynchronous",
     "Some asynchronous requests could not be followed to their results, and are not counted.",
 );
 
-static TABLE: OnceRef<'static, [Place; CAPACITY]> = OnceRef::new();
+static TABLE: OnceRef<'static, [Row; CAPACITY]> = OnceRef::new();
 static COUNT: AtomicUsize = AtomicUsize::new(0);
 
-struct Place {
+struct Row {
     /// Acquire and release hand the other fields from the submitting thread to the one that takes the result.
     key: AtomicU64,
     fields: [AtomicI64; 5],
@@ -31,29 +31,28 @@ struct Place {
 
 /// Stands for a request's control block and the program's tag for it.
 #[derive(Clone, Copy)]
-pub(super) struct Key(u64);
+pub(super) struct RequestKey(u64);
 
-impl Key {
+impl RequestKey {
     pub(super) fn new(block: usize, tag: u64) -> Self {
         let words = [block as u64, tag].map(u64::to_le_bytes);
-        Self(xxhash_rust::xxh3::xxh3_64(words.as_flattened()).max(IN_HAND + 1))
+        Self(xxhash_rust::xxh3::xxh3_64(words.as_flattened()).max(CLAIMED + 1))
     }
 
-    /// Takes the first of this key's places that holds `held`.
-    fn take_place(self, table: &'static [Place; CAPACITY], held: u64) -> Option<&'static Place> {
-        let mut places = (0..PROBES).map(|step| &table[(self.0 as usize).wrapping_add(step) % CAPACITY]);
-        places.find(|place| {
-            place.key.load(Relaxed) == held
-                && place.key.compare_exchange(held, IN_HAND, Acquire, Relaxed).is_ok()
+    /// Takes the first of this key's rows that holds `held`.
+    fn take_row(self, table: &'static [Row; CAPACITY], held: u64) -> Option<&'static Row> {
+        let mut rows = (0..PROBES).map(|step| &table[(self.0 as usize).wrapping_add(step) % CAPACITY]);
+        rows.find(|row| {
+            row.key.load(Relaxed) == held && row.key.compare_exchange(held, CLAIMED, Acquire, Relaxed).is_ok()
         })
     }
 
     pub(super) fn submit(self, request: Request) {
         let table = TABLE.get_or_try_init(|| {
-            // SAFETY: the mapping is large enough and lives for ever, and zeroes are valid places.
-            pages::map(size_of::<[Place; CAPACITY]>()).map(|at| unsafe { &*at.cast() }).ok_or(())
+            // SAFETY: the mapping is large enough and lives for ever, and zeroes are valid rows.
+            pages::map(size_of::<[Row; CAPACITY]>()).map(|at| unsafe { &*at.cast() }).ok_or(())
         });
-        let Some(place) = table.ok().and_then(|table| self.take_place(table, FREE)) else {
+        let Some(row) = table.ok().and_then(|table| self.take_row(table, FREE)) else {
             return UNSEEN.note();
         };
         let values = [
@@ -63,9 +62,9 @@ impl Key {
             request.buffer as i64,
             clock::now(),
         ];
-        place.fields.iter().zip(values).for_each(|(field, value)| field.store(value, Relaxed));
+        row.fields.iter().zip(values).for_each(|(field, value)| field.store(value, Relaxed));
         COUNT.fetch_add(1, Relaxed);
-        place.key.store(self.0, Release);
+        row.key.store(self.0, Release);
     }
 
     /// Counts the request, unless that has been done. `result` is as for [`Request::count`].
@@ -77,9 +76,9 @@ impl Key {
 
     /// Forgets the request, and returns it with the time of its submission.
     pub(super) fn withdraw(self) -> Option<(Request, i64)> {
-        let place = self.take_place(TABLE.get()?, self.0)?;
-        let [fd, operation, offset, buffer, start] = place.fields.each_ref().map(|field| field.load(Relaxed));
-        place.key.store(FREE, Release);
+        let row = self.take_row(TABLE.get()?, self.0)?;
+        let [fd, operation, offset, buffer, start] = row.fields.each_ref().map(|field| field.load(Relaxed));
+        row.key.store(FREE, Release);
         COUNT.fetch_sub(1, Relaxed);
         let operation =
             [Operation::Read, Operation::Write, Operation::Sync, Operation::DataSync][operation as usize % 4];

@@ -4,37 +4,39 @@ use std::ffi::c_int;
 
 use libc::{aiocb, ssize_t};
 
-use super::pending::Key;
+use super::pending::RequestKey;
 use super::{Operation, Request};
 use crate::layers::posix::Opaque;
 use crate::process::counting;
 use crate::sys::dynlink::binding::binding;
-use crate::sys::errno;
-use crate::sys::wrap::wrap;
+use crate::sys::{errno, wrap};
 
 wrap! {
-    #[Late] fn aio_read | aio_read64(block: *mut aiocb) -> c_int => |real| submit(block, Operation::Read, real);
-    #[Late] fn aio_write | aio_write64(block: *mut aiocb) -> c_int => |real| submit(block, Operation::Write, real);
-    #[Late] fn aio_fsync | aio_fsync64(kind: c_int, block: *mut aiocb) -> c_int => |real| match kind {
+    #[OutsideLibc] fn aio_read | aio_read64(block: *mut aiocb) -> c_int => |real| submit(block, Operation::Read, real);
+    #[OutsideLibc] fn aio_write | aio_write64(block: *mut aiocb) -> c_int => |real| submit(block, Operation::Write, real);
+    #[OutsideLibc] fn aio_fsync | aio_fsync64(kind: c_int, block: *mut aiocb) -> c_int => |real| match kind {
         libc::O_SYNC => submit(block, Operation::Sync, real),
         libc::O_DSYNC => submit(block, Operation::DataSync, real),
         _ => real(),
     };
-    #[Late] fn lio_listio | lio_listio64(mode: c_int, list: *const *mut aiocb, count: c_int, event: Opaque) -> c_int [old_versions]
+    #[OutsideLibc] fn lio_listio | lio_listio64(mode: c_int, list: *const *mut aiocb, count: c_int, event: Opaque) -> c_int [old_versions]
         => |real| if matches!(mode, libc::LIO_WAIT | libc::LIO_NOWAIT) { submit_list(mode, list, count, real) } else { real() };
 
-    #[Late] fn aio_error | aio_error64(block: *mut aiocb) -> c_int => |real| {
+    #[OutsideLibc] fn aio_error | aio_error64(block: *mut aiocb) -> c_int => |real| {
         let error = real();
         if error != libc::EINPROGRESS {
             finish(block);
         }
         error
     };
-    #[Late] fn aio_return | aio_return64(block: *mut aiocb) -> ssize_t => |real| (finish(block), real()).1;
+    #[OutsideLibc] fn aio_return | aio_return64(block: *mut aiocb) -> ssize_t => |real| {
+        finish(block);
+        real()
+    };
 }
 
-fn key(block: *mut aiocb) -> Key {
-    Key::new(block.addr(), 0)
+fn key(block: *mut aiocb) -> RequestKey {
+    RequestKey::new(block.addr(), 0)
 }
 
 // The safety condition of all that follow: libc is about to read the blocks, or has just done so.
@@ -95,8 +97,8 @@ unsafe fn finish(block: *mut aiocb) {
     type Ask<R> = Option<unsafe extern "C" fn(*mut aiocb) -> R>;
     // SAFETY: see above; the addresses are 0 or those of the functions of these names.
     unsafe {
-        let error = std::mem::transmute::<usize, Ask<c_int>>(binding!(aio_error Late).address());
-        let result = std::mem::transmute::<usize, Ask<ssize_t>>(binding!(aio_return Late).address());
+        let error = std::mem::transmute::<usize, Ask<c_int>>(binding!(aio_error OutsideLibc).address());
+        let result = std::mem::transmute::<usize, Ask<ssize_t>>(binding!(aio_return OutsideLibc).address());
         match error.zip(result).map(|(error, result)| (error(block), result)) {
             Some((0, result)) => key(block).finish(result(block) as i64),
             Some((libc::EINPROGRESS, _)) | None => {}

@@ -6,23 +6,21 @@ use std::ffi::c_int;
 use iotrace_counters::state::Span;
 
 use super::{Operation, Request};
-use crate::process::counted_as::Named;
 use crate::process::facts::{self, BlindSpot};
-use crate::process::{counting, fd_table, names};
-use crate::sys::arguments::{borrow_fd, copy_checked};
-use crate::sys::dynlink::{Library, Newcomers, Rivals, WhileLoaded, real};
-use crate::sys::{clock, guard};
+use crate::process::{CountedAs, counting, fd_table, names};
+use crate::sys::dynlink::{CachedWhileLoaded, DuplicateLibraries, Library, NewObjects, real};
+use crate::sys::{borrow_fd, clock, copy_checked, guard};
 
 static SECOND_COPY: BlindSpot = BlindSpot::new(
     "second-liburing",
     "A second liburing was loaded. Requests submitted through it are not counted.",
 );
 
-static COPIES: Rivals = Rivals::new(c"io_uring_queue_mmap", b"io_uring_");
+static COPIES: DuplicateLibraries = DuplicateLibraries::new(c"io_uring_queue_mmap", b"io_uring_");
 
 /// One version of liburing misreads the rings of another, so our wrappers serve only the first that is loaded.
-pub(crate) fn divert_other_liburings(newcomers: &Newcomers) {
-    if COPIES.divert(newcomers) {
+pub(crate) fn divert_other_liburings(new_objects: &NewObjects) {
+    if COPIES.divert(new_objects) {
         SECOND_COPY.note();
     }
 }
@@ -33,7 +31,7 @@ struct Ring {
     _kernel_head_and_tail: [usize; 2],
     mask: *const u32,
     _kernel_rest: [usize; 4],
-    entries: *const Entry,
+    entries: *const Submission,
     head: u32,
     tail: u32,
 }
@@ -43,12 +41,12 @@ struct Ring {
 struct LongRing {
     _start: Ring,
     _rest_of_both_queues: [usize; 15],
-    setup: Setup,
+    setup: RingSetup,
 }
 
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
-struct Setup {
+struct RingSetup {
     flags: u32,
     _fd: c_int,
     features: u32,
@@ -56,7 +54,7 @@ struct Setup {
 
 /// `struct io_uring_sqe`.
 #[repr(C)]
-struct Entry {
+struct Submission {
     operation: u8,
     flags: u8,
     _priority: u16,
@@ -87,7 +85,7 @@ macro_rules! submitting {
             let Some(next) = real!($name: Function, |name| COPIES.next(name)) else { return -libc::ENOSYS };
             // SAFETY: liburing is about to read the ring, and gets the caller's own arguments.
             unsafe {
-                guard::unpanicking(|| count_queued(ring, 0 $(| $features)?));
+                guard::catch_panic(|| count_queued(ring, 0 $(| $features)?));
                 next(ring $(, $argument)*)
             }
         }
@@ -103,10 +101,10 @@ submitting! {
     io_uring_submit_and_wait_reg(results, least, index) needs FEATURE_EXTENDED_ARGUMENT;
 }
 
-/// Before 2.2, liburing knows nothing in a [`Setup`] that concerns us. A copy that is linked into another library
+/// Before 2.2, liburing knows nothing in a [`RingSetup`] that concerns us. A copy that is linked into another library
 /// has no name or version to go by, so this looks for a function that came with 2.2.
 fn has_setup() -> bool {
-    static ANSWER: WhileLoaded<bool> = WhileLoaded::new();
+    static ANSWER: CachedWhileLoaded<bool> = CachedWhileLoaded::new();
     let ask = |library| (library, Library::defines(library, c"io_uring_submit_and_wait_timeout"));
     ANSWER.get(|| COPIES.first().map(ask)) == Some(&true)
 }
@@ -120,7 +118,7 @@ unsafe fn count_queued(ring: *const Ring, needed_features: u32) {
     facts::IO_URING.note();
     // SAFETY: as the caller promises, and such a liburing has long rings.
     let (ring, mask, setup) = unsafe {
-        let setup = if has_setup() { (*ring.cast::<LongRing>()).setup } else { Setup::default() };
+        let setup = if has_setup() { (*ring.cast::<LongRing>()).setup } else { RingSetup::default() };
         (&*ring, *(*ring).mask, setup)
     };
     if setup.features & needed_features != needed_features {
@@ -131,53 +129,55 @@ unsafe fn count_queued(ring: *const Ring, needed_features: u32) {
         let at =
             ((ring.head.wrapping_add(place) & mask) as usize) << u8::from(setup.flags & DOUBLE_ENTRIES != 0);
         // SAFETY: the mask keeps the index within the ring.
-        let entry = unsafe { &*ring.entries.add(at) };
-        count(entry);
-        if setup.flags & MIXED_ENTRIES != 0 && DOUBLE_OPERATIONS.contains(&entry.operation) {
+        let submission = unsafe { &*ring.entries.add(at) };
+        count(submission);
+        if setup.flags & MIXED_ENTRIES != 0 && DOUBLE_OPERATIONS.contains(&submission.operation) {
             places.next();
         }
     }
 }
 
-fn count(entry: &Entry) {
+fn count(submission: &Submission) {
     const DATA_ONLY: u32 = 1;
     const MOST_BUFFERS: u32 = 1024;
-    let (operation, is_list) = match entry.operation {
-        _ if entry.flags & REGISTERED_FILE != 0 => return,
+    let (operation, is_list) = match submission.operation {
+        _ if submission.flags & REGISTERED_FILE != 0 => return,
         1 | 60 => (Operation::Read, true),
         2 | 61 => (Operation::Write, true),
-        3 if entry.options & DATA_ONLY != 0 => (Operation::DataSync, false),
+        3 if submission.options & DATA_ONLY != 0 => (Operation::DataSync, false),
         3 => (Operation::Sync, false),
         4 | 22 => (Operation::Read, false),
         5 | 23 => (Operation::Write, false),
         19 => {
-            fd_table::forget(entry.fd);
+            fd_table::forget(submission.fd);
             return;
         }
         _ => return,
     };
-    if !matches!(names::lookup(entry.fd), Some((_, Named::File(_)))) {
+    if !matches!(names::lookup(submission.fd), Some((_, CountedAs::File(_)))) {
         return;
     }
     let part = |at: u32| {
         // SAFETY: any bits are a valid `iovec`.
         unsafe {
-            copy_checked::<libc::iovec>(entry.address.wrapping_add(at as usize * size_of::<libc::iovec>()))
+            copy_checked::<libc::iovec>(
+                submission.address.wrapping_add(at as usize * size_of::<libc::iovec>()),
+            )
         }
     };
-    let parts = (0..entry.len.min(MOST_BUFFERS)).map_while(part);
+    let parts = (0..submission.len.min(MOST_BUFFERS)).map_while(part);
     let mut bytes = if is_list {
         parts.fold(0, |sum: i64, part| sum.saturating_add(part.iov_len as i64))
     } else {
-        entry.len.into()
+        submission.len.into()
     };
     if operation == Operation::Read
-        && let Ok(stat) = rustix::fs::fstat(borrow_fd(entry.fd))
+        && let Ok(stat) = rustix::fs::fstat(borrow_fd(submission.fd))
         && rustix::fs::FileType::from_raw_mode(stat.st_mode).is_file()
     {
-        bytes = bytes.min(stat.st_size.saturating_sub(entry.offset.max(0)));
+        bytes = bytes.min(stat.st_size.saturating_sub(submission.offset.max(0)));
     }
-    let (now, buffer) = (clock::now(), if is_list { 0 } else { entry.address });
-    Request { fd: entry.fd, operation, offset: entry.offset, buffer }
+    let (now, buffer) = (clock::now(), if is_list { 0 } else { submission.address });
+    Request { fd: submission.fd, operation, offset: submission.offset, buffer }
         .count(Span { start: now, end: now }, bytes.max(0));
 }

@@ -10,7 +10,7 @@ mod references;
 mod symbols;
 
 use std::ffi::{CStr, c_char, c_int, c_void};
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 
 use libc::{Elf64_Ehdr, Elf64_Phdr, dl_phdr_info};
 
@@ -25,41 +25,46 @@ const DT_SONAME: usize = 14;
 const DT_GNU_HASH: usize = 0x6fff_fef5;
 const DT_VERSYM: usize = 0x6fff_fff0;
 
-/// Calls `visit` for each loaded object but the first `skipped`, the executable first, while none can be unloaded.
-pub(super) fn each_loaded(skipped: usize, mut visit: impl FnMut(&Object) -> ControlFlow<()>) {
-    let mut place = 0;
-    each_description(|info| {
-        place += 1;
-        if place <= skipped {
-            return ControlFlow::Continue(());
-        }
+/// The first answer that a loaded object gives, the executable first. Meanwhile none can be unloaded.
+pub(super) fn first_answer<T>(ask: impl FnMut(&Object) -> Option<T>) -> Option<T> {
+    first_answer_from(0, ask)
+}
+
+/// As [`first_answer`], without the first `skipped` objects.
+pub(super) fn first_answer_from<T>(skipped: usize, mut ask: impl FnMut(&Object) -> Option<T>) -> Option<T> {
+    let mut indices = 0..;
+    find_description(|info| {
+        indices.next().filter(|&index| index >= skipped)?;
         let headers = (info.dlpi_phdr as usize, info.dlpi_phnum.into());
-        // SAFETY: the loader describes a loaded object, and keeps it loaded during the visit.
-        visit(&unsafe { Object::new(info.dlpi_addr as usize, info.dlpi_name as usize, headers) })
-    });
+        // SAFETY: the loader describes a loaded object, and keeps it loaded during the walk.
+        ask(&unsafe { Object::new(info.dlpi_addr as usize, info.dlpi_name as usize, headers) })
+    })
 }
 
 /// Calls `visit` with the path of each loaded object, while the loader's lock is held.
 pub(crate) fn each_path(mut visit: impl FnMut(&[u8])) {
-    each_description(|info| {
+    find_description::<()>(|info| {
         // SAFETY: the name is null or the loader's own string.
-        visit(unsafe { c_string(info.dlpi_name) }.unwrap_or_default());
-        ControlFlow::Continue(())
+        visit(unsafe { c_string(info.dlpi_name) }?);
+        None
     });
 }
 
-/// As [`each_loaded`], without reading the objects' tables.
-pub(super) fn each_description<F: FnMut(&dl_phdr_info) -> ControlFlow<()>>(mut visit: F) {
-    unsafe extern "C" fn step<F: FnMut(&dl_phdr_info) -> ControlFlow<()>>(
-        info: *mut dl_phdr_info,
-        _size: usize,
-        visit: *mut c_void,
-    ) -> c_int {
+/// As [`first_answer`], without reading the objects' tables.
+pub(super) fn find_description<T>(mut ask: impl FnMut(&dl_phdr_info) -> Option<T>) -> Option<T> {
+    type Step<'a> = &'a mut dyn FnMut(&dl_phdr_info) -> bool;
+    unsafe extern "C" fn call(info: *mut dl_phdr_info, _size: usize, step: *mut c_void) -> c_int {
         // SAFETY: the loader passes a valid description, and the closure that it was given below.
-        unsafe { (*visit.cast::<F>())(&*info) }.is_break().into()
+        unsafe { (*step.cast::<Step>())(&*info) }.into()
     }
-    // SAFETY: `step` takes the pointer for what it is, and only during this call.
-    unsafe { libc::dl_iterate_phdr(Some(step::<F>), (&raw mut visit).cast()) };
+    let mut answer = None;
+    let mut step: Step = &mut |info| {
+        answer = ask(info);
+        answer.is_some()
+    };
+    // SAFETY: `call` takes the pointer for what it is, and only during this walk.
+    unsafe { libc::dl_iterate_phdr(Some(call), (&raw mut step).cast()) };
+    answer
 }
 
 /// The executable or a shared library. All fields are addresses, and 0 where there is no such table.
@@ -111,7 +116,7 @@ impl Object {
         object
     }
 
-    /// A copy that outlives the visit in which the object was lent.
+    /// A copy that outlives the walk in which the object was lent.
     ///
     /// # Safety
     /// Once the object is unloaded, the copy is only asked [`Self::is`] and [`Self::is_loaded`].
@@ -124,12 +129,10 @@ impl Object {
     }
 
     pub(super) fn is_loaded(&self) -> bool {
-        let mut found = false;
-        each_description(|info| {
-            found = (info.dlpi_addr as usize, info.dlpi_phdr as usize) == (self.base, self.headers.0);
-            if found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        found
+        let is_this = |info: &dl_phdr_info| {
+            (info.dlpi_addr as usize, info.dlpi_phdr as usize) == (self.base, self.headers.0)
+        };
+        find_description(|info| is_this(info).then_some(())).is_some()
     }
 
     pub(crate) fn is_ours(&self) -> bool {

@@ -26,7 +26,7 @@ struct Relocation {
 
 pub(crate) struct Reference<'object> {
     symbol: DynamicSymbol<'object>,
-    slot: usize,
+    got_entry: usize,
     /// Whether the loader may bind it only at the first call.
     lazy: bool,
 }
@@ -38,11 +38,11 @@ impl Object {
             (skipped..bytes / size_of::<Relocation>()).filter_map(move |row| {
                 // SAFETY: the table has that many rows.
                 let Relocation { place, info, .. } = unsafe { read(start, row) };
-                let (index, slot) = (info >> 32, self.address(place));
-                (index != 0 && slot.is_multiple_of(align_of::<usize>())).then(|| Reference {
+                let (index, got_entry) = (info >> 32, self.address(place));
+                (index != 0 && got_entry.is_multiple_of(align_of::<usize>())).then(|| Reference {
                     // SAFETY: a relocation gave the index.
                     symbol: unsafe { DynamicSymbol::new(self, index) },
-                    slot,
+                    got_entry,
                     lazy: table == DT_JMPREL,
                 })
             })
@@ -75,14 +75,14 @@ impl Reference<'_> {
     }
 
     /// Relaxed: whichever address a thread finds here is that of a function which is ready to be called.
-    fn slot(&self) -> &AtomicUsize {
+    fn got_entry(&self) -> &AtomicUsize {
         // SAFETY: the loader itself stores a word there, and the slot is aligned.
-        unsafe { AtomicUsize::from_ptr(self.slot as *mut usize) }
+        unsafe { AtomicUsize::from_ptr(self.got_entry as *mut usize) }
     }
 
     /// Whether it is bound to `object`, or is not bound yet and may come to be.
     pub(crate) fn leads_to(&self, object: &Object) -> bool {
-        let (now, holder) = (self.slot().load(Relaxed), self.symbol.object);
+        let (now, holder) = (self.got_entry().load(Relaxed), self.symbol.object);
         let is_unbound =
             || self.lazy && holder.holds(now) && holder.definition(self.name(), self.version()) != Some(now);
         object.current_definition(self.name()).is_some_and(|wrapper| now == wrapper || is_unbound())
@@ -93,7 +93,7 @@ impl Reference<'_> {
     /// # Safety
     /// `function` has the type that the holder expects of this name. No other thread is changing its references.
     pub(crate) unsafe fn point_at(&self, function: usize) -> bool {
-        if self.slot().load(Relaxed) == function {
+        if self.got_entry().load(Relaxed) == function {
             return true;
         }
         let (holder, page_size) = (self.symbol.object, rustix::param::page_size());
@@ -101,15 +101,15 @@ impl Reference<'_> {
         // The loader protects only the whole pages of this segment.
         let mut protected =
             holder.segments(libc::PT_GNU_RELRO).map(|segment| page_of(segment.start)..page_of(segment.end));
-        let is_protected = protected.any(|pages| pages.contains(&self.slot));
+        let is_protected = protected.any(|pages| pages.contains(&self.got_entry));
         let allow = |access| {
             // SAFETY: the page holds only relocated data, and ends up as read-only as it was.
             !is_protected
-                || unsafe { libc::mprotect(page_of(self.slot) as *mut c_void, page_size, access) } == 0
+                || unsafe { libc::mprotect(page_of(self.got_entry) as *mut c_void, page_size, access) } == 0
         };
-        let writable = holder.is_writable(self.slot) && allow(PROT_READ | PROT_WRITE);
+        let writable = holder.is_writable(self.got_entry) && allow(PROT_READ | PROT_WRITE);
         if writable {
-            self.slot().store(function, Relaxed);
+            self.got_entry().store(function, Relaxed);
             allow(PROT_READ);
         }
         writable

@@ -2,9 +2,9 @@
 
 use once_cell::race::OnceBox;
 
-pub(super) struct Chain<T>(OnceBox<(T, Chain<T>)>);
+pub(super) struct AppendOnlyList<T>(OnceBox<(T, AppendOnlyList<T>)>);
 
-impl<T> Chain<T> {
+impl<T> AppendOnlyList<T> {
     pub(super) const fn new() -> Self {
         Self(OnceBox::new())
     }

@@ -1,5 +1,5 @@
 //! The hot path of streams: a call that the buffer serves, on a stream that only this thread uses.
-//! It is a [`Visit`](super::visit::Visit) cut down to what that case needs.
+//! It is a [`StreamCall`](super::call::StreamCall) cut down to what that case needs.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -7,24 +7,22 @@ use iotrace_counters::state::{Access, Place, Span, rarely};
 use iotrace_counters::{Direction, Layer};
 use libc::FILE;
 
-use super::buffer::Buffer;
+use super::glibc_file::GlibcFile;
 use super::stream::{count_data, this_thread, was_timed};
 use crate::layers::posix::call::timed;
-use crate::process::descriptor::StreamState;
-use crate::process::fd_table;
-use crate::process::thread::{self, Slot};
-use crate::sys::apart;
+use crate::process::{Slot, StreamState, fd_table, thread};
+use crate::sys::cold_call;
 
 /// A call that reads or writes a known number of bytes.
 #[derive(Clone, Copy)]
-pub(super) struct Measured {
+pub(super) struct SizedCall {
     pub(super) file: *mut FILE,
     pub(super) direction: Direction,
     pub(super) bytes: usize,
     pub(super) address: usize,
 }
 
-impl Measured {
+impl SizedCall {
     /// Makes the real call if it is of the usual kind, and else leaves it to `otherwise`.
     ///
     /// # Safety
@@ -37,18 +35,19 @@ impl Measured {
         otherwise: impl FnOnce(F) -> R,
     ) -> R {
         // SAFETY: as the caller promises.
-        let served = unsafe { Buffer::of(self.file) }.and_then(|buffer| Some((buffer, self.served(buffer)?)));
+        let served =
+            unsafe { GlibcFile::of(self.file) }.and_then(|buffer| Some((buffer, self.served(buffer)?)));
         match served {
-            Some((buffer, stream)) if stream.dated[self.direction as usize].load(Relaxed) => {
+            Some((buffer, stream)) if stream.has_timestamp[self.direction as usize].load(Relaxed) => {
                 self.serve(buffer, stream, || (real(), None), succeeded)
             }
-            Some((buffer, stream)) => apart(move || self.serve_timed(buffer, stream, real, succeeded)),
-            None => apart(move || otherwise(real)),
+            Some((buffer, stream)) => cold_call(move || self.serve_timed(buffer, stream, real, succeeded)),
+            None => cold_call(move || otherwise(real)),
         }
     }
 
     #[inline(always)]
-    fn served(self, buffer: &Buffer) -> Option<&'static StreamState> {
+    fn served(self, buffer: &GlibcFile) -> Option<&'static StreamState> {
         let (stream, next) = (fd_table::stream_of(buffer.number())?, buffer.next(self.direction));
         let is_served = stream.file.load(Relaxed) == self.file.addr()
             && stream.user.load(Relaxed) == this_thread()
@@ -62,11 +61,11 @@ impl Measured {
         is_served.then_some(stream)
     }
 
-    /// For the first call in its direction, and for every call of a trace.
+    /// The timed path, for the first call in its direction, and for every call of a trace.
     #[inline(never)]
     fn serve_timed<R: Copy>(
         self,
-        buffer: &Buffer,
+        buffer: &GlibcFile,
         stream: &StreamState,
         real: impl FnOnce() -> R,
         succeeded: impl Fn(R) -> bool,
@@ -83,7 +82,7 @@ impl Measured {
     #[inline(always)]
     fn serve<R: Copy>(
         self,
-        buffer: &Buffer,
+        buffer: &GlibcFile,
         stream: &StreamState,
         real: impl FnOnce() -> (R, Option<Span>),
         succeeded: impl Fn(R) -> bool,
@@ -92,17 +91,20 @@ impl Measured {
         stream.in_call.store(true, Relaxed);
         let (result, span) = real();
         stream.mark_of(direction).store(buffer.next(direction), Relaxed);
-        stream.end_lone_call();
+        stream.end_unshared_call();
         if succeeded(result) {
             let (offset, bytes) = stream.advance(direction, self.bytes);
             let place = Place { offset, buffer: self.address };
             let access = Access { direction, bytes, span, place: Some(place) };
             let count = |slot: &Slot| {
-                let Some(file) = stream.tracked() else { return (rarely(), false).1 };
-                slot.count_data_quickly(file, Layer::Stdio, access)
+                let Some(file) = stream.tracked() else {
+                    rarely();
+                    return false;
+                };
+                slot.try_count_data_fast(file, Layer::Stdio, access)
             };
-            if !thread::latest_slot().is_some_and(|slot| slot.counting_quickly(count)) {
-                apart(move || count_data(stream, direction, bytes, place, span));
+            if !thread::latest_slot().is_some_and(|slot| slot.try_count_fast(count)) {
+                cold_call(move || count_data(stream, direction, bytes, place, span));
             }
         }
         result

@@ -7,7 +7,7 @@ use std::ffi::{c_int, c_long};
 use iotrace_counters::Direction::{Read, Write};
 use iotrace_counters::Layer;
 
-use super::call::At;
+use super::call::PathAt;
 use super::data::{Offset, seek, transfer_any};
 use super::{asynchronous, copy, open};
 use crate::process::names;
@@ -31,13 +31,13 @@ pub(crate) unsafe fn by_number(number: c_long, arguments: [usize; 6], real: &dyn
                 copy::copy(fd, c as c_int, sized, |bytes| [b, d].map(|end| copy::ended_at(end as _, bytes)))
                     as c_long
             }
-            libc::SYS_openat => open::open_path(At(fd, b as _), c as c_int, d as _, real),
+            libc::SYS_openat => open::open_path(PathAt(fd, b as _), c as c_int, d as _, real),
             libc::SYS_close => open::closing(fd, Layer::Posix, real),
-            libc::SYS_close_range => (open::closing_range(a as _, b as _, c as _), real()).1,
+            libc::SYS_close_range => open::closing_range(a as _, b as _, c as _, real),
             libc::SYS_dup | libc::SYS_dup3 => open::duplicate(fd, real),
-            libc::SYS_chdir | libc::SYS_fchdir => (real(), names::directory_changed(false)).0,
+            libc::SYS_chdir | libc::SYS_fchdir => names::changing_directory(real),
             #[cfg(target_arch = "x86_64")]
-            libc::SYS_open => open::open_path(At::cwd(a as _), b as c_int, c as _, real),
+            libc::SYS_open => open::open_path(PathAt::cwd(a as _), b as c_int, c as _, real),
             #[cfg(target_arch = "x86_64")]
             libc::SYS_dup2 if a as c_int != b as c_int => open::duplicate(fd, real),
             _ => asynchronous::by_number(number, arguments, real),

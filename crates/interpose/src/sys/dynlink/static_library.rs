@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicUsize;
 
 /// A row of the table that the object file of `iotrace config --static-hdf5` puts into a program.
 #[repr(C)]
-pub(crate) struct Symbol {
+pub(crate) struct StaticSymbol {
     /// Relaxed: written once, by one of the program's first constructors.
     pub(super) called: AtomicUsize,
     /// 0 if this version of the library lacks it.
@@ -13,7 +13,7 @@ pub(crate) struct Symbol {
     name: usize,
 }
 
-impl Symbol {
+impl StaticSymbol {
     pub(super) fn name(&self) -> &CStr {
         // SAFETY: the table's names are string constants.
         unsafe { CStr::from_ptr(self.name as *const c_char) }

@@ -1,4 +1,4 @@
-//! Keeps several copies of one library apart.
+//! Several copies of one library in a process.
 //!
 //! Once a call has reached our wrapper, nothing tells which copy it was meant for: after a tail call, not even
 //! the return address. So the wrappers serve the first copy alone, and as soon as another is loaded, the
@@ -7,15 +7,15 @@
 use std::ffi::CStr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::built_in::Symbol;
 use super::elf::{Object, Reference};
 use super::library::Library;
 use super::lookup::next;
-use super::newcomers::Newcomers;
+use super::new_objects::NewObjects;
 use super::scope::{self, Objects};
+use super::static_library::StaticSymbol;
 
 /// The copies of one library.
-pub(crate) struct Rivals {
+pub(crate) struct DuplicateLibraries {
     /// A function that every copy defines, and that no tool wraps.
     marker: &'static CStr,
     /// What the names of all its functions start with.
@@ -24,22 +24,23 @@ pub(crate) struct Rivals {
     copies: AtomicU64,
 }
 
-impl Rivals {
+impl DuplicateLibraries {
     pub(crate) const fn new(marker: &'static CStr, prefix: &'static [u8]) -> Self {
         Self { marker, prefix, copies: AtomicU64::new(0) }
     }
 
     /// The copy that our wrappers serve.
     pub(crate) fn first(&self) -> Option<&'static Library> {
-        self.built_in().or_else(|| Objects::with(|objects| Some(Library::of(self.copies(objects).next()?))))
+        self.static_library()
+            .or_else(|| Objects::with(|objects| Some(Library::of(self.copies(objects).next()?))))
     }
 
-    fn built_in(&self) -> Option<&'static Library> {
-        Library::built_in().filter(|library| library.symbol(self.marker).is_some())
+    fn static_library(&self) -> Option<&'static Library> {
+        Library::static_library().filter(|library| library.symbol(self.marker).is_some())
     }
 
     /// Sends the table's calls to our wrappers, unless they already serve another copy.
-    pub(crate) fn serve_built_in(&self, symbols: &'static [Symbol]) {
+    pub(crate) fn serve_static(&self, symbols: &'static [StaticSymbol]) {
         // Without a static copy, the table leads to the shared one, and so to our wrappers already.
         let is_present =
             symbols.iter().any(|symbol| symbol.name() == self.marker && symbol.address().is_some());
@@ -48,7 +49,7 @@ impl Rivals {
         }
         Objects::with(|objects| {
             let ours = objects.iter().find(|object| object.is_ours())?;
-            Library::add_built_in(objects.holding(symbols.as_ptr() as usize)?, symbols);
+            Library::add_static(objects.holding(symbols.as_ptr() as usize)?, symbols);
             for symbol in symbols.iter().filter(|symbol| symbol.address().is_some()) {
                 ours.definition(symbol.name(), None)
                     .inspect(|&wrapper| symbol.called.store(wrapper, Relaxed));
@@ -61,35 +62,35 @@ impl Rivals {
     #[cold]
     pub(crate) fn next(&self, name: &CStr) -> Option<(&'static Library, usize)> {
         let in_tool = next(name).filter(|(library, _)| !library.defines(self.marker));
-        match self.built_in() {
+        match self.static_library() {
             None if in_tool.is_some() => in_tool,
             _ => self.first().and_then(|first| Some((first, first.symbol(name)?))),
         }
     }
 
-    /// Points the newcomers' references to later copies straight at those. Tells whether there were any.
-    pub(crate) fn divert(&self, newcomers: &Newcomers) -> bool {
-        newcomers.each(|object| {
+    /// Points the new objects' references to later copies straight at those. Tells whether there were any.
+    pub(crate) fn divert(&self, new_objects: &NewObjects) -> bool {
+        new_objects.each(|object| {
             if object.current_definition(self.marker).is_some() {
                 self.copies.fetch_add(1, Relaxed);
             }
         });
         // Most processes never get further than this count.
-        self.copies.load(Relaxed) + u64::from(self.built_in().is_some()) > 1
-            && self.divert_references(newcomers)
+        self.copies.load(Relaxed) + u64::from(self.static_library().is_some()) > 1
+            && self.divert_references(new_objects)
     }
 
     #[cold]
-    fn divert_references(&self, newcomers: &Newcomers) -> bool {
-        // SAFETY: while there are newcomers, no object is unloaded.
+    fn divert_references(&self, new_objects: &NewObjects) -> bool {
+        // SAFETY: while `new_objects` lives, no object is unloaded.
         let objects = unsafe { Objects::loaded() };
-        let others: Vec<_> = self.copies(&objects).skip(self.built_in().is_none().into()).collect();
+        let others: Vec<_> = self.copies(&objects).skip(self.static_library().is_none().into()).collect();
         let Some(ours) = objects.iter().find(|object| object.is_ours()) else { return false };
         let is_wrapped = |reference: &Reference| {
             reference.name().to_bytes().starts_with(self.prefix) && reference.leads_to(ours)
         };
         let mut diverted = false;
-        for caller in objects.iter().skip(newcomers.known).filter(|_| !others.is_empty()) {
+        for caller in objects.iter().skip(new_objects.known).filter(|_| !others.is_empty()) {
             for reference in caller.references().filter(is_wrapped) {
                 let meant = meant_by(&objects, caller, &reference);
                 if let Some(meant) = meant.filter(|&address| others.iter().any(|other| other.holds(address)))

@@ -8,7 +8,7 @@ use super::api::{Id, Status};
 use super::dataset::{Dataset, Extent};
 use super::files::count_flush;
 use super::{Hdf5, wrap_hdf5};
-use crate::layers::library_layer::{Ended, timed};
+use crate::layers::library_layer::{FinishedCall, timed};
 
 wrap_hdf5! {
     fn H5Dflush(dataset: Id) -> Status = |hdf5, real| hdf5.flush(dataset, &real);
@@ -58,7 +58,7 @@ impl Hdf5 {
         &self,
         id: Id,
         real: impl FnOnce() -> Status,
-        count: impl FnOnce(&Dataset, Status, Ended),
+        count: impl FnOnce(&Dataset, Status, FinishedCall),
     ) -> Status {
         let known = self.datasets.get(id);
         if known.as_ref().is_some_and(|dataset| dataset.is_excluded()) {

@@ -1,17 +1,16 @@
 //! The objects that have been loaded since we last looked.
 
-use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::elf::{self, Object};
 
-/// While one exists, the loader has relocated every object, unloads none, and runs no other thread's initialisers.
-pub(crate) struct Newcomers {
+/// While a value of this type exists, the loader has relocated every object, unloads none, and runs no other thread's initialisers.
+pub(crate) struct NewObjects {
     /// New objects are at the end of the loader's list, after this many.
     pub(super) known: usize,
 }
 
-impl Newcomers {
+impl NewObjects {
     /// `None` if nothing has been loaded since the last call.
     ///
     /// # Safety
@@ -20,9 +19,9 @@ impl Newcomers {
         /// How many objects had ever been loaded. Relaxed: the loader runs one initialiser at a time.
         static EXAMINED: AtomicU64 = AtomicU64::new(0);
         let (mut loaded, mut ever_loaded, examined) = (0_u64, 0, EXAMINED.load(Relaxed));
-        elf::each_description(|info| {
+        elf::find_description(|info| {
             (loaded, ever_loaded) = (loaded + 1, info.dlpi_adds);
-            if ever_loaded == examined { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            (ever_loaded == examined).then_some(())
         });
         EXAMINED.store(ever_loaded, Relaxed);
         (ever_loaded != examined)
@@ -30,9 +29,9 @@ impl Newcomers {
     }
 
     pub(crate) fn each(&self, mut visit: impl FnMut(&Object)) {
-        elf::each_loaded(self.known, |object| {
+        elf::first_answer_from::<()>(self.known, |object| {
             visit(object);
-            ControlFlow::Continue(())
+            None
         });
     }
 }

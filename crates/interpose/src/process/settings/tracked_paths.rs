@@ -18,13 +18,13 @@ enum Pattern {
     Name(Vec<u8>),
 }
 
-pub(crate) struct Scope {
+pub(crate) struct TrackedPaths {
     include: Vec<Pattern>,
     exclude: Vec<Pattern>,
     work_folders: Vec<Vec<u8>>,
 }
 
-impl Scope {
+impl TrackedPaths {
     pub(super) fn new(
         include: &[Vec<u8>],
         exclude: &[Vec<u8>],

@@ -17,7 +17,7 @@ const USER_LOCKS: c_int = 0x8000;
 
 /// Atomics, since another thread may be inside libc with the same stream.
 #[repr(C)]
-pub(super) struct Buffer {
+pub(super) struct GlibcFile {
     flags: AtomicI32,
     read_next: AtomicUsize,
     read_end: AtomicUsize,
@@ -36,10 +36,11 @@ pub(super) struct Buffer {
     orientation: AtomicI32,
 }
 
-const _: () =
-    assert!(std::mem::offset_of!(Buffer, fd) == 112 && std::mem::offset_of!(Buffer, orientation) == 192);
+const _: () = assert!(
+    std::mem::offset_of!(GlibcFile, fd) == 112 && std::mem::offset_of!(GlibcFile, orientation) == 192
+);
 
-impl Buffer {
+impl GlibcFile {
     /// # Safety
     /// `file` is null, or a stream that stays open while the view is used.
     #[inline(always)]

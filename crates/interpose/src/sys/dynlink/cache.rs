@@ -6,14 +6,14 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
 use super::library::Library;
-use crate::sys::apart;
+use crate::sys::{cold_call, guard};
 
 /// An address that belongs to a library, and is found anew if that library is closed and loaded again.
 ///
 /// It is 0 while unknown. Release and acquire publish what it leads to.
-pub(crate) struct Found(AtomicUsize);
+pub(crate) struct CachedAddress(AtomicUsize);
 
-impl Found {
+impl CachedAddress {
     pub(crate) const fn new() -> Self {
         Self(AtomicUsize::new(0))
     }
@@ -25,7 +25,7 @@ impl Found {
         find: impl FnOnce() -> Option<(&'static Library, usize)>,
     ) -> Option<usize> {
         match self.0.load(Acquire) {
-            0 => apart(|| find().map(|(library, address)| self.keep(library, address))),
+            0 => cold_call(|| find().map(|(library, address)| self.keep(library, address))),
             address => Some(address),
         }
     }
@@ -37,12 +37,12 @@ impl Found {
     }
 }
 
-/// As [`Found`], for any value. Those of earlier loadings are leaked, since a thread may still be reading one.
-pub(crate) struct WhileLoaded<T: 'static>(Found, PhantomData<&'static T>);
+/// As [`CachedAddress`], for any value. Those of earlier loadings are leaked, since a thread may still be reading one.
+pub(crate) struct CachedWhileLoaded<T: 'static>(CachedAddress, PhantomData<&'static T>);
 
-impl<T> WhileLoaded<T> {
+impl<T> CachedWhileLoaded<T> {
     pub(crate) const fn new() -> Self {
-        Self(Found::new(), PhantomData)
+        Self(CachedAddress::new(), PhantomData)
     }
 
     #[inline(always)]
@@ -52,6 +52,8 @@ impl<T> WhileLoaded<T> {
     ) -> Option<&'static T> {
         let leak = |(library, value)| (library, Box::into_raw(Box::<T>::new(value)).expose_provenance());
         // SAFETY: the address is that of a leaked `T`.
-        self.0.get(|| find().map(leak)).map(|address| unsafe { &*ptr::with_exposed_provenance(address) })
+        self.0
+            .get(|| guard::isolated(|| find().map(leak))?)
+            .map(|address| unsafe { &*ptr::with_exposed_provenance(address) })
     }
 }

@@ -1,6 +1,6 @@
-//! One wrapped call's visit to a stream.
+//! A wrapped call on a stream, from before the real call to after it.
 //!
-//! A stream that one thread uses needs no lock. Once a second thread has used it, a visit takes the stream's own
+//! A stream that one thread uses needs no lock. Once a second thread has used it, a call takes the stream's own
 //! lock, which the real call would take a moment later anyway, so that marks and positions stay exact.
 
 use std::ptr;
@@ -11,11 +11,10 @@ use iotrace_counters::Layer;
 use iotrace_counters::state::{File, Place, Span};
 use libc::FILE;
 
-use super::buffer::Buffer;
+use super::glibc_file::GlibcFile;
 use super::stream::{attach, count_data, count_inlined, this_thread, true_position, was_timed};
 use crate::layers::posix::call::{self, timed};
-use crate::process::descriptor::StreamState;
-use crate::process::{counting, fd_table};
+use crate::process::{StreamState, counting, fd_table};
 use crate::sys::errno;
 
 unsafe extern "C" {
@@ -30,42 +29,35 @@ pub(super) enum Locking {
     Unlocked,
 }
 
-/// What a call that reads or writes did.
-pub(super) enum Moved {
-    Bytes(usize),
-    /// Nothing: the end of the file, or an error.
-    Nothing,
-}
-
-pub(super) struct Visit<'a> {
-    pub(super) buffer: &'a Buffer,
+pub(super) struct StreamCall<'a> {
+    pub(super) buffer: &'a GlibcFile,
     stream: &'static StreamState,
     alone: bool,
     locked: bool,
 }
 
-impl Visit<'_> {
+impl StreamCall<'_> {
     /// `None` for a stream that is on no descriptor, and while nothing is traced.
     ///
     /// # Safety
-    /// `file` is null, or a stream that stays open during the visit.
+    /// `file` is null, or a stream that stays open during the call.
     #[inline(never)]
     pub(super) unsafe fn begin(file: *mut FILE, locking: Locking) -> Option<Self> {
         // SAFETY: as the caller promises.
-        let buffer = unsafe { Buffer::of(file) }?;
+        let buffer = unsafe { GlibcFile::of(file) }?;
         let stream = match fd_table::known(buffer.descriptor()) {
             Some((descriptor, _)) if descriptor.stream.file.load(Relaxed) == file.addr() => {
                 &descriptor.stream
             }
             _ => attach(buffer)?,
         };
-        let alone = stream.user.load(Relaxed) == this_thread() || stream.admit(this_thread());
+        let alone = stream.user.load(Relaxed) == this_thread() || stream.add_user(this_thread());
         let locked = !alone && locking == Locking::Locked && buffer.locks_itself();
         if locked {
-            // SAFETY: as the caller promises. Dropping the visit unlocks, also on cancellation.
+            // SAFETY: as the caller promises. Dropping the result unlocks, also on cancellation.
             unsafe { flockfile(file) };
         }
-        let visit = Self { buffer, stream, alone, locked };
+        let call = Self { buffer, stream, alone, locked };
         let interrupts = stream.in_call.load(Acquire);
         if alone {
             stream.in_call.store(true, Relaxed);
@@ -78,7 +70,7 @@ impl Visit<'_> {
             // A fork child gets the stream unlocked, and must not take this call's bytes for inlined ones.
             stream.marked.store(false, Relaxed);
         }
-        Some(visit)
+        Some(call)
     }
 
     #[inline(always)]
@@ -87,6 +79,7 @@ impl Visit<'_> {
     }
 
     /// Makes a real call that reads or writes. It is not timed if the buffer `serves` it.
+    /// `moved` gives its bytes, or `None` at the end of the file and after an error.
     #[inline(always)]
     pub(super) fn transfer<R: Copy>(
         &self,
@@ -94,9 +87,9 @@ impl Visit<'_> {
         address: usize,
         serves: bool,
         real: impl FnOnce() -> R,
-        moved: impl FnOnce(R) -> Moved,
+        moved: impl FnOnce(R) -> Option<usize>,
     ) -> R {
-        let is_timed = !serves || !self.stream.dated[direction as usize].load(Relaxed);
+        let is_timed = !serves || !self.stream.has_timestamp[direction as usize].load(Relaxed);
         let (result, span) = match self.file().filter(|_| is_timed) {
             Some(file) => timed(Layer::Stdio, direction.into(), file.id(), real),
             None => (real(), None),
@@ -124,7 +117,7 @@ impl Visit<'_> {
     }
 }
 
-impl Drop for Visit<'_> {
+impl Drop for StreamCall<'_> {
     #[inline(never)]
     fn drop(&mut self) {
         let stream = self.stream;
@@ -133,7 +126,7 @@ impl Drop for Visit<'_> {
         }
         stream.marked.store(true, Relaxed);
         if self.alone {
-            stream.end_lone_call();
+            stream.end_unshared_call();
         }
         if self.locked {
             // SAFETY: `begin` locked this stream.
@@ -145,13 +138,13 @@ impl Drop for Visit<'_> {
 #[inline(never)]
 fn count(
     stream: &StreamState,
-    buffer: &Buffer,
+    buffer: &GlibcFile,
     direction: Direction,
     address: usize,
-    moved: Moved,
+    moved: Option<usize>,
     span: Option<Span>,
 ) {
-    if let Moved::Bytes(bytes) = moved {
+    if let Some(bytes) = moved {
         if direction == Write && buffer.appends() && stream.tracked().is_some() && buffer.unwritten() <= bytes
         {
             // The buffer was written out, at whatever is the end of the file by now.
