@@ -75,6 +75,37 @@ fn launch_name(variables: Variables) -> Option<Vec<u8>> {
     Some(name)
 }
 
+/// Whether this process is a task prolog of Slurm's, or a child of one. Those get the job's preload, but are no part
+/// of the job.
+///
+/// Slurm may leave the prolog's variables to the task. What differs is that a prolog leads a process group, as a
+/// child of a task that has not yet become its program.
+pub fn is_in_task_prolog(variables: Variables) -> bool {
+    let is_waited_for_by = |task: &str| {
+        read_proc(task, "comm").filter(|name| name == b"slurmstepd\n")?;
+        let own = read_proc("self", "stat")?;
+        let group_leader = read_proc(stat_fields(&own)?.get(GROUP)?, "stat")?;
+        Some(stat_fields(&group_leader)?.get(PARENT) == Some(&task))
+    };
+    variables("SLURM_SCRIPT_CONTEXT") == Some(b"prolog_task")
+        && variables("SLURM_TASK_PID").and_then(|task| is_waited_for_by(str::from_utf8(task).ok()?))
+            == Some(true)
+}
+
+fn read_proc(pid: &str, file: &str) -> Option<Vec<u8>> {
+    Fd::open(format!("/proc/{pid}/{file}"), OFlags::RDONLY).ok()?.read_to_end(4000).ok()
+}
+
+/// Places in [`stat_fields`].
+const PARENT: usize = 1;
+const GROUP: usize = 2;
+const START: usize = 19;
+
+/// The fields that follow the program's name, which is in brackets.
+fn stat_fields(stat: &[u8]) -> Option<Vec<&str>> {
+    Some(str::from_utf8(stat.rsplit(|&byte| byte == b')').next()?).ok()?.split_ascii_whitespace().collect())
+}
+
 struct Ancestor {
     /// Each word ends in NUL.
     command: Vec<u8>,
@@ -87,16 +118,12 @@ impl Ancestor {
         const GENERATIONS: usize = 16;
         let mut pid = rustix::process::getppid()?.as_raw_nonzero().to_string();
         for _ in 0..GENERATIONS {
-            let read =
-                |file| Fd::open(format!("/proc/{pid}/{file}"), OFlags::RDONLY).ok()?.read_to_end(4000).ok();
-            let (command, stat) = (read("cmdline")?, read("stat")?);
-            // The fields follow the program's name, which is in brackets.
-            let fields = str::from_utf8(stat.rsplit(|&byte| byte == b')').next()?).ok()?;
-            let fields: Vec<_> = fields.split_ascii_whitespace().collect();
+            let (command, stat) = (read_proc(&pid, "cmdline")?, read_proc(&pid, "stat")?);
+            let fields = stat_fields(&stat)?;
             if Role::of(command.split(|&byte| byte == 0).next()?).is_some() {
-                return Some(Self { command, started: fields.get(19)?.as_bytes().to_vec() });
+                return Some(Self { command, started: fields.get(START)?.as_bytes().to_vec() });
             }
-            pid = (*fields.get(1)?).to_owned();
+            pid = (*fields.get(PARENT)?).to_owned();
         }
         None
     }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use iotrace_counters::state::State;
 use iotrace_counters::{Text, glob, size};
 use iotrace_live::Job;
+use iotrace_live::launch::is_in_task_prolog;
 use iotrace_live::system::base_name;
 use rustix::process::{Resource, getrlimit};
 use rustix::time::ClockId;
@@ -36,7 +37,7 @@ impl Settings {
     /// `None` if tracing is disabled. No other process has the number `unique`.
     pub(crate) fn read(command: Vec<Text>, environment: &Environment, unique: u64) -> Option<Self> {
         let mut reader = Reader { environment, ignored: Vec::new() };
-        if reader.switch("IOTRACE_DISABLE") {
+        if reader.switch("IOTRACE_DISABLE") || is_in_task_prolog(&|name| environment.get(name)) {
             return None;
         }
         let now = clock::nanos(ClockId::Realtime);
