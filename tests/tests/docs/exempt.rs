@@ -13,7 +13,6 @@ const EXEMPT: &[(&str, &str)] = &[
     ("-linux.tar.gz", "scripts/test-packages tests it"),
     ("apt-get", "it changes the system"),
     ("install -d", "it needs the site's group"),
-    ("runuser", "it needs root and Slurm"),
     ("srun", "it needs Slurm"),
 ];
 

@@ -42,6 +42,7 @@ fn pip_installs(package: &str) {
         sandbox.path("lib/pkgconfig/iotrace.pc").exists()
             && sandbox.path("share/man/man1/iotrace.1").exists()
     );
+    sandbox.tool("test", ["-x", "share/iotrace/slurm/task-prolog"]).succeeds();
     sandbox.tool(sandbox.path("bin/pip"), ["uninstall", "--yes", "iotrace-cli"]).succeeds();
     assert!(!sandbox.path("lib/libiotrace.so").exists());
 }

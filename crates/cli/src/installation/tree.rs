@@ -25,6 +25,12 @@ const TEMPLATES: &[(&str, &str)] = &[
     ("share/doc/iotrace/LICENSE-MIT", include_str!("../../../../LICENSE-MIT")),
 ];
 
+const SCRIPTS: &[(&str, &str)] = &[
+    ("share/iotrace/slurm/prolog", include_str!("../../share/slurm/prolog")),
+    ("share/iotrace/slurm/task-prolog", include_str!("../../share/slurm/task-prolog")),
+    ("share/iotrace/slurm/epilog", include_str!("../../share/slurm/epilog")),
+];
+
 const COMPLETIONS: &[(&str, Shell)] = &[
     ("share/bash-completion/completions/iotrace", Shell::Bash),
     ("share/fish/vendor_completions.d/iotrace.fish", Shell::Fish),
@@ -38,6 +44,9 @@ pub(crate) fn lay_out(prefix: &Path, mut command: clap::Command) -> anyhow::Resu
     link::lay_out(&prefix.join("lib"))?;
     for (name, template) in TEMPLATES {
         place(&prefix.join(name), template.replace("@VERSION@", VERSION).as_bytes(), READABLE)?;
+    }
+    for (name, script) in SCRIPTS {
+        place(&prefix.join(name), script.as_bytes(), EXECUTABLE)?;
     }
     for &(name, shell) in COMPLETIONS {
         let mut script = Vec::new();
