@@ -11,8 +11,8 @@ SECTIONS {
     }
     .text.common : ALIGN(4096) {
         /* The hot path, which costs by the pages that it touches. */
-        *(.text.*6native16return_to_caller*) *(.text.read .text.write .text.pread .text.pread64 .text.pwrite .text.pwrite64)
-        *(.text.*4data5pread4body*) *(.text.*4data6pwrite4body*) *(.text.*4data4read4body* .text.*4data5write4body*)
+        *(.text.read .text.write .text.pread .text.pread64 .text.pwrite .text.pwrite64)
+        *(.text.*4data10count_data*) *(.text.*4data5pread4body*) *(.text.*4data6pwrite4body*) *(.text.*4data4read4body* .text.*4data5write4body*)
         /* Start-up. */
         *(.text.*7iotrace3sys* .text.*iotrace..sys..* .text.*7iotrace7process* .text.*iotrace..process..*)
         *(.text.*9lifecycle5start* .text.*9lifecycle6launch7forward* .text.*9lifecycle7loading* .text.*divert_other_*)
@@ -25,9 +25,9 @@ SECTIONS {
         *(.text.*7redhook* .text.__gmon_start__)
         /* Counting, and the most used wrappers. */
         *(.text.*6layers5posix4call* .text.*6layers5posix4data* .text.*6layers5posix4open*)
-        *(.text.*5state5arena* .text.*5state5entry* .text.*5state4flow* .text.*5state4heat* .text.*5state5index*)
-        *(.text.*5state4line* .text.*5state6layout* .text.*5state8shortcut* .text.*5state5State* .text.*5state6writer*)
-        *(.text.*5state4sole* .text.*5state8transfer* .text.*5state5plain* .text.open* .text.close .text.lseek*)
+        *(.text.*5state5arena* .text.*5state5entry* .text.*5state9direction* .text.*5state4heat* .text.*5state5index*)
+        *(.text.*5state12lookup_cache* .text.*5state6layout* .text.*5state5State* .text.*5state6writer*)
+        *(.text.*5state12first_access* .text.*5state8transfer* .text.*5state5plain* .text.open* .text.close .text.lseek*)
         /* What those take from Rust's own library and from others. */
         *(.text.*__rust_* .text.*7raw_vec* .text.*alloc..vec..* .text.*5alloc3ffi* .text.*5alloc3fmt* .text.*Concat*)
         *(.text.*core..iter..* .text.*4core4iter* .text.*4core3ops* .text.*4core3str* .text.*4core3ffi* .text.*6memchr*)

@@ -4,7 +4,7 @@
 use crate::{Counter, Direction, Layer, Record, Totals, latency_bin, size_bin};
 
 /// Buffers are expected at multiples of this.
-pub(crate) const MEMORY_ALIGNMENT: usize = 8;
+pub const MEMORY_ALIGNMENT: usize = 8;
 
 /// A file that was opened, closed and looked at through POSIX, and read or written at most once.
 ///

@@ -56,13 +56,7 @@ impl Heatmap {
 }
 
 /// Hands out all of `bytes` to those of `bins` bins of `width` that the span overlaps.
-pub(crate) fn spread(
-    bytes: i64,
-    (from, to): (i64, i64),
-    width: i64,
-    bins: usize,
-    mut give: impl FnMut(usize, i64),
-) {
+pub fn spread(bytes: i64, (from, to): (i64, i64), width: i64, bins: usize, mut give: impl FnMut(usize, i64)) {
     let Some(final_bin) = bins.checked_sub(1) else { return };
     let width = width.max(1);
     let bin_of = |time: i64| ((time.max(0) / width) as usize).min(final_bin);

@@ -1,20 +1,35 @@
-//! What iotrace counts: the schema, records and their one merge.
+//! What iotrace counts: the model that the library, the log and every reader share.
+//!
+//! A [`Record`] holds the [`Counter`]s of one file in one [`Layer`]. Each counter has a [`Definition`], which says
+//! how two values merge, so threads, ranks and logs are all added up by [`Record::merge`].
+//!
+//! ```
+//! use iotrace_counters::{Counter, Layer, Rank, Record};
+//!
+//! let mut first = Record::new(Layer::Posix, Rank::One(0), "/scratch/out");
+//! first.set(Counter::BYTES_WRITTEN, 100);
+//! let mut total = first.clone();
+//! total.merge(&first);
+//! assert_eq!(total.get(Counter::BYTES_WRITTEN), 200);
+//! ```
+#![forbid(unsafe_code)]
 
 mod brief;
 pub mod glob;
 mod heatmap;
+mod in_progress;
 mod merge;
 mod record;
 mod schema;
 pub mod size;
-pub mod state;
 mod text;
 mod totals;
 pub mod trace;
 pub mod varint;
 
-pub use brief::{Brief, OnlyAccess};
-pub use heatmap::Heatmap;
+pub use brief::{Brief, MEMORY_ALIGNMENT, OnlyAccess};
+pub use heatmap::{Heatmap, spread};
+pub use in_progress::{Activity, InProgress};
 pub use record::{Kind, NOT_MEASURED, Rank, Record, Tallied};
 pub use schema::{
     Column, Counter, Definition, Direction, Family, LATENCY_EDGES, Layer, Layers, Merge, SIZE_EDGES, Unit,

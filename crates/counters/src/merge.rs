@@ -35,7 +35,7 @@ impl Record {
 
     /// Merges one value into a counter that stands on its own.
     #[inline]
-    pub(crate) fn absorb(&mut self, counter: Counter, theirs: i64) {
+    pub fn absorb(&mut self, counter: Counter, theirs: i64) {
         self.set(counter, merged(counter, self.measured(counter).unwrap_or(NOT_MEASURED), theirs));
     }
 
@@ -137,7 +137,7 @@ fn merged(counter: Counter, ours: i64, theirs: i64) -> i64 {
 impl Merge {
     /// Combines two values under a rule that needs no other counter.
     #[inline]
-    pub(crate) fn apply(self, ours: i64, theirs: i64) -> i64 {
+    pub fn apply(self, ours: i64, theirs: i64) -> i64 {
         match self {
             Self::Sum => ours.saturating_add(theirs),
             _ if ours == 0 || theirs == 0 => ours | theirs,

@@ -186,7 +186,7 @@ impl Record {
 
     /// As [`set`](Self::set) for each of several counters in rising order.
     #[inline(always)]
-    pub(crate) fn set_all<const N: usize>(&mut self, rising: [(Counter, i64); N]) {
+    pub fn set_all<const N: usize>(&mut self, rising: [(Counter, i64); N]) {
         debug_assert!(rising.is_sorted_by(|a, b| a.0 < b.0));
         if self.values.last().zip(rising.first()).is_some_and(|(last, first)| last.0 >= first.0) {
             return rising.iter().for_each(|&(counter, value)| self.set_within(counter, value));
@@ -268,7 +268,7 @@ impl Record {
     }
 
     /// Keeps the four most frequent of `seen`, in which a value may occur more than once.
-    pub(crate) fn set_accesses(&mut self, seen: &mut Vec<Tallied>) {
+    pub fn set_accesses(&mut self, seen: &mut Vec<Tallied>) {
         self.set_top(Counter::ACCESS_SIZE, Counter::ACCESS_COUNT, seen);
         if matches!(self.layer, Layer::H5d | Layer::PnetcdfVar) {
             for (place, entry) in seen.iter().enumerate() {
@@ -279,7 +279,7 @@ impl Record {
         }
     }
 
-    pub(crate) fn set_strides(&mut self, seen: &mut Vec<Tallied>) {
+    pub fn set_strides(&mut self, seen: &mut Vec<Tallied>) {
         self.set_top(Counter::STRIDE_SIZE, Counter::STRIDE_COUNT, seen);
     }
 

@@ -63,7 +63,7 @@ pub struct Codec {
 
 impl Codec {
     /// The most bytes that one event takes.
-    pub(crate) const MAX_LEN: usize = 1 + 5 * varint::MAX_LEN;
+    pub const MAX_LEN: usize = 1 + 5 * varint::MAX_LEN;
 
     #[inline]
     pub fn put(&mut self, event: &Event, out: &mut impl FnMut(u8)) {
@@ -86,23 +86,6 @@ impl Codec {
         varint::put_signed(event.start.wrapping_sub(self.end), out);
         varint::put(event.end.wrapping_sub(event.start) as u64, out);
         self.expect_after(event, gap);
-    }
-
-    /// A quicker [`put`](Self::put) for an event that is as expected, short, and soon after the previous one.
-    #[inline(always)]
-    pub(crate) fn put_expected(&mut self, event: &Event) -> Option<[u8; 5]> {
-        let expected = &mut self.layers[event.layer as usize];
-        if event.record != expected.record
-            || event.length != expected.length
-            || expected.gap_before(event) != expected.gap
-        {
-            return None;
-        }
-        let [a, b] = varint::in_two_bytes(varint::zigzag(event.start.wrapping_sub(self.end)))?;
-        let [c, d] = varint::in_two_bytes(event.end.wrapping_sub(event.start) as u64)?;
-        expected.end_offset = event.offset.map_or(expected.end_offset, |at| at.wrapping_add(event.length));
-        self.end = event.end;
-        Some([event.flags(), a, b, c, d])
     }
 
     /// Takes one event off the front of `input`; `None` if it is malformed.

@@ -40,12 +40,6 @@ pub fn take(input: &mut &[u8]) -> Option<u64> {
     None
 }
 
-/// Two bytes even where one would do, which needs no branch. `None` if they don't hold it.
-#[inline(always)]
-pub(crate) fn in_two_bytes(value: u64) -> Option<[u8; 2]> {
-    (value < 1 << 14).then_some([value as u8 | 0x80, (value >> 7) as u8])
-}
-
 /// Keeps small negative values short.
 #[inline(always)]
 pub(crate) fn zigzag(value: i64) -> u64 {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use iotrace_counters::state::Finding;
 use iotrace_counters::{Counter, Kind, Layers, Record, Totals};
-
 use iotrace_logfmt::{Ending, Process, Traffic};
+
+use crate::state::Decoded;
 
 const ENDS: [Counter; 4] = [
     Counter::F_OPEN_END_TIMESTAMP,
@@ -31,15 +31,15 @@ impl<'a> Account<'a> {
     }
 
     #[inline]
-    pub(crate) fn add(&mut self, finding: &Finding) {
-        match *finding {
-            Finding::Part(_, Record { kind: Kind::Runtime, .. }) => {}
-            Finding::Part(thread, record) => self.add_part(thread, || Totals::of(record)),
-            Finding::Whole(record) => {
+    pub(crate) fn add(&mut self, decoded: &Decoded) {
+        match *decoded {
+            Decoded::Part(_, Record { kind: Kind::Runtime, .. }) => {}
+            Decoded::Part(thread, record) => self.add_part(thread, || Totals::of(record)),
+            Decoded::Whole(record) => {
                 let end = || ENDS.into_iter().map(|end| record.get(end)).fold(0, i64::max);
                 self.add_whole(Totals::of(record), record.kind, record.get(Counter::OPENS), end);
             }
-            Finding::Brief { thread, brief, .. } => {
+            Decoded::Brief { thread, brief, .. } => {
                 self.add_part(thread, || brief.totals());
                 self.add_whole(brief.totals(), Kind::File, brief.opens, || brief.end());
             }

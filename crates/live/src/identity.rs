@@ -1,13 +1,13 @@
 //! What a state says of its process.
 
 use iotrace_counters::Text;
-use iotrace_counters::state::{State, View};
 use iotrace_logfmt::{Ending, Fact, RunInfo, Traffic, payload};
 use rustix::process::{getppid, getuid};
 use rustix::time::ClockId;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::state::{State, View};
 use crate::{Destination, Job, Life, Machine, system};
 
 /// Something that the library keeps in the state for whoever writes the log.

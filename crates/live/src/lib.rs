@@ -1,6 +1,7 @@
 //! From the states of a job's processes to its log: what the library and the command share.
 //!
 //! ```text
+//! a process counts into its mapped `state`; at `MPI_Finalize`, ranks `reduce` theirs into one log
 //! a process ends → its Part joins the Job's Spool on this node
 //! the last Leader ends, or `iotrace recover` runs → the spool's Contents become a Batch → a log at the Destination
 //! ```
@@ -24,10 +25,12 @@ mod lock;
 mod log_name;
 mod mailbox;
 mod part;
+pub mod reduce;
 mod scheduler;
 mod secrets;
 mod snapshot;
 mod spool;
+pub mod state;
 mod sweep;
 pub mod system;
 

@@ -4,15 +4,15 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use iotrace_counters::state::{Finding, Image, InProgress, State, StateError, View};
-use iotrace_counters::{Layer, Rank, Record};
+use iotrace_counters::{InProgress, Layer, Rank, Record};
+use iotrace_logfmt::{Ending, Fact, Process, Run, Schema, Thread, Traced, Traffic, topic};
 use rustix::fs::OFlags;
 use rustix::io::Errno;
 
 use crate::account::Account;
+use crate::state::{Decoded, Image, State, StateError, View};
 use crate::system::{self, Fd};
 use crate::{ExitInfo, Identity, Keep, Label, Part};
-use iotrace_logfmt::{Ending, Fact, Process, Run, Schema, Thread, Traced, Traffic, topic};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SnapshotError {
@@ -106,11 +106,11 @@ impl Snapshot {
 
     /// The process has [`Ending::Died`] unless it got as far as writing its log.
     pub fn to_run(&self) -> Run {
-        self.gather(|run, finding| {
-            match finding {
-                Finding::Part(..) => return,
-                Finding::Whole(record) => run.push_record(record),
-                Finding::Brief { name, brief, .. } => run.push_brief(name, self.rank(), brief),
+        self.gather(|run, decoded| {
+            match decoded {
+                Decoded::Part(..) => return,
+                Decoded::Whole(record) => run.push_record(record),
+                Decoded::Brief { name, brief, .. } => run.push_brief(name, self.rank(), brief),
             }
             run.compact();
         })
@@ -119,10 +119,10 @@ impl Snapshot {
     /// As [`to_run`](Self::to_run), but each record goes to `keep`, which may or may not put it in the run.
     pub fn read(&self, mut keep: impl FnMut(&mut Run, &Record)) -> Run {
         let mut filled = Record::new(Layer::Posix, self.rank(), "");
-        self.gather(|run, finding| match finding {
-            Finding::Part(..) => {}
-            Finding::Whole(record) => keep(run, record),
-            Finding::Brief { name, brief, .. } => {
+        self.gather(|run, decoded| match decoded {
+            Decoded::Part(..) => {}
+            Decoded::Whole(record) => keep(run, record),
+            Decoded::Brief { name, brief, .. } => {
                 filled.reuse(Layer::Posix, self.rank(), name);
                 brief.fill(&mut filled);
                 keep(run, &filled);
@@ -134,7 +134,7 @@ impl Snapshot {
         Rank::One(self.identity.rank)
     }
 
-    fn gather(&self, mut keep: impl FnMut(&mut Run, Finding)) -> Run {
+    fn gather(&self, mut keep: impl FnMut(&mut Run, Decoded)) -> Run {
         let mut run = Run::new(self.identity.run.clone(), Schema::default());
         if rustix::system::uname().nodename().to_bytes() == &self.identity.machine.host[..] {
             run.info.mounts = system::mounts();
@@ -142,9 +142,9 @@ impl Snapshot {
         self.view(|view| {
             let mut process = self.process(view);
             let mut account = Account::of(&mut process);
-            view.findings(self.rank(), |finding| {
-                account.add(&finding);
-                keep(&mut run, finding);
+            view.decode(self.rank(), |decoded| {
+                account.add(&decoded);
+                keep(&mut run, decoded);
             });
             let layers = account.close();
             // Rank 0 describes the layers that only other ranks used, too.
@@ -175,9 +175,9 @@ impl Snapshot {
             heatmaps: view.heatmaps(),
             ..Process::default()
         };
-        for lane in view.lanes() {
+        for writer in view.writers() {
             let [excluded, unnamed] =
-                lane.untracked.map(|[opens, reads, writes, bytes_read, bytes_written]| Traffic {
+                writer.untracked.map(|[opens, reads, writes, bytes_read, bytes_written]| Traffic {
                     opens,
                     reads,
                     writes,
@@ -186,9 +186,9 @@ impl Snapshot {
                 });
             process.excluded += excluded;
             process.unnamed += unnamed;
-            process.dropped_events = process.dropped_events.saturating_add(lane.dropped_events);
-            if lane.threads > 0 {
-                let (number, tid, threads) = (lane.number, lane.tid, lane.threads);
+            process.dropped_events = process.dropped_events.saturating_add(writer.dropped_events);
+            if writer.threads > 0 {
+                let (number, tid, threads) = (writer.number, writer.tid, writer.threads);
                 process.threads.push(Thread { number, tid, threads, totals: Vec::new() });
             }
         }

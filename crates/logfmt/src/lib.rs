@@ -4,6 +4,7 @@
 //! compressed in memory and are decoded as they are iterated.
 
 mod budget;
+mod catch_up;
 mod error;
 mod events;
 mod fact;
@@ -12,10 +13,10 @@ pub mod payload;
 mod process;
 mod read;
 mod records;
-pub mod reduce;
 mod run;
 mod schema;
 mod section;
+mod shared_records;
 mod striping;
 
 pub use error::{Damage, ReadError};
@@ -26,6 +27,7 @@ pub use process::{Ending, Process, Thread, Traffic};
 pub use read::first_job_id;
 pub use run::{Mount, Run, RunInfo};
 pub use schema::Schema;
+pub use shared_records::{SharedRecords, children_of, record_key};
 pub use striping::{Component, Striping};
 
 use records::{RecordDecoder, RecordEncoder};

@@ -61,7 +61,7 @@ impl Log {
         }
         for run in &mut joined.runs {
             run.processes.sort_by_key(|process| (process.rank, process.start));
-            crate::reduce::catch_up(run);
+            crate::catch_up::catch_up(run);
         }
         joined.runs.sort_by_cached_key(Run::start);
         joined

@@ -115,6 +115,12 @@ impl Run {
         self.close_full_records();
     }
 
+    /// As [`push_record`](Self::push_record), and compresses the records when they are many.
+    pub fn add_record(&mut self, record: &Record) {
+        self.push_record(record);
+        self.compact();
+    }
+
     pub fn push_brief(&mut self, name: &[u8], rank: Rank, brief: &Brief) {
         self.open_records.push_brief(name, rank, brief);
         self.close_full_records();
@@ -152,7 +158,7 @@ impl Run {
     }
 
     /// Moves the records into a run that has nothing else, but for those known to be of a process that is `spared`.
-    pub(crate) fn split_off_records(&mut self, spared: impl Fn(u64) -> bool) -> Run {
+    pub fn split_off_records(&mut self, spared: impl Fn(u64) -> bool) -> Run {
         self.close_records();
         let is_taken =
             |section: &mut Section| section.kind == kind::RECORDS && !section.process.is_some_and(&spared);

@@ -38,7 +38,7 @@ impl Layer {
     }
 
     /// Whether the time of syncs is part of the write time, as in Darshan. Elsewhere it is part of the metadata time.
-    pub(crate) fn syncs_are_writes(self) -> bool {
+    pub fn syncs_are_writes(self) -> bool {
         matches!(self, Self::Posix | Self::Stdio | Self::MpiIo)
     }
 }

@@ -114,21 +114,6 @@ impl Counter {
         Definition::ALL.get(usize::from(*ROW_BY_NUMBER.get(usize::from(self.0))?))
     }
 
-    /// Costs nothing where the counter is a constant.
-    #[inline(always)]
-    pub(crate) fn is_sum(self) -> bool {
-        const SUMS: &[bool; LIMIT] = &{
-            let (mut sums, mut number) = ([false; LIMIT], 0);
-            while number < LIMIT {
-                let row = ROW_BY_NUMBER[number];
-                sums[number] = row != UNUSED && matches!(Definition::ALL[row as usize].merge, Merge::Sum);
-                number += 1;
-            }
-            sums
-        };
-        SUMS.get(usize::from(self.0)) == Some(&true)
-    }
-
     #[inline]
     pub fn unit(self) -> Option<Unit> {
         self.definition().map(|definition| definition.unit)

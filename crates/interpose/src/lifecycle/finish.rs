@@ -6,7 +6,7 @@ use std::ptr::null_mut;
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use iotrace_counters::state::{Memory, State};
+use iotrace_live::state::{Memory, State};
 use iotrace_live::system::Fd;
 use iotrace_live::{ExitInfo, Keep, Mailbox, Member, Outcome, Part, Snapshot};
 use iotrace_logfmt::Ending;

@@ -4,8 +4,8 @@
 use std::ptr;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use iotrace_counters::state::File;
-use iotrace_counters::state::Untracked::{self, Excluded, Unnamed};
+use iotrace_live::state::File;
+use iotrace_live::state::Untracked::{self, Excluded, Unnamed};
 
 #[derive(Clone, Copy)]
 pub(crate) enum CountedAs {
@@ -20,40 +20,7 @@ impl CountedAs {
     }
 }
 
-/// Only this file makes such words, so they are valid: 0 for `None`,
-/// one more than an [`Untracked`], or the address of a [`File`].
-#[derive(Clone, Copy)]
-pub(super) struct PackedCountedAs(usize);
-
-const _: () = assert!(Excluded as usize == 0 && Unnamed as usize == 1);
-
-impl PackedCountedAs {
-    #[inline(always)]
-    pub(super) fn new(counted_as: Option<CountedAs>) -> Self {
-        Self(match counted_as {
-            None => 0,
-            Some(CountedAs::Untracked(kind @ (Excluded | Unnamed))) => kind as usize + 1,
-            Some(CountedAs::File(file)) => ptr::from_ref(file).expose_provenance(),
-        })
-    }
-
-    #[inline(always)]
-    pub(super) fn get(self) -> Option<CountedAs> {
-        if self.0 > 2 {
-            // SAFETY: `new` makes such a word only of a `&'static File`.
-            return Some(CountedAs::File(unsafe { &*ptr::with_exposed_provenance::<File>(self.0) }));
-        }
-        self.untracked().map(CountedAs::Untracked)
-    }
-
-    #[inline(always)]
-    fn untracked(self) -> Option<Untracked> {
-        let number = self.0.wrapping_sub(1);
-        (number < 2).then_some(if number == 0 { Excluded } else { Unnamed })
-    }
-}
-
-/// Zeroes are `None`.
+/// 0 for `None`, 1 or 2 for an [`Untracked`], or the address of a [`File`]. Only [`pack`] makes such words.
 pub(crate) struct AtomicCountedAs(AtomicUsize);
 
 impl AtomicCountedAs {
@@ -63,22 +30,29 @@ impl AtomicCountedAs {
 
     #[inline(always)]
     pub(crate) fn load(&self, order: Ordering) -> Option<CountedAs> {
-        PackedCountedAs(self.0.load(order)).get()
-    }
-
-    /// `None` for a file too.
-    #[inline(always)]
-    pub(super) fn load_untracked(&self, order: Ordering) -> Option<Untracked> {
-        PackedCountedAs(self.0.load(order)).untracked()
+        match self.0.load(order) {
+            // SAFETY: `pack` makes such a word only of a `&'static File`.
+            address @ 3.. => Some(CountedAs::File(unsafe { &*ptr::with_exposed_provenance(address) })),
+            0 => None,
+            kind => Some(CountedAs::Untracked(if kind == 1 { Excluded } else { Unnamed })),
+        }
     }
 
     #[inline(always)]
     pub(crate) fn store(&self, counted_as: Option<CountedAs>, order: Ordering) {
-        self.0.store(PackedCountedAs::new(counted_as).0, order);
+        self.0.store(counted_as.map_or(0, pack), order);
     }
 
     pub(super) fn store_if_none(&self, counted_as: CountedAs, order: Ordering) {
-        let _ =
-            self.0.compare_exchange(0, PackedCountedAs::new(Some(counted_as)).0, order, Ordering::Relaxed);
+        let _ = self.0.compare_exchange(0, pack(counted_as), order, Ordering::Relaxed);
+    }
+}
+
+#[inline(always)]
+fn pack(counted_as: CountedAs) -> usize {
+    match counted_as {
+        CountedAs::Untracked(Excluded) => 1,
+        CountedAs::Untracked(Unnamed) => 2,
+        CountedAs::File(file) => ptr::from_ref(file).expose_provenance(),
     }
 }

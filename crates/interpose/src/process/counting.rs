@@ -27,7 +27,7 @@ pub(crate) fn with_slot<T>(work: impl FnOnce(&'static Slot) -> T) -> Option<T> {
 fn claim() -> Option<&'static Slot> {
     let (recording, setup) = (current::recording()?, setup::tracing()?);
     let is_current = setup.fork_local.current.watch_for(recording);
-    let owner = SlotOwner { is_current, return_method: setup.return_method, state: &recording.state };
+    let owner = SlotOwner { is_current, state: &recording.state };
     let slot = own_stack::run_small(|| {
         // A signal handler may have been here since the caller looked.
         let slot = thread::ready_slot().unwrap_or_else(|| recording.slots.claim(owner));

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use iotrace_counters::state::{Options, State};
+use iotrace_live::state::{Options, State};
 use iotrace_live::{Identity, Keep};
 use iotrace_logfmt::{Fact, RunInfo, Traffic, topic};
 use rustix::time::ClockId;

@@ -3,8 +3,8 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use iotrace_counters::Text;
-use iotrace_counters::state::State;
 use iotrace_live::Keep;
+use iotrace_live::state::State;
 use iotrace_logfmt::{Fact, topic};
 
 use super::current;

@@ -9,7 +9,7 @@ use std::ptr::null_mut;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicUsize};
 
-use iotrace_counters::state::{Untracked, rarely};
+use iotrace_live::state::rarely;
 
 use super::counted_as::CountedAs;
 use super::descriptor::{Descriptor, InitialOffset, StreamState};
@@ -72,19 +72,7 @@ pub(super) fn entry(fd: c_int) -> Option<&'static Descriptor> {
 /// What is known of `fd` without asking the kernel.
 #[inline(always)]
 pub(crate) fn known(fd: c_int) -> Option<(&'static Descriptor, CountedAs)> {
-    if fork::in_vfork_child() { None } else { known_unchecked(fd) }
-}
-
-/// As [`known`], for a caller that is sure to be no `vfork` child.
-#[inline(always)]
-pub(crate) fn known_unchecked(fd: c_int) -> Option<(&'static Descriptor, CountedAs)> {
-    in_table(fd).and_then(|descriptor| Some((descriptor, descriptor.counted_as()?)))
-}
-
-/// As [`known_unchecked`], for untracked descriptors only.
-#[inline(always)]
-pub(crate) fn untracked_unchecked(fd: c_int) -> Option<Untracked> {
-    in_table(fd)?.counted_as.load_untracked(Relaxed)
+    existing(fd).and_then(|descriptor| Some((descriptor, descriptor.counted_as()?)))
 }
 
 /// `fd` was just opened on `counted_as`.

@@ -16,14 +16,12 @@ use super::fork_local::ForkLocal;
 use super::launcher;
 use super::membership::Membership;
 use super::settings::{Environment, Settings};
-use crate::sys::arch::ReturnMethod;
 use crate::sys::{clock, dynlink, own_stack, warning};
 
 pub(crate) struct Setup {
     pub(crate) settings: Settings,
     pub(crate) fork_local: &'static ForkLocal,
     pub(crate) membership: Membership,
-    pub(crate) return_method: ReturnMethod,
     pub(crate) launch: Option<u64>,
     /// False in launchers and in programs that are skipped.
     pub(crate) traced: bool,
@@ -128,7 +126,6 @@ pub(crate) unsafe fn start(arguments: *const *const c_char) {
             membership: Membership::join(&mut settings, &environment, id, traced),
             launch: iotrace_live::launch::run_id(&|name| environment.get(name)),
             traced,
-            return_method: if traced { ReturnMethod::best() } else { ReturnMethod::default() },
             asleep: AtomicBool::new(settings.only_mpi),
             settings,
         };

@@ -48,7 +48,7 @@ pub(crate) fn start(allow_cycles: bool) {
 
 /// Whether [`now`] is [`arch::cycles`].
 #[inline(always)]
-pub(crate) fn counts_cycles() -> bool {
+fn counts_cycles() -> bool {
     COUNTS_CYCLES.load(Relaxed)
 }
 

@@ -97,6 +97,12 @@ fn refill(size: usize) -> Option<*mut u8> {
     // Linking small blocks touches every page, and populating at once is cheaper than a fault for each.
     let first =
         pages::map_with(if size <= PAGE { MapFlags::POPULATE } else { MapFlags::empty() }, size.max(REFILL))?;
+    // Threads that start together all find the list empty. Only the first need keep its mapping.
+    if let Some(block) = pop(size) {
+        // SAFETY: nothing has seen the fresh mapping.
+        unsafe { pages::unmap(first, size.max(REFILL)) };
+        return Some(block);
+    }
     // SAFETY: these are parts of the fresh mapping, beyond its first block.
     (size..REFILL).step_by(size).rev().for_each(|at| unsafe { push(size, first.add(at)) });
     Some(first)

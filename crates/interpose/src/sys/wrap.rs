@@ -10,18 +10,15 @@ use super::errno;
 /// `[old_versions]` after the type says that libc keeps an older function under these names too. A program that is
 /// bound to that one gets the same body, in which `real()` then calls the older function.
 ///
-/// A body may be followed by `, unless attempt`. That comes first, in the exported function itself, and is an `Option`
-/// of the result. Only if it is `None`, without having made the real call, does the body run.
-///
 /// The body may rely on whatever the function's own contract promises of its arguments.
 macro_rules! wrap {
-    ($($(#[$availability:ident $(($fallback:expr))?])? fn $($name:ident)|+ ($($argument:ident: $type:ty),*) $(-> $result:ty)? $([$old:ident])? => |$real:ident| $body:expr $(, unless $attempt:expr)?;)*) => {
-        $($crate::sys::wrap::wrap!(@row [$($name)+] [$($old)?] [$($availability)?] [$($($fallback)?)?] ($($argument: $type),*) [$($result)?] $real $body, [$($attempt)?]);)*
+    ($($(#[$availability:ident $(($fallback:expr))?])? fn $($name:ident)|+ ($($argument:ident: $type:ty),*) $(-> $result:ty)? $([$old:ident])? => |$real:ident| $body:expr;)*) => {
+        $($crate::sys::wrap::wrap!(@row [$($name)+] [$($old)?] [$($availability)?] [$($($fallback)?)?] ($($argument: $type),*) [$($result)?] $real $body);)*
     };
-    (@row [$first:ident $($alias:ident)*] $old:tt $availability:tt $fallback:tt $arguments:tt $result:tt $real:ident $body:expr, $attempt:tt) => {
+    (@row [$first:ident $($alias:ident)*] $old:tt $availability:tt $fallback:tt $arguments:tt $result:tt $real:ident $body:expr) => {
         $crate::sys::wrap::wrap!(@body $first $fallback $arguments $result $real $body);
-        $crate::sys::wrap::wrap!(@export $first $first $availability $arguments $result $real $attempt);
-        $($crate::sys::wrap::wrap!(@export $alias $first $availability $arguments $result $real $attempt);)*
+        $crate::sys::wrap::wrap!(@export $first $first $availability $arguments $result);
+        $($crate::sys::wrap::wrap!(@export $alias $first $availability $arguments $result);)*
         $crate::sys::wrap::wrap!(@old $old $first $first $arguments $result);
         $($crate::sys::wrap::wrap!(@old $old $alias $first $arguments $result);)*
     };
@@ -56,25 +53,15 @@ macro_rules! wrap {
             unsafe { $body }
         } }
     };
-    (@export $name:ident $first:ident [$($availability:ident)?] ($($argument:ident: $type:ty),*) [$($result:ty)?] $real:ident $attempt:tt) => {
+    (@export $name:ident $first:ident [$($availability:ident)?] ($($argument:ident: $type:ty),*) [$($result:ty)?]) => {
         #[allow(unsafe_code)]
         #[unsafe(no_mangle)]
         unsafe extern "C-unwind" fn $name($($argument: $type),*) $(-> $result)? {
             let binding = $crate::sys::dynlink::binding::binding!($name $($availability)?);
-            $crate::sys::wrap::wrap!(@attempt binding ($($argument: $type),*) [$($result)?] $real $attempt);
             // SAFETY: the caller's own arguments, and the binding of this very name.
             unsafe { $first::body($($argument,)* binding) }
         }
     };
-    (@attempt $binding:ident $arguments:tt $result:tt $real:ident [$($attempt:expr)?]) => {$(
-        if let Some(address) = $binding.known_address() {
-            // SAFETY: as in the body.
-            let $real = move || unsafe { $crate::sys::wrap::wrap!(@call address $arguments $result) };
-            if let Some(result) = $attempt {
-                return result;
-            }
-        }
-    )?};
     (@call $address:ident ($($argument:ident: $type:ty),*) [$($result:ty)?]) => {
         ::std::mem::transmute::<usize, unsafe extern "C-unwind" fn($($type),*) $(-> $result)?>($address)($($argument),*)
     };

@@ -8,8 +8,7 @@ use std::time::Duration;
 use anyhow::Context;
 use iotrace_analysis::activity::{Activity, Sample, TotalsByFile, UnfinishedCall};
 use iotrace_analysis::{Selection, units};
-use iotrace_counters::state::{Activity as CallKind, InProgress};
-use iotrace_counters::{Rank, Text};
+use iotrace_counters::{Activity as CallKind, InProgress, Rank, Text};
 use iotrace_live::{Life, Machine, Snapshot, system};
 
 use crate::paths::{path_of, shown, text_of};

@@ -55,10 +55,10 @@ impl Mode {
     #[inline]
     pub(super) fn count(self, entry: CallEntry, direction: Direction, bytes: i64) {
         if let Self::Collective = self {
-            entry.add(direction.pick(Counter::COLL_READS, Counter::COLL_WRITES), 1);
-            entry.add(direction.collective_bytes(), bytes);
+            entry.count(direction.pick(Counter::COLL_READS, Counter::COLL_WRITES), 1);
+            entry.count(direction.collective_bytes(), bytes);
         } else {
-            entry.add(direction.pick(Counter::INDEP_READS, Counter::INDEP_WRITES), 1);
+            entry.count(direction.pick(Counter::INDEP_READS, Counter::INDEP_WRITES), 1);
         }
         if !matches!(self, Self::Independent) {
             entry.count(Counter::USE_MPIIO_COLLECTIVE, 1);

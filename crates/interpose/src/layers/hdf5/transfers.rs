@@ -148,7 +148,7 @@ fn count(dataset: &Dataset, direction: Direction, selection: &Selection, mode: M
 fn describe(entry: CallEntry, direction: Direction, selection: &Selection, mode: Mode) {
     entry.shaped(direction, signed(selection.bytes), &selection.shape);
     if let Some(kind) = selection.kind {
-        entry.add(kind, 1);
+        entry.count(kind, 1);
     }
     entry.count(Counter::CHUNK_BYTES_TOUCHED, signed(selection.chunk_bytes));
     mode.count(entry, direction, signed(selection.bytes));

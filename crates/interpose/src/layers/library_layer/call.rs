@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
-use iotrace_counters::state::{Activity, Span};
-use iotrace_counters::{Direction, Layer};
+use iotrace_counters::{Activity, Direction, Layer};
+use iotrace_live::state::Span;
 
 use super::entry::CallEntry;
 use super::target::Target;
@@ -110,8 +110,8 @@ impl FinishedCall {
             let entry = slot.entry(target, self.layer);
             entry.mark_active();
             for (direction, [calls, bytes]) in Direction::BOTH.into_iter().zip(self.inner.take()) {
-                entry.add(direction.inner_calls(), calls);
-                entry.add(direction.inner_bytes(), bytes);
+                entry.count(direction.inner_calls(), calls);
+                entry.count(direction.inner_bytes(), bytes);
             }
             describe(CallEntry { entry, span: self.span });
         });

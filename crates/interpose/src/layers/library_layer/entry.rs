@@ -1,12 +1,12 @@
 //! What a call of a library can do to a record.
 
-use iotrace_counters::state::{Access, Place, Span};
 use iotrace_counters::{Counter, Direction, Tallied};
+use iotrace_live::state::{Access, Place, Span};
 
 /// Says what one call did to one file or dataset.
 #[derive(Clone, Copy)]
 pub(crate) struct CallEntry<'a> {
-    pub(super) entry: iotrace_counters::state::Entry<'a>,
+    pub(super) entry: iotrace_live::state::Entry<'a>,
     /// When the call started and ended, in the ticks that [`count`](Self::count) takes.
     pub(crate) span: Span,
 }
@@ -67,12 +67,6 @@ impl CallEntry<'_> {
     #[inline]
     pub(crate) fn count(self, counter: Counter, value: i64) {
         self.entry.count(counter, value);
-    }
-
-    /// As [`count`](Self::count), and quicker, for a counter that adds up.
-    #[inline(always)]
-    pub(crate) fn add(self, counter: Counter, amount: i64) {
-        self.entry.add(counter, amount);
     }
 
     /// Whether the call goes into a per-call trace.

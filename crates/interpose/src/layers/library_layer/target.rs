@@ -1,7 +1,7 @@
 //! The files and datasets that the libraries' calls are counted in.
 
 use iotrace_counters::Kind;
-use iotrace_counters::state::File;
+use iotrace_live::state::File;
 
 use crate::process::{counting, names};
 

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use iotrace_counters::state::File;
+use iotrace_live::state::File;
 
 use super::handle::Handle;
 use super::view::View;

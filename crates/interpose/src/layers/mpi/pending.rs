@@ -22,7 +22,7 @@ impl Transfer {
     pub(super) fn count_bytes(self, entry: CallEntry, bytes: i64) {
         entry.data_at(self.direction, bytes, self.offset);
         if self.collective {
-            entry.add(self.direction.collective_bytes(), bytes);
+            entry.count(self.direction.collective_bytes(), bytes);
         }
     }
 }

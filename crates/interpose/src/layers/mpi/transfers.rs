@@ -85,12 +85,12 @@ impl Arguments {
     #[inline(always)]
     unsafe fn count(&self, mpi: &Mpi, target: Target, entry: CallEntry, kinds: [Counter; 2]) -> Transfer {
         let Self { direction, collective, .. } = *self;
-        entry.add(kinds[direction as usize], 1);
+        entry.count(kinds[direction as usize], 1);
         // SAFETY: the caller's promise.
         let size = unsafe { mpi.datatype(self.datatype) }.map_or(0, |datatype| {
-            datatype.combiner.inspect(|&combiner| entry.add(combiner, 1));
+            datatype.combiner.inspect(|&combiner| entry.count(combiner, 1));
             let extents = direction.pick(Counter::EXTENT_READ, Counter::EXTENT_WRITE);
-            entry.add(extents.at(datatype.extent_bin()), 1);
+            entry.count(extents.at(datatype.extent_bin()), 1);
             datatype.size
         });
         let offset = self

@@ -114,10 +114,10 @@ unsafe fn count(api: &Api, file: &OpenFile, operation: Operation, requests: &[Re
         let bytes = if request.is_empty() { 0 } else { bytes };
         ended.part(place, place + 1, requests.len() as i64).record(variable.target, |entry| {
             entry.shaped(operation.direction, signed(bytes), &shape);
-            entry.add(operation.manner, 1);
-            entry.add(operation.family, 1);
+            entry.count(operation.manner, 1);
+            entry.count(operation.family, 1);
             if operation.collective {
-                entry.add(operation.direction.collective_bytes(), signed(bytes));
+                entry.count(operation.direction.collective_bytes(), signed(bytes));
             }
         });
     }

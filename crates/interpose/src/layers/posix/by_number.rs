@@ -8,7 +8,7 @@ use iotrace_counters::Direction::{Read, Write};
 use iotrace_counters::Layer;
 
 use super::call::PathAt;
-use super::data::{Offset, seek, transfer_any};
+use super::data::{Offset, seek, transfer};
 use super::{asynchronous, copy, open};
 use crate::process::names;
 
@@ -18,7 +18,7 @@ use crate::process::names;
 pub(crate) unsafe fn by_number(number: c_long, arguments: [usize; 6], real: &dyn Fn() -> c_long) -> c_long {
     let [a, b, c, d, ..] = arguments;
     let (fd, sized) = (a as c_int, || real() as isize);
-    let transfer = |direction, offset| transfer_any(fd, direction, offset, &|| b, &sized) as c_long;
+    let transfer = |direction, offset| transfer(fd, direction, offset, || b, &sized) as c_long;
     // SAFETY: as the caller promises; each argument is used as the wrapper of the same call uses it.
     unsafe {
         match number {

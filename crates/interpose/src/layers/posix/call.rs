@@ -2,8 +2,8 @@
 
 use std::ffi::{CStr, c_int};
 
-use iotrace_counters::state::{Activity, Entry, File, Span};
-use iotrace_counters::{Counter, Layer};
+use iotrace_counters::{Activity, Counter, Layer};
+use iotrace_live::state::{Entry, File, Span};
 
 use super::Path;
 use crate::process::{CountedAs, Descriptor, Slot, counting, names};
@@ -18,26 +18,13 @@ pub(crate) fn timed<R>(
     real: impl FnOnce() -> R,
 ) -> (R, Option<Span>) {
     let Some(slot) = counting::slot() else { return (real(), None) };
-    let (result, span) = timed_by(clock::reader(), slot, layer, activity, subject, real);
-    (result, Some(span))
-}
-
-/// As [`timed`], for a caller that has the thread's slot and knows the clock.
-#[inline(always)]
-pub(super) fn timed_by<R>(
-    now: impl Fn() -> i64,
-    slot: &Slot,
-    layer: Layer,
-    activity: Activity,
-    subject: u64,
-    real: impl FnOnce() -> R,
-) -> (R, Span) {
+    let now = clock::reader();
     let start = now();
     slot.writer.begin(layer, activity, subject, start);
     let result = real();
     let end = now();
     slot.writer.end(layer);
-    (result, Span { start, end })
+    (result, Some(Span { start, end }))
 }
 
 /// Times the real call, and has `count` count it, given its span and its error, which is 0 after a success.

@@ -2,8 +2,8 @@
 
 use std::ffi::{c_int, c_uint, c_ulong};
 
-use iotrace_counters::state::{Activity, Span};
-use iotrace_counters::{Counter, Direction, Layer};
+use iotrace_counters::{Activity, Counter, Direction, Layer};
+use iotrace_live::state::Span;
 use libc::{file_clone_range, off_t, size_t, ssize_t};
 
 use super::Opaque;

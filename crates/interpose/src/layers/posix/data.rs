@@ -3,48 +3,42 @@
 use std::ffi::{c_int, c_void};
 
 use iotrace_counters::Direction::{self, Read, Write};
-use iotrace_counters::state::{Access, Entry, File, Place, Span, Untracked, rarely};
 use iotrace_counters::{Counter, Layer};
+use iotrace_live::state::{Access, Entry, File, Place, Span, Untracked};
 use libc::{iovec, off_t, size_t, ssize_t};
 
-use super::call::{self, Effect, error_of, timed, timed_by};
-use crate::process::{CountedAs, Descriptor, Position, Slot, counting, fd_table, names, thread};
-use crate::sys::{arch, cold_call, errno, wrap};
+use super::call::{self, Effect, error_of, timed};
+use crate::process::{CountedAs, Descriptor, Position, counting, names};
+use crate::sys::{errno, wrap};
 
 type Buffer = *const c_void;
 
 wrap! {
     fn read | __read(fd: c_int, buffer: Buffer, len: size_t) -> ssize_t
-        => |real| transfer(fd, Read, Offset::Current, move || buffer.addr(), real), unless untracked(fd, Read, real);
+        => |real| transfer(fd, Read, Offset::Current, move || buffer.addr(), real);
     fn __read_chk(fd: c_int, buffer: Buffer, len: size_t, room: size_t) -> ssize_t
-        => |real| transfer(fd, Read, Offset::Current, move || buffer.addr(), real), unless untracked(fd, Read, real);
+        => |real| transfer(fd, Read, Offset::Current, move || buffer.addr(), real);
     fn write | __write(fd: c_int, buffer: Buffer, len: size_t) -> ssize_t
-        => |real| transfer(fd, Write, Offset::Current, move || buffer.addr(), real), unless untracked(fd, Write, real);
+        => |real| transfer(fd, Write, Offset::Current, move || buffer.addr(), real);
     fn pread | pread64 | __pread64(fd: c_int, buffer: Buffer, len: size_t, at: off_t) -> ssize_t
-        => |real| transfer(fd, Read, Offset::At(at), move || buffer.addr(), real), unless untracked(fd, Read, real);
+        => |real| transfer(fd, Read, Offset::At(at), move || buffer.addr(), real);
     fn __pread_chk | __pread64_chk(fd: c_int, buffer: Buffer, len: size_t, at: off_t, room: size_t) -> ssize_t
-        => |real| transfer(fd, Read, Offset::At(at), move || buffer.addr(), real), unless untracked(fd, Read, real);
+        => |real| transfer(fd, Read, Offset::At(at), move || buffer.addr(), real);
     fn pwrite | pwrite64 | __pwrite64(fd: c_int, buffer: Buffer, len: size_t, at: off_t) -> ssize_t
-        => |real| transfer(fd, Write, Offset::At(at), move || buffer.addr(), real), unless untracked(fd, Write, real);
+        => |real| transfer(fd, Write, Offset::At(at), move || buffer.addr(), real);
 
     fn readv(fd: c_int, list: *const iovec, count: c_int) -> ssize_t
-        => |real| transfer(fd, Read, Offset::Current, move || buffers(list, count), real),
-           unless untracked(fd, Read, real);
+        => |real| transfer(fd, Read, Offset::Current, move || buffers(list, count), real);
     fn writev(fd: c_int, list: *const iovec, count: c_int) -> ssize_t
-        => |real| transfer(fd, Write, Offset::Current, move || buffers(list, count), real),
-           unless untracked(fd, Write, real);
+        => |real| transfer(fd, Write, Offset::Current, move || buffers(list, count), real);
     fn preadv | preadv64(fd: c_int, list: *const iovec, count: c_int, at: off_t) -> ssize_t
-        => |real| transfer(fd, Read, Offset::At(at), move || buffers(list, count), real),
-           unless untracked(fd, Read, real);
+        => |real| transfer(fd, Read, Offset::At(at), move || buffers(list, count), real);
     fn pwritev | pwritev64(fd: c_int, list: *const iovec, count: c_int, at: off_t) -> ssize_t
-        => |real| transfer(fd, Write, Offset::At(at), move || buffers(list, count), real),
-           unless untracked(fd, Write, real);
+        => |real| transfer(fd, Write, Offset::At(at), move || buffers(list, count), real);
     #[Optional] fn preadv2 | preadv64v2(fd: c_int, list: *const iovec, count: c_int, at: off_t, flags: c_int) -> ssize_t
-        => |real| transfer(fd, Read, Offset::with_flags(at, 0), move || buffers(list, count), real),
-           unless untracked(fd, Read, real);
+        => |real| transfer(fd, Read, Offset::with_flags(at, 0), move || buffers(list, count), real);
     #[Optional] fn pwritev2 | pwritev64v2(fd: c_int, list: *const iovec, count: c_int, at: off_t, flags: c_int) -> ssize_t
-        => |real| transfer(fd, Write, Offset::with_flags(at, flags), move || buffers(list, count), real),
-           unless untracked(fd, Write, real);
+        => |real| transfer(fd, Write, Offset::with_flags(at, flags), move || buffers(list, count), real);
 
     fn lseek | lseek64(fd: c_int, offset: off_t, whence: c_int) -> off_t => |real| seek(fd, real);
 }
@@ -101,62 +95,15 @@ pub(super) unsafe fn buffers(list: *const iovec, count: c_int) -> usize {
         .fold(0, |all, at| all | unsafe { list.add(at).read_unaligned() }.iov_base.addr())
 }
 
-/// Makes and counts the call if `fd` is known to be untracked. Such calls are not timed.
+/// `real` returns the bytes that it moved. `buffer` gives their address, and is asked only if it succeeded. A call on
+/// an untracked descriptor is not timed.
 #[inline(always)]
-fn untracked(fd: c_int, direction: Direction, real: impl FnOnce() -> ssize_t) -> Option<ssize_t> {
-    let (kind, slot) = (fd_table::untracked_unchecked(fd)?, thread::fast_slot()?);
-    let result = real();
-    let count = |slot: &Slot| {
-        slot.untracked.add_data(kind, direction, result as i64);
-        true
-    };
-    if result < 0 || !slot.try_count_fast(count) {
-        rarely();
-        count_untracked(kind, direction, result as i64);
-        return Some(result);
-    }
-    Some(slot.return_to_caller(result))
-}
-
-/// `real` returns the bytes that it moved. `buffer` gives their address, and is asked only if it succeeded.
-#[inline(always)]
-fn transfer(
+pub(crate) fn transfer(
     fd: c_int,
     direction: Direction,
     offset: Offset,
-    buffer: impl Fn() -> usize,
-    real: impl Fn() -> ssize_t,
-) -> ssize_t {
-    let (slot, descriptor, file) = match thread::fast_slot()
-        .and_then(|slot| Some((slot, fd_table::known_unchecked(fd)?)))
-    {
-        Some((slot, (descriptor, CountedAs::File(file)))) if slot.is_current() => (slot, descriptor, file),
-        _ => return cold_call(move || transfer_any(fd, direction, offset, &buffer, &real)),
-    };
-    let (result, span) = timed_by(arch::cycles, slot, Layer::Posix, direction.into(), file.id(), real);
-    if result < 0 {
-        count_failure(file, direction, span, errno::get());
-        return result;
-    }
-    let (bytes, buffer) = (result as i64, buffer());
-    let place = Place { offset: offset.resolve(fd, &descriptor.position, direction, bytes), buffer };
-    let access = Access { direction, bytes, span: Some(span), place: Some(place) };
-    if !slot.try_count_fast(|slot| slot.try_count_data_fast(file, Layer::Posix, access)) {
-        rarely();
-        count(file, direction, bytes, span, place);
-        return result;
-    }
-    slot.return_to_caller(result)
-}
-
-/// As [`transfer`], whatever is known of the descriptor, the thread and the clock.
-#[inline(never)]
-pub(crate) fn transfer_any(
-    fd: c_int,
-    direction: Direction,
-    offset: Offset,
-    buffer: &dyn Fn() -> usize,
-    real: &dyn Fn() -> ssize_t,
+    buffer: impl FnOnce() -> usize,
+    real: impl FnOnce() -> ssize_t,
 ) -> ssize_t {
     let Some(opened) = names::lookup(fd) else { return real() };
     let file = match opened.1 {
@@ -168,25 +115,21 @@ pub(crate) fn transfer_any(
         }
     };
     let (result, span) = timed(Layer::Posix, direction.into(), file.id(), real);
-    if let Some(span) = span {
-        let (outcome, buffer) =
-            if result < 0 { (Err(errno::get()), 0) } else { (Ok(result as i64), buffer()) };
-        Transfer { fd, direction, offset, buffer }.count(opened, span, outcome);
+    match span {
+        Some(span) if result < 0 => count_failure(file, direction, span, errno::get()),
+        Some(span) => {
+            Transfer { fd, direction, offset, buffer: buffer() }.count(opened.0, file, span, result as i64)
+        }
+        None => {}
     }
     result
-}
-
-#[inline(never)]
-fn count(file: &'static File, direction: Direction, bytes: i64, span: Span, place: Place) {
-    let access = Access { direction, bytes, span: Some(span), place: Some(place) };
-    counting::with_slot(|slot| slot.count_data(file, Layer::Posix, access));
 }
 
 /// A negative count of bytes is a failure.
 #[inline(never)]
 pub(crate) fn count_untracked(kind: Untracked, direction: Direction, bytes: i64) {
     if bytes >= 0 {
-        counting::with_slot(|slot| slot.untracked.add_data(kind, direction, bytes));
+        counting::with_slot(|slot| slot.writer.untracked().add_data(kind, direction, bytes));
     }
 }
 
@@ -209,37 +152,54 @@ pub(super) struct Transfer {
 }
 
 impl Transfer {
-    /// `outcome` is the bytes moved, or an error number. Returns the file, if it is tracked and the call succeeded.
-    fn count(
-        self,
-        (descriptor, counted_as): (&Descriptor, CountedAs),
-        span: Span,
-        outcome: Result<i64, c_int>,
-    ) -> Option<&'static File> {
+    #[inline(always)]
+    fn count(self, descriptor: &Descriptor, file: &'static File, span: Span, bytes: i64) {
         let Self { fd, direction, offset, buffer } = self;
-        match (counted_as, outcome) {
-            (CountedAs::Untracked(kind), _) => count_untracked(kind, direction, outcome.unwrap_or(-1)),
-            (CountedAs::File(file), Err(error)) => count_failure(file, direction, span, error),
-            (CountedAs::File(file), Ok(bytes)) => {
-                let offset = offset.resolve(fd, &descriptor.position, direction, bytes);
-                count(file, direction, bytes, span, Place { offset, buffer });
-                return Some(file);
-            }
-        }
-        None
+        let offset = offset.resolve(fd, &descriptor.position, direction, bytes);
+        direction.pick(count_data::<false> as fn(_, _, _, _, _, _), count_data::<true>)(
+            file, bytes, span.start, span.end, offset, buffer,
+        );
     }
 
     /// For one that the kernel made on the program's behalf: asynchronously, or as one side of a copy. `kind` counts
-    /// such calls.
+    /// such calls. `outcome` is the bytes moved, or an error number.
     pub(super) fn count_as(
         self,
         kind: Counter,
-        opened: (&Descriptor, CountedAs),
+        (descriptor, counted_as): (&Descriptor, CountedAs),
         span: Span,
         outcome: Result<i64, c_int>,
     ) {
-        if let Some(file) = self.count(opened, span, outcome) {
-            counting::with_slot(|slot| slot.entry(file, Layer::Posix).count(kind, 1));
+        match (counted_as, outcome) {
+            (CountedAs::Untracked(kind), _) => count_untracked(kind, self.direction, outcome.unwrap_or(-1)),
+            (CountedAs::File(file), Err(error)) => count_failure(file, self.direction, span, error),
+            (CountedAs::File(file), Ok(bytes)) => {
+                self.count(descriptor, file, span, bytes);
+                counting::with_slot(|slot| slot.entry(file, Layer::Posix).count(kind, 1));
+            }
         }
     }
+}
+
+/// The hot path. Its arguments fit in registers, and each direction has its own copy without a branch on that.
+#[inline(never)]
+fn count_data<const WRITES: bool>(
+    file: &'static File,
+    bytes: i64,
+    start: i64,
+    end: i64,
+    offset: i64,
+    buffer: usize,
+) {
+    let (span, place) = (Some(Span { start, end }), Some(Place { offset, buffer }));
+    counting::with_slot(
+        #[inline(always)]
+        move |slot| {
+            slot.count_data(
+                file,
+                Layer::Posix,
+                Access { direction: if WRITES { Write } else { Read }, bytes, span, place },
+            )
+        },
+    );
 }

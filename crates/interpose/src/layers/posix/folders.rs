@@ -2,8 +2,8 @@
 
 use std::ffi::{c_char, c_int, c_void};
 
-use iotrace_counters::state::Entry;
 use iotrace_counters::{Counter, Layer};
+use iotrace_live::state::Entry;
 use libc::{DIR, mode_t};
 
 use super::call::Effect::{Change, Handle, Look};

@@ -10,7 +10,6 @@ use super::call::{PathAt, on_descriptor, on_path, on_path_with};
 use super::fallbacks::{stat_at, stat_descriptor};
 use super::{Opaque, Path};
 use crate::process::names;
-use crate::process::thread::return_to_caller;
 use crate::sys::wrap;
 
 const STAT: Effect = Look(Counter::STATS);
@@ -21,21 +20,21 @@ const SETATTR: Effect = Change(Counter::SETATTRS);
 wrap! {
     // Before glibc 2.33 these were compiled into calls of the `__xstat` family.
     #[Optional(stat_at(AT_FDCWD, path, answer, 0))]
-    fn stat | stat64(path: Path, answer: *mut libc::stat) -> c_int => |real| return_to_caller(stat_path(PathAt::cwd(path), || (*answer).st_mode, real));
+    fn stat | stat64(path: Path, answer: *mut libc::stat) -> c_int => |real| stat_path(PathAt::cwd(path), || (*answer).st_mode, real);
     #[Optional(stat_at(AT_FDCWD, path, answer, AT_SYMLINK_NOFOLLOW))]
-    fn lstat | lstat64(path: Path, answer: *mut libc::stat) -> c_int => |real| return_to_caller(stat_path(PathAt::cwd(path), || (*answer).st_mode, real));
+    fn lstat | lstat64(path: Path, answer: *mut libc::stat) -> c_int => |real| stat_path(PathAt::cwd(path), || (*answer).st_mode, real);
     #[Optional(stat_at(folder, path, answer, flags))]
     fn fstatat | fstatat64(folder: c_int, path: Path, answer: *mut libc::stat, flags: c_int) -> c_int
-        => |real| return_to_caller(stat_path(PathAt(folder, path), || (*answer).st_mode, real));
+        => |real| stat_path(PathAt(folder, path), || (*answer).st_mode, real);
     #[Optional(stat_descriptor(fd, answer))]
-    fn fstat | fstat64(fd: c_int, answer: *mut libc::stat) -> c_int => |real| return_to_caller(on_descriptor(fd, STAT, real));
+    fn fstat | fstat64(fd: c_int, answer: *mut libc::stat) -> c_int => |real| on_descriptor(fd, STAT, real);
     #[Optional] fn statx(folder: c_int, path: Path, flags: c_int, mask: c_uint, answer: *mut libc::statx) -> c_int
-        => |real| return_to_caller(stat_path(PathAt(folder, path), || (*answer).stx_mode.into(), real));
+        => |real| stat_path(PathAt(folder, path), || (*answer).stx_mode.into(), real);
     #[Optional] fn __xstat | __xstat64 | __lxstat | __lxstat64(version: c_int, path: Path, answer: *mut libc::stat) -> c_int
-        => |real| return_to_caller(stat_path(PathAt::cwd(path), || (*answer).st_mode, real));
+        => |real| stat_path(PathAt::cwd(path), || (*answer).st_mode, real);
     #[Optional] fn __fxstatat | __fxstatat64(version: c_int, folder: c_int, path: Path, answer: *mut libc::stat, flags: c_int) -> c_int
-        => |real| return_to_caller(stat_path(PathAt(folder, path), || (*answer).st_mode, real));
-    #[Optional] fn __fxstat | __fxstat64(version: c_int, fd: c_int, answer: Opaque) -> c_int => |real| return_to_caller(on_descriptor(fd, STAT, real));
+        => |real| stat_path(PathAt(folder, path), || (*answer).st_mode, real);
+    #[Optional] fn __fxstat | __fxstat64(version: c_int, fd: c_int, answer: Opaque) -> c_int => |real| on_descriptor(fd, STAT, real);
 
     fn access | eaccess | euidaccess(path: Path, mode: c_int) -> c_int => |real| on_path(PathAt::cwd(path), LOOKUP, real);
     fn faccessat(folder: c_int, path: Path, mode: c_int, flags: c_int) -> c_int => |real| on_path(PathAt(folder, path), LOOKUP, real);

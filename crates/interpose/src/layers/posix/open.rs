@@ -2,27 +2,26 @@
 
 use std::ffi::{c_char, c_int, c_uint};
 
-use iotrace_counters::state::{Activity, Span};
-use iotrace_counters::{Counter, Layer};
+use iotrace_counters::{Activity, Counter, Layer};
+use iotrace_live::state::Span;
 use libc::{O_APPEND, O_CREAT, O_TMPFILE, O_TRUNC, O_WRONLY, mode_t};
 
 use super::Path;
 use super::call::{self, Effect, PathAt, counted, error_of, timed};
-use crate::process::thread::return_to_caller;
 use crate::process::{CountedAs, InitialOffset, counting, fd_table, names};
 use crate::sys::{ReturnValue, wrap};
 
 // A variadic mode or argument arrives where a fixed one would, and is garbage where there was none.
 wrap! {
     fn open | open64 | __open | __open64(path: Path, flags: c_int, mode: mode_t) -> c_int
-        => |real| return_to_caller(open_path(PathAt::cwd(path), flags, mode, real));
-    fn __open_2 | __open64_2(path: Path, flags: c_int) -> c_int => |real| return_to_caller(open_path(PathAt::cwd(path), flags, 0, real));
+        => |real| open_path(PathAt::cwd(path), flags, mode, real);
+    fn __open_2 | __open64_2(path: Path, flags: c_int) -> c_int => |real| open_path(PathAt::cwd(path), flags, 0, real);
     fn openat | openat64(folder: c_int, path: Path, flags: c_int, mode: mode_t) -> c_int
-        => |real| return_to_caller(open_path(PathAt(folder, path), flags, mode, real));
+        => |real| open_path(PathAt(folder, path), flags, mode, real);
     fn __openat_2 | __openat64_2(folder: c_int, path: Path, flags: c_int) -> c_int
-        => |real| return_to_caller(open_path(PathAt(folder, path), flags, 0, real));
+        => |real| open_path(PathAt(folder, path), flags, 0, real);
     fn creat | creat64(path: Path, mode: mode_t) -> c_int
-        => |real| return_to_caller(open_path(PathAt::cwd(path), O_CREAT | O_WRONLY | O_TRUNC, mode, real));
+        => |real| open_path(PathAt::cwd(path), O_CREAT | O_WRONLY | O_TRUNC, mode, real);
 
     fn mkstemp | mkstemp64(template: *mut c_char) -> c_int => |real| open_temporary(template, 0, 0, real);
     fn mkostemp | mkostemp64(template: *mut c_char, flags: c_int) -> c_int => |real| open_temporary(template, 0, flags, real);
@@ -30,7 +29,7 @@ wrap! {
     fn mkostemps | mkostemps64(template: *mut c_char, suffix: c_int, flags: c_int) -> c_int
         => |real| open_temporary(template, suffix, flags, real);
 
-    fn close | __close(fd: c_int) -> c_int => |real| return_to_caller(closing(fd, Layer::Posix, real));
+    fn close | __close(fd: c_int) -> c_int => |real| closing(fd, Layer::Posix, real);
     #[Optional] fn close_range(first: c_uint, last: c_uint, flags: c_int) -> c_int => |real| closing_range(first, last, flags, real);
     #[Optional(super::fallbacks::close_from(first))] fn closefrom(first: c_int)
         => |real| closing_range(first.max(0) as c_uint, c_uint::MAX, 0, real);
@@ -98,7 +97,7 @@ impl Opening {
                     entry.count(Counter::MODE, self.mode.into());
                     entry.mark_active();
                 }
-                CountedAs::Untracked(kind) if error == 0 => slot.untracked.add_open(kind),
+                CountedAs::Untracked(kind) if error == 0 => slot.writer.untracked().add_open(kind),
                 CountedAs::Untracked(_) => {}
             }
             (error == 0).then(|| fd_table::opened(fd, counted_as, self.start))

@@ -3,8 +3,8 @@
 use std::ffi::{c_int, c_uint, c_void};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use iotrace_counters::state::{Activity, Entry};
-use iotrace_counters::{Counter, Layer};
+use iotrace_counters::{Activity, Counter, Layer};
+use iotrace_live::state::Entry;
 use libc::{off_t, size_t};
 
 use super::call::Effect::{self, Change, Handle, Sync};

@@ -3,14 +3,14 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use iotrace_counters::state::{Access, Place, Span, rarely};
 use iotrace_counters::{Direction, Layer};
+use iotrace_live::state::{Place, Span, rarely};
 use libc::FILE;
 
 use super::glibc_file::GlibcFile;
 use super::stream::{count_data, this_thread, was_timed};
 use crate::layers::posix::call::timed;
-use crate::process::{Slot, StreamState, fd_table, thread};
+use crate::process::{StreamState, fd_table};
 use crate::sys::cold_call;
 
 /// A call that reads or writes a known number of bytes.
@@ -94,18 +94,7 @@ impl SizedCall {
         stream.end_unshared_call();
         if succeeded(result) {
             let (offset, bytes) = stream.advance(direction, self.bytes);
-            let place = Place { offset, buffer: self.address };
-            let access = Access { direction, bytes, span, place: Some(place) };
-            let count = |slot: &Slot| {
-                let Some(file) = stream.tracked() else {
-                    rarely();
-                    return false;
-                };
-                slot.try_count_data_fast(file, Layer::Stdio, access)
-            };
-            if !thread::latest_slot().is_some_and(|slot| slot.try_count_fast(count)) {
-                cold_call(move || count_data(stream, direction, bytes, place, span));
-            }
+            count_data(stream, direction, bytes, Place { offset, buffer: self.address }, span);
         }
         result
     }

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 use iotrace_counters::Direction::{self, Write};
 use iotrace_counters::Layer;
-use iotrace_counters::state::{File, Place, Span};
+use iotrace_live::state::{File, Place, Span};
 use libc::FILE;
 
 use super::glibc_file::GlibcFile;

@@ -4,8 +4,7 @@ use std::ffi::{c_char, c_int, c_long};
 use std::iter::successors;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
-use iotrace_counters::state::Activity;
-use iotrace_counters::{Counter, Direction, Layer};
+use iotrace_counters::{Activity, Counter, Direction, Layer};
 use libc::{EOF, FILE, off_t, size_t};
 
 use super::Stream;

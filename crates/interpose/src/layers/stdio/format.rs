@@ -7,7 +7,7 @@ use iotrace_counters::Direction::{Read, Write};
 
 use super::call::{Locking, StreamCall};
 use super::{Stream, stdin, stdout};
-use crate::layers::posix::data::{Offset, transfer_any};
+use crate::layers::posix::data::{Offset, transfer};
 use crate::sys::arch::VaList;
 use crate::sys::{wrap, wrap_variadic};
 
@@ -53,7 +53,7 @@ pub(super) unsafe fn print(file: Stream, real: impl FnOnce() -> c_int) -> c_int 
 }
 
 fn print_unbuffered(fd: c_int, real: impl Fn() -> c_int) -> c_int {
-    transfer_any(fd, Write, Offset::Current, &|| 0, &|| real() as isize) as c_int
+    transfer(fd, Write, Offset::Current, || 0, || real() as isize) as c_int
 }
 
 /// `scanf` doesn't say how much it read. The buffer does, unless it was filled anew; then the kernel is asked.

@@ -7,7 +7,7 @@ use std::sync::atomic::fence;
 
 use iotrace_counters::Direction::{self, Read, Write};
 use iotrace_counters::Layer;
-use iotrace_counters::state::{Access, Place, Span};
+use iotrace_live::state::{Access, Place, Span};
 
 use super::glibc_file::GlibcFile;
 use crate::layers::posix::data::count_untracked;
@@ -64,7 +64,7 @@ pub(super) fn count_inlined(stream: &StreamState, buffer: &GlibcFile, alone: boo
                 Some(CountedAs::File(file)) => {
                     slot.entry(file, Layer::Stdio).inlined(direction, offset, bytes, clock::now())
                 }
-                Some(CountedAs::Untracked(kind)) => slot.untracked.add_data(kind, direction, bytes),
+                Some(CountedAs::Untracked(kind)) => slot.writer.untracked().add_data(kind, direction, bytes),
                 None => {}
             });
         }

@@ -6,8 +6,8 @@ use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 use iotrace_counters::Record;
+use iotrace_live::reduce::{Lost, Transport, announce, combine, gather};
 use iotrace_live::{Keep, Member, Snapshot, system};
-use iotrace_logfmt::reduce::{Lost, Transport, announce, combine, gather};
 use iotrace_logfmt::{Fact, NOT_REDUCED, Run, topic};
 
 use super::transport::{MeetingError, Ranks};

@@ -7,7 +7,7 @@ use std::mem::ManuallyDrop;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use iotrace_logfmt::reduce::{Lost, MAX_MESSAGE_LEN, Transport};
+use iotrace_live::reduce::{Lost, MAX_MESSAGE_LEN, Transport};
 
 use crate::layers::mpi::{Handle, Mpi, Status, ok};
 

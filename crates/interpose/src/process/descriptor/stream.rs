@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32, AtomicUsize};
 
 use iotrace_counters::Direction::{self, Read};
-use iotrace_counters::state::{File, rarely};
+use iotrace_live::state::{File, rarely};
 
 use crate::process::counted_as::{AtomicCountedAs, CountedAs};
 

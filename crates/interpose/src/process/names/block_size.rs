@@ -4,7 +4,7 @@
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use iotrace_counters::state::File;
+use iotrace_live::state::File;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::sys::borrow_fd;

@@ -8,26 +8,18 @@ use rustix::fs::{CWD, readlinkat_raw};
 
 use super::block_size::learn_block_size;
 use super::intern::{UNNAMED, intern};
-use crate::process::counted_as::{CountedAs, PackedCountedAs};
+use crate::process::counted_as::CountedAs;
 use crate::process::descriptor::{Descriptor, InitialOffset};
 use crate::process::thread::Slot;
 use crate::process::{counting, facts, fd_table};
-use crate::sys::borrow_fd;
+use crate::sys::{borrow_fd, cold_call};
 
 pub(super) const PATH_MAX: usize = libc::PATH_MAX as usize;
 
 /// `None` if `fd` is not open, or nothing is traced.
 #[inline(always)]
 pub(crate) fn lookup(fd: c_int) -> Option<(&'static Descriptor, CountedAs)> {
-    // Two words fit in registers. An answer on the stack would cost a wrapper its tail call.
-    #[cold]
-    #[inline(never)]
-    fn unknown(fd: c_int) -> Option<(&'static Descriptor, PackedCountedAs)> {
-        let (descriptor, counted_as) = counting::with_slot(|slot| lookup_with(slot, fd))??;
-        Some((descriptor, PackedCountedAs::new(Some(counted_as))))
-    }
-    fd_table::known(fd)
-        .or_else(|| unknown(fd).and_then(|(descriptor, counted_as)| Some((descriptor, counted_as.get()?))))
+    fd_table::known(fd).or_else(|| cold_call(|| counting::with_slot(|slot| lookup_with(slot, fd))?))
 }
 
 /// As [`lookup`], for a caller that is counting already.

@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 
 use iotrace_counters::Kind;
-use iotrace_counters::state::{File, Untracked};
+use iotrace_live::state::{File, Untracked};
 
 use super::runtime_files::is_runtime_file;
 use crate::process::counted_as::CountedAs;

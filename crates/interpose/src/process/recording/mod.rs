@@ -7,7 +7,7 @@ pub(crate) mod kernel_io;
 mod mapped_file;
 mod storage;
 
-use iotrace_counters::state::State;
+use iotrace_live::state::State;
 use iotrace_live::{Identity, Keep};
 use iotrace_logfmt::{Fact, Traffic};
 use once_cell::race::OnceBox;

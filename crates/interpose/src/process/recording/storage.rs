@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use iotrace_counters::state::Memory;
+use iotrace_live::state::Memory;
 use iotrace_live::{Entry, FolderError, Identity, Job, Mailbox};
 use once_cell::race::OnceBox;
 use rustix::fs;

@@ -5,10 +5,10 @@ mod tracked_paths;
 
 use std::time::Duration;
 
-use iotrace_counters::state::State;
 use iotrace_counters::{Text, glob, size};
 use iotrace_live::Job;
 use iotrace_live::launch::is_in_task_prolog;
+use iotrace_live::state::State;
 use iotrace_live::system::base_name;
 use rustix::process::{Resource, getrlimit};
 use rustix::time::ClockId;

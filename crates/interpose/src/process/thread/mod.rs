@@ -7,8 +7,7 @@ mod slot;
 
 use std::cell::Cell;
 
-use crate::sys::arch::{self, Integer};
-use crate::sys::{clock, zeroed_thread_local};
+use crate::sys::zeroed_thread_local;
 
 pub(super) use name_buffers::{PathOrigin, append};
 pub(crate) use pool::SlotPool;
@@ -16,8 +15,6 @@ pub(crate) use slot::{Slot, SlotOwner};
 
 /// All zeroes in a new thread.
 pub(crate) struct Local {
-    /// `slot`, unless the hot path can't be used: after a `vfork`, or where the clock is the kernel's.
-    fast_slot: Cell<Option<&'static Slot>>,
     slot: Cell<Option<&'static Slot>>,
     /// Set from `vfork` until the parent is seen to be running again. The child shares these variables.
     vforked: Cell<bool>,
@@ -31,29 +28,15 @@ impl Local {
 
     pub(crate) fn set_vforked(&self, vforked: bool) {
         self.vforked.set(vforked);
-        self.set_slot(self.slot.get());
     }
 
     pub(super) fn set_slot(&self, slot: Option<&'static Slot>) {
         self.slot.set(slot);
-        self.fast_slot.set(slot.filter(|_| !self.vforked() && clock::counts_cycles()));
     }
 }
 
 // SAFETY: zeroes are `None` and `false`, and cells are not `Sync`.
 zeroed_thread_local!(unsafe pub(crate) fn local() -> &Local, as "iotrace_thread");
-
-/// This thread's slot, if the clock is [`arch::cycles`] and this is no `vfork` child. Its recording may have ended.
-#[inline(always)]
-pub(crate) fn fast_slot() -> Option<&'static Slot> {
-    local().fast_slot.get()
-}
-
-/// As [`Slot::return_to_caller`], for a wrapper that has no slot at hand.
-#[inline(always)]
-pub(crate) fn return_to_caller<R: Integer>(result: R) -> R {
-    arch::return_to_caller(result, latest_slot().map(|slot| slot.owner.return_method).unwrap_or_default())
-}
 
 /// This thread's slot, if it has one. Its recording may have ended.
 #[inline(always)]

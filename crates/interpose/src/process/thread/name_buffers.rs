@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ffi::c_int;
 use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
 
-use iotrace_counters::state::{File, while_unset};
+use iotrace_live::state::{File, while_unset};
 
 /// A slot's room for building names. Each is taken while in use, so a jump out of a signal handler only leaks it.
 #[derive(Default)]

@@ -8,29 +8,25 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicI32, AtomicPtr, compiler_fence};
 
 use iotrace_counters::Layer;
-use iotrace_counters::state::{Access, Entry, File, State, UntrackedCounts, Writer, rarely};
+use iotrace_live::state::{Access, Entry, File, State, Writer};
 
 use super::name_buffers::NameBuffers;
 use crate::process::descriptor::Descriptor;
 use crate::process::nesting;
-use crate::sys::arch::{self, Integer, ReturnMethod};
-use crate::sys::{RefWatch, guard, own_stack, signals};
+use crate::sys::{RefWatch, arch, guard, own_stack, signals};
 
 /// What a slot needs of the recording that it counts for.
 #[derive(Clone, Copy)]
 pub(crate) struct SlotOwner {
     /// Holds until the recording ends, and in no fork child.
     pub(crate) is_current: RefWatch,
-    pub(crate) return_method: ReturnMethod,
     pub(crate) state: &'static State,
 }
 
-#[repr(C)] // What every call uses comes first, where instructions reach it with short offsets.
 pub(crate) struct Slot {
     /// The stack pointer of the call that is counting; 0 while none is.
     pub(super) holder: Cell<usize>,
     pub(super) owner: SlotOwner,
-    pub(crate) untracked: &'static UntrackedCounts,
     pub(crate) writer: Writer,
     for_handlers: Cell<Option<&'static Slot>>,
     pub(crate) buffers: NameBuffers,
@@ -47,7 +43,6 @@ impl Slot {
         Box::leak(Box::new(Slot {
             holder: Cell::new(0),
             owner,
-            untracked: writer.untracked(),
             writer,
             for_handlers: Cell::new(None),
             buffers: NameBuffers::default(),
@@ -62,32 +57,9 @@ impl Slot {
         self.owner.is_current.holds()
     }
 
-    /// Gives `result` back. It is for the last step of a wrapper that has made a system call, and saves time only if
-    /// nothing in that wrapper has passed on the address of a local variable.
-    #[inline(always)]
-    pub(crate) fn return_to_caller<R: Integer>(&self, result: R) -> R {
-        arch::return_to_caller(result, self.owner.return_method)
-    }
-
     #[inline(always)]
     pub(crate) fn entry(&self, file: &'static File, layer: Layer) -> Entry<'_> {
         self.writer.entry(file, layer, nesting::current().is_below(layer))
-    }
-
-    /// Counts a read or write in one of the lowest layers, if it is one like those before it.
-    #[inline(always)]
-    pub(crate) fn try_count_data_fast(&self, file: &File, layer: Layer, access: Access) -> bool {
-        let nesting = nesting::current();
-        if !nesting.is_below(layer) {
-            return self.writer.count_quickly(file, layer, false, access);
-        }
-        rarely();
-        // The libraries above us hardly use streams, which so do without a second copy of the code.
-        let counted = layer == Layer::Posix && self.writer.count_quickly(file, layer, true, access);
-        if counted {
-            nesting.add_inner(access.direction, access.bytes);
-        }
-        counted
     }
 
     /// Counts a read or write in one of the lowest layers.
@@ -102,33 +74,15 @@ impl Slot {
     pub(crate) fn counting<T>(&'static self, work: impl FnOnce(&'static Slot) -> T) -> Option<T> {
         let stack = arch::stack_pointer();
         let slot = if self.holder.get() == 0 { self } else { self.when_held(stack)? };
-        slot.hold(stack, work)
-    }
-
-    /// As [`Self::counting`], for the usual case only: this slot, the thread's own, is still current and is not held.
-    /// False if that is not so or `work` says no; then nothing has been counted.
-    ///
-    /// The compiler inlines the catching of panics only where `work` is of a type that one wrapper alone uses.
-    #[inline(always)]
-    pub(crate) fn try_count_fast(&'static self, work: impl FnOnce(&Slot) -> bool) -> bool {
-        if !self.is_current() || self.holder.get() != 0 {
-            rarely();
-            return false;
-        }
-        self.hold(arch::stack_pointer(), work).unwrap_or(true)
-    }
-
-    #[inline(always)]
-    fn hold<T>(&'static self, stack: usize, work: impl FnOnce(&'static Slot) -> T) -> Option<T> {
-        self.holder.set(stack);
+        slot.holder.set(stack);
         // The fences keep the work between the two marks, as a signal handler on this thread sees them.
         compiler_fence(SeqCst);
         let result = guard::catch_panic(|| {
             guard::panic_if_testing();
-            work(self)
+            work(slot)
         });
         compiler_fence(SeqCst);
-        self.holder.set(0);
+        slot.holder.set(0);
         result
     }
 

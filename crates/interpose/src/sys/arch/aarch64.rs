@@ -40,21 +40,6 @@ pub(crate) fn has_steady_cycles() -> bool {
     true
 }
 
-/// Wrappers always use the return instruction.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct ReturnMethod(());
-
-impl ReturnMethod {
-    pub(crate) fn best() -> Self {
-        Self(())
-    }
-}
-
-#[inline(always)]
-pub(crate) fn return_to_caller<R: super::integer::Integer>(result: R, _: ReturnMethod) -> R {
-    result
-}
-
 macro_rules! save_and_call {
     () => {
         "stp x29, x30, [sp, #-160]!; stp x19, x20, [sp, #16]; stp x21, x22, [sp, #32]; stp x23, x24, [sp, #48]

@@ -1,7 +1,6 @@
 //! What stable Rust can't say: static thread-local storage, the cycle counter, a change of stack, and variadics.
 #![allow(unsafe_code)]
 
-mod integer;
 #[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
 #[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
 mod native;
@@ -9,10 +8,9 @@ mod native;
 use std::arch::naked_asm;
 use std::ffi::c_void;
 
-pub(crate) use integer::Integer;
 pub(crate) use native::{
-    ReturnMethod, VaList, call_then_jump, call_with_va_list, cycles, has_steady_cycles, jump_with_caller,
-    return_to_caller, stack_pointer, thread_local_address,
+    VaList, call_then_jump, call_with_va_list, cycles, has_steady_cycles, jump_with_caller, stack_pointer,
+    thread_local_address,
 };
 
 /// Calls `function(argument)` on the stack that ends at `top`, and stores the stack pointer to return to in `exit`.

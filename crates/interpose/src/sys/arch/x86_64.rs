@@ -1,10 +1,8 @@
 //! The System V ABI on x86_64.
 
-use std::arch::{asm, naked_asm};
+use std::arch::asm;
 
 use iotrace_live::system::read_start;
-
-use super::integer::Integer;
 
 /// The address of this thread's instance of `$symbol`, by the initial-exec sequence.
 macro_rules! thread_local_address {
@@ -40,48 +38,6 @@ pub(crate) fn has_steady_cycles() -> bool {
     let mut buffer = [0; 256];
     read_start(c"/sys/devices/system/clocksource/clocksource0/available_clocksource", &mut buffer)
         .is_some_and(|clocks| clocks.split(u8::is_ascii_whitespace).any(|clock| clock == b"tsc"))
-}
-
-/// How a wrapper returns to its caller after a system call.
-#[derive(Clone, Copy, Default)]
-#[repr(usize)]
-pub(crate) enum ReturnMethod {
-    Jump = 0,
-    #[default]
-    Return = 1,
-}
-
-impl ReturnMethod {
-    /// The kernel's defence against SRSO, on AMD processors, spoils the prediction of each return that waits for a
-    /// system call. A jump is still predicted there. Anywhere else it would spoil the returns that follow it.
-    pub(crate) fn best() -> Self {
-        let mut buffer = [0; 64];
-        let status = read_start(c"/sys/devices/system/cpu/vulnerabilities/spec_rstack_overflow", &mut buffer);
-        let is_defended =
-            status.unwrap_or_default().windows(8).any(|words| words.eq_ignore_ascii_case(b"safe RET"));
-        if is_defended { Self::Jump } else { Self::Return }
-    }
-}
-
-/// Returns `result`. As a wrapper's tail call, it takes the place of that wrapper's own return.
-// SAFETY: an `Integer` comes and goes in one register. Only scratch registers change, and there is no jump under a
-// shadow stack, which would object.
-#[unsafe(naked)]
-pub(crate) extern "C-unwind" fn return_to_caller<R: Integer>(result: R, way: ReturnMethod) -> R {
-    naked_asm!(
-        ".cfi_startproc",
-        "mov rax, rdi",
-        // Without a shadow stack this does nothing, on any processor.
-        "rdsspq rsi",
-        "test rsi, rsi; jnz 2f",
-        ".cfi_remember_state",
-        "pop rcx",
-        ".cfi_def_cfa_offset 0; .cfi_register rip, rcx",
-        "jmp rcx",
-        ".cfi_restore_state",
-        "2: ret",
-        ".cfi_endproc",
-    )
 }
 
 macro_rules! save_and_call {

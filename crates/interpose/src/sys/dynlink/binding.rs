@@ -57,12 +57,7 @@ impl Binding {
     /// The address of the next function of this name; 0 if there is none.
     #[inline(always)]
     pub(crate) fn address(&self) -> usize {
-        self.known_address().unwrap_or_else(|| self.bind_alone())
-    }
-
-    #[inline(always)]
-    pub(crate) fn known_address(&self) -> Option<usize> {
-        Some(self.address.load(Relaxed)).filter(|&address| address != 0)
+        Some(self.address.load(Relaxed)).filter(|&address| address != 0).unwrap_or_else(|| self.bind_alone())
     }
 
     pub(crate) fn name(&self) -> &'static CStr {

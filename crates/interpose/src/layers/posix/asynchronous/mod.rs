@@ -7,8 +7,8 @@ mod uring;
 
 use std::ffi::c_int;
 
-use iotrace_counters::state::Span;
 use iotrace_counters::{Counter, Direction, Layer};
+use iotrace_live::state::Span;
 
 use super::call::Effect;
 use super::data::{Offset, Transfer};

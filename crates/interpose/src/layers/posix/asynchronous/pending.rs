@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicI64, AtomicU64, AtomicUsize};
 
-use iotrace_counters::state::Span;
+use iotrace_live::state::Span;
 use once_cell::race::OnceRef;
 
 use super::{Operation, Request};

@@ -3,7 +3,7 @@
 
 use std::ffi::c_int;
 
-use iotrace_counters::state::Span;
+use iotrace_live::state::Span;
 
 use super::{Operation, Request};
 use crate::process::facts::{self, BlindSpot};

@@ -5,8 +5,8 @@ mod simulation;
 use std::io;
 
 use iotrace_counters::{Counter, Rank};
+use iotrace_live::reduce::MAX_MESSAGE_LEN;
 use iotrace_logfmt::Log;
-use iotrace_logfmt::reduce::MAX_MESSAGE_LEN;
 use simulation::Job;
 
 fn job(ranks: u32) -> Job {

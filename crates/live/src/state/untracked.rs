@@ -1,8 +1,9 @@
 //! Totals of the I/O that has no record.
 
+use iotrace_counters::Direction;
+
 use super::layout::VITAL;
 use super::plain::{Word, plain};
-use crate::Direction;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Untracked {

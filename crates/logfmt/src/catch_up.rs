@@ -5,9 +5,7 @@ use std::collections::BTreeSet;
 
 use iotrace_counters::{Rank, Record};
 
-use super::combine::{Shared, keep, record_key};
-use super::tree::children_of;
-use crate::{Ending, Fact, NOT_REDUCED, Run, topic};
+use crate::{Ending, Fact, NOT_REDUCED, Run, SharedRecords, children_of, record_key, topic};
 
 pub(crate) fn catch_up(run: &mut Run) {
     let gave_up = |fact: &Fact| fact.topic == topic::DEGRADED && *fact.subject == *NOT_REDUCED.as_bytes();
@@ -30,17 +28,17 @@ pub(crate) fn catch_up(run: &mut Run) {
     let mut by_rank = vec![Run::default(); run.info.ranks as usize];
     for record in run.split_off_records(|process| later.contains(&process)).records() {
         let own = usize::try_from(record.rank.number()).ok().and_then(|rank| by_rank.get_mut(rank));
-        keep(own.unwrap_or(run), &record);
+        own.unwrap_or(run).add_record(&record);
     }
     let keys = |own: &Run| own.records().map(|record| record_key(&record)).collect::<BTreeSet<_>>();
     let common = by_rank.iter().map(keys).reduce(|common, own| &common & &own).unwrap_or_default();
     let is_common = |record: &Record| common.contains(&record_key(record));
     let private = by_rank.iter().flat_map(|own| own.records_where(|record| !is_common(record)));
-    private.chain(subtree(0, &by_rank, &is_common).records).for_each(|record| keep(run, &record));
+    private.chain(subtree(0, &by_rank, &is_common).records).for_each(|record| run.add_record(&record));
 }
 
-fn subtree(rank: u32, by_rank: &[Run], is_common: &dyn Fn(&Record) -> bool) -> Shared {
-    let mut shared = Shared::of_one_rank(by_rank[rank as usize].records_where(is_common));
+fn subtree(rank: u32, by_rank: &[Run], is_common: &dyn Fn(&Record) -> bool) -> SharedRecords {
+    let mut shared = SharedRecords::of_one_rank(by_rank[rank as usize].records_where(is_common));
     for child in children_of(rank, by_rank.len() as u32) {
         subtree(child, by_rank, is_common).records.into_iter().for_each(|record| shared.absorb(record));
     }

@@ -3,11 +3,12 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
+use iotrace_counters::trace::{Codec, Event};
+use iotrace_counters::{Activity, InProgress, Layer};
+
 use super::arena::Arena;
-use super::layout::{Activity, Blob, Events, File, Header, Lane, MAGIC, VERSION};
+use super::layout::{Blob, Events, File, Header, MAGIC, ThreadCounters, VERSION};
 use super::plain::Link;
-use crate::trace::{Codec, Event};
-use crate::{Layer, Text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StateError {
@@ -44,7 +45,7 @@ impl Image {
 
 /// What one writer did besides counting into records.
 #[derive(Clone, Debug)]
-pub struct LaneView {
+pub struct ThreadView {
     /// The thread's number. The writers that its signal handlers used have the same.
     pub number: u32,
     pub tid: u32,
@@ -52,19 +53,6 @@ pub struct LaneView {
     /// For each kind of [`Untracked`](super::Untracked): opens, reads, writes, bytes read and bytes written.
     pub untracked: [[i64; 5]; 2],
     pub dropped_events: i64,
-}
-
-/// A call that has started and not ended.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct InProgress {
-    pub tid: u32,
-    pub layer: Layer,
-    pub activity: Activity,
-    /// Unix time in nanoseconds.
-    pub start: i64,
-    pub file: Option<Text>,
-    /// For [`Activity::Path`]: where the path lies in the process's memory.
-    pub path_address: Option<u64>,
 }
 
 #[derive(Clone, Copy)]
@@ -129,30 +117,30 @@ impl<'a> View<'a> {
         all.filter_map(move |(link, file, room)| Some((file, file.checked_name(self.arena, link, room)?)))
     }
 
-    pub(super) fn own_lanes(self) -> impl Iterator<Item = &'a Lane> {
-        self.arena.all::<Lane>().map(|(_, lane, _)| lane)
+    pub(super) fn own_threads(self) -> impl Iterator<Item = &'a ThreadCounters> {
+        self.arena.all::<ThreadCounters>().map(|(_, thread, _)| thread)
     }
 
-    pub(super) fn lane_number(self, offset: u32) -> u32 {
-        self.arena.get(Link::<Lane>::at(offset)).map_or(0, |lane| lane.number.load(Relaxed))
+    pub(super) fn thread_number(self, offset: u32) -> u32 {
+        self.arena.get(Link::<ThreadCounters>::at(offset)).map_or(0, |thread| thread.number.load(Relaxed))
     }
 
-    pub fn lanes(self) -> impl Iterator<Item = LaneView> {
-        let spare = Some(&self.header.spare_lane).filter(|lane| lane.threads.get() != 0);
-        self.own_lanes().chain(spare).map(|lane| LaneView {
-            number: lane.number.load(Relaxed),
-            tid: lane.tid.load(Relaxed),
-            threads: lane.threads.get() as u32,
-            untracked: lane.untracked.get(),
-            dropped_events: lane.dropped_events.get(),
+    pub fn writers(self) -> impl Iterator<Item = ThreadView> {
+        let spare = Some(&self.header.spare_thread).filter(|thread| thread.threads.get() != 0);
+        self.own_threads().chain(spare).map(|thread| ThreadView {
+            number: thread.number.load(Relaxed),
+            tid: thread.tid.load(Relaxed),
+            threads: thread.threads.get() as u32,
+            untracked: thread.untracked.get(),
+            dropped_events: thread.dropped_events.get(),
         })
     }
 
     pub fn in_progress(self) -> Vec<InProgress> {
         let mut calls = Vec::new();
         let mut waiting_for_names = std::collections::BTreeMap::<u64, Vec<usize>>::new();
-        for (lane, current) in
-            self.own_lanes().flat_map(|lane| lane.current.iter().map(move |call| (lane, call)))
+        for (thread, current) in
+            self.own_threads().flat_map(|thread| thread.current.iter().map(move |call| (thread, call)))
         {
             let (what, subject) = (current.what.get(), current.subject.get() as u64);
             let start = self.timestamp(current.start.get());
@@ -162,7 +150,7 @@ impl<'a> View<'a> {
                 let path_address = (activity == Activity::Path).then_some(subject);
                 waiting_for_names.entry(subject).or_default().push(calls.len());
                 calls.push(InProgress {
-                    tid: lane.tid.load(Relaxed),
+                    tid: thread.tid.load(Relaxed),
                     layer,
                     activity,
                     start,
@@ -185,7 +173,7 @@ impl<'a> View<'a> {
             let len = room.min(events.len.load(Acquire) as usize);
             let (mut bytes, mut codec) =
                 (self.arena.settled_tail(link, len).unwrap_or_default(), Codec::default());
-            let thread = self.lane_number(events.lane.load(Relaxed));
+            let thread = self.thread_number(events.thread.load(Relaxed));
             std::iter::from_fn(move || codec.take(&mut bytes)).map(move |event| {
                 (
                     thread,

@@ -2,11 +2,11 @@
 
 use std::cell::Cell;
 
+use iotrace_counters::{Direction, spread};
+
 use super::Span;
 use super::mark::while_unset;
 use super::plain::{Word, plain};
-use crate::Direction;
-use crate::heatmap::spread;
 
 /// Darshan's 0.1 s is 64 of these, so that its grid can be had exactly.
 pub(super) const FINEST_BIN_NANOS: i64 = 100_000_000 / 64;

@@ -1,5 +1,7 @@
 //! The binomial tree of ranks, and streams of messages along its edges.
 
+use iotrace_logfmt::children_of;
+
 use super::{Lost, MAX_MESSAGE_LEN, Transport};
 
 /// A message is one piece of a stream, and a byte that says whether it is the last.
@@ -14,10 +16,6 @@ pub(super) fn parent(ranks: &impl Transport) -> Option<u32> {
 /// Nearest first, which is also the order in which they are ready to send.
 pub(super) fn children(ranks: &impl Transport) -> impl DoubleEndedIterator<Item = u32> {
     children_of(ranks.rank(), ranks.size())
-}
-
-pub(super) fn children_of(rank: u32, size: u32) -> impl DoubleEndedIterator<Item = u32> {
-    (0..rank.trailing_zeros()).map(move |bit| rank | 1 << bit).filter(move |&child| child < size)
 }
 
 pub(super) async fn send_piece(

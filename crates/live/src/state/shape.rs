@@ -1,15 +1,16 @@
 //! The most frequent shapes of access to an array.
 
+use iotrace_counters::Tallied;
+
 use super::arena::Arena;
 use super::plain::{LinkCell, Word, plain};
-use super::tally::{DISTINCT, Pair};
-use crate::Tallied;
+use super::top_values::{DISTINCT, ValueCount};
 
 plain! {
     /// One of a list of at most [`DISTINCT`] shapes of access to an array.
     12 => pub(super) struct Shape {
         pub(super) next: LinkCell<Shape>,
-        pair: Pair,
+        pair: ValueCount,
         extents: [Word; Tallied::SHAPE_LEN],
     }
 }

@@ -5,23 +5,20 @@
 //! each thread has a [`Writer`], and nothing that one writer counts into is written by another.
 
 mod arena;
-mod backlog;
 mod decode;
+mod direction;
 mod entry;
-mod flow;
-mod gathering;
+mod first_access;
 mod heat;
 mod index;
 mod layout;
-mod line;
+mod lookup_cache;
 mod mark;
 mod plain;
-mod recorder;
 mod shape;
-mod shortcut;
-mod sole;
-mod sums;
-mod tally;
+mod thread_merge;
+mod top_values;
+mod trace_writer;
 mod transfer;
 mod untracked;
 mod view;
@@ -32,21 +29,22 @@ use std::sync::atomic::{AtomicIsize, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use once_cell::race::OnceRef;
 
 pub use arena::Memory;
-pub use decode::Finding;
+pub use decode::Decoded;
+pub use direction::{Access, Place};
 pub use entry::Entry;
-pub use flow::{Access, Place};
-pub use layout::{Activity, File};
+pub use layout::File;
 pub use mark::while_unset;
 pub use untracked::{Untracked, UntrackedCounts};
-pub use view::{Image, InProgress, LaneView, StateError, View};
+pub use view::{Image, StateError, ThreadView, View};
 pub use writer::Writer;
 
+use iotrace_counters::{Kind, LATENCY_EDGES, Record};
+
 use self::arena::Arena;
-use self::flow::Flow;
+use self::direction::DirectionCounters;
 use self::index::Index;
 use self::layout::{Blob, Header};
 use self::plain::Link;
-use crate::{Kind, LATENCY_EDGES, Record};
 
 /// Marks a branch as rare, which moves its code out of the usual path.
 #[cold]
@@ -84,9 +82,8 @@ pub struct Options {
 
 /// What memory is wanted for. The less it matters, the earlier it is refused.
 #[derive(Clone, Copy, PartialEq)]
-enum Need {
+enum Priority {
     Trace,
-    /// Or what only makes counting faster.
     NewFile,
     /// More counters for a file that has a record.
     Detail,
@@ -105,8 +102,8 @@ pub struct State {
     heat_bin_ticks: i64,
     trace_bytes: AtomicU64,
     index_bytes: AtomicUsize,
-    /// How many sheets have a sole access and no flow for it.
-    flows_held_back: AtomicIsize,
+    /// How many first accesses have no [`DirectionCounters`] yet.
+    directions_held_back: AtomicIsize,
 }
 
 impl State {
@@ -132,13 +129,13 @@ impl State {
             heat_bin_ticks: ((heat::FINEST_BIN_NANOS as f64 / rate) as i64).max(1),
             trace_bytes: AtomicU64::new(0),
             index_bytes: AtomicUsize::new(0),
-            flows_held_back: AtomicIsize::new(0),
+            directions_held_back: AtomicIsize::new(0),
         })
     }
 
     /// Keeps a piece of description for the log. False if there is no room.
     pub fn keep(&self, label: u8, bytes: &[u8]) -> bool {
-        let room = self.reserve(Blob::words(bytes.len()), Need::Essential);
+        let room = self.reserve(Blob::words(bytes.len()), Priority::Essential);
         room.and_then(|room| Blob::create(&self.arena, room, label, bytes)).is_some()
     }
 
@@ -177,26 +174,28 @@ impl State {
     }
 
     /// The most that the state may hold for `need` still to be met.
-    fn limit(&self, need: Need) -> usize {
+    fn limit(&self, priority: Priority) -> usize {
         let cap = self.options.memory;
         let detail = cap - (cap / 8).min(4 << 20);
-        let held_back = self.flows_held_back.load(Relaxed).max(0) as usize * Arena::reserved_bytes::<Flow>();
-        let limit = match need {
-            Need::Trace | Need::NewFile => (detail - cap / 16).saturating_sub(held_back),
-            Need::Detail => detail,
-            Need::Essential => cap,
+        let held_back = self.directions_held_back.load(Relaxed).max(0) as usize
+            * Arena::reserved_bytes::<DirectionCounters>();
+        let limit = match priority {
+            Priority::Trace | Priority::NewFile => (detail - cap / 16).saturating_sub(held_back),
+            Priority::Detail => detail,
+            Priority::Essential => cap,
         };
         limit.saturating_sub(self.index_bytes.load(Relaxed))
     }
 
-    fn reserve(&self, words: usize, need: Need) -> Option<u32> {
+    fn reserve(&self, words: usize, priority: Priority) -> Option<u32> {
         // The trace may take half, so that it can't crowd the counters out.
         let bytes = words as u64 * 8;
-        if need == Need::Trace && self.trace_bytes.fetch_add(bytes, Relaxed) >= self.options.memory as u64 / 2
+        if priority == Priority::Trace
+            && self.trace_bytes.fetch_add(bytes, Relaxed) >= self.options.memory as u64 / 2
         {
             return None;
         }
-        self.arena.reserve(words, self.limit(need), self.memory)
+        self.arena.reserve(words, self.limit(priority), self.memory)
     }
 
     /// The file of that id, which `create` makes if it is new.
@@ -212,7 +211,8 @@ impl State {
     /// The index is not in the arena, but counts against the same cap.
     #[cold]
     fn add_index_table(&self, words: usize, table: &OnceRef<'static, AtomicU64>) {
-        let is_wanted = || table.get().is_none() && self.arena.len() + words * 8 <= self.limit(Need::NewFile);
+        let is_wanted =
+            || table.get().is_none() && self.arena.len() + words * 8 <= self.limit(Priority::NewFile);
         if !is_wanted() {
             return;
         }

@@ -1,82 +1,78 @@
-//! One thread's way into the state: its lane, its share of memory, and its caches.
+//! One thread's way into the state: its own counters, its share of memory, and its caches.
 
 use std::cell::{Cell, LazyCell};
 use std::sync::atomic::Ordering::Relaxed;
 
+use iotrace_counters::{Activity, Direction, Kind, Layer, Record};
+
 use super::heat::Cursor;
-use super::layout::{Activity, File, Lane};
-use super::line::{LINES, Line};
+use super::layout::{File, ThreadCounters};
+use super::lookup_cache::{CACHE_LEN, CachedLookup};
 use super::plain::{Link, LinkCell, Plain};
-use super::recorder::Recorder;
+use super::trace_writer::TraceWriter;
 use super::untracked::UntrackedCounts;
-use super::{Need, Span, State};
-use crate::{Direction, Kind, Layer, Record};
+use super::{Priority, Span, State};
 
 /// A writer takes memory in portions that grow from the first size to the second, in words.
 const PORTIONS: (usize, usize) = (128, 1024);
 
 /// Only one call at a time may use a writer: a signal handler that interrupts it needs another. A handler may also
 /// jump out of it at any instruction, so each cell is one word, or is guarded by one.
-#[repr(C)] // What every call uses comes first, in one cache line.
 pub struct Writer {
-    pub(super) lane: &'static Lane,
-    // This and the first two edges of latency are copies of the state's, to spare the hot path a pointer.
-    traces: bool,
+    pub(super) thread: &'static ThreadCounters,
     /// It has noted that the process is worth a log.
     pub(super) knows_active: Cell<bool>,
-    pub(super) short_edges: [i64; 2],
     pub(super) heat: [Cursor; Layer::ALL.len()],
     pub(super) state: &'static State,
-    /// `None` if this is the spare lane, which has no sheets.
-    pub(super) lane_link: Option<Link<Lane>>,
+    /// `None` if `thread` is the spare that writers share, which has no counters of files.
+    pub(super) thread_link: Option<Link<ThreadCounters>>,
     /// The writer's free memory: its offset, and above those 32 bits its length.
     portion: Cell<u64>,
     next_portion: Cell<usize>,
     files_made: Cell<u8>,
     /// The last name that was looked up had no file.
     met_new_name: Cell<bool>,
-    /// What [`hold_back_flows`](Self::hold_back_flows) has not told the state yet.
-    flows_held_back: Cell<i8>,
-    pub(super) recorder: Recorder,
-    pub(super) lines: [Line; LINES],
+    /// What [`hold_back_directions`](Self::hold_back_directions) has not told the state yet.
+    directions_held_back: Cell<i8>,
+    pub(super) trace_writer: TraceWriter,
+    pub(super) cache: [CachedLookup; CACHE_LEN],
 }
 
 impl Writer {
     pub fn new(state: &'static State, tid: u32) -> Self {
-        let own =
-            state.reserve(Lane::WORDS, Need::Essential).and_then(|room| state.arena.claim(room, Lane::WORDS));
+        let own = state
+            .reserve(ThreadCounters::WORDS, Priority::Essential)
+            .and_then(|room| state.arena.claim(room, ThreadCounters::WORDS));
         let writer = Self {
             state,
-            lane: own.map_or(&state.header.spare_lane, |(_, lane)| lane),
-            lane_link: own.map(|(link, _)| link),
+            thread: own.map_or(&state.header.spare_thread, |(_, thread)| thread),
+            thread_link: own.map(|(link, _)| link),
             portion: Cell::default(),
             next_portion: Cell::new(PORTIONS.0),
-            files_made: Cell::new(state.header.lanes.get().wrapping_mul(13) as u8),
+            files_made: Cell::new(state.header.writers.get().wrapping_mul(13) as u8),
             met_new_name: Cell::new(false),
-            flows_held_back: Cell::new(0),
+            directions_held_back: Cell::new(0),
             heat: Default::default(),
-            lines: Default::default(),
-            short_edges: [state.latency_edges[0], state.latency_edges[1]],
-            traces: state.options.trace,
+            cache: Default::default(),
             knows_active: Cell::new(false),
-            recorder: Recorder::default(),
+            trace_writer: TraceWriter::default(),
         };
-        writer.lane.number.store(state.header.lanes.add_shared(1) as u32, Relaxed);
+        writer.thread.number.store(state.header.writers.add_shared(1) as u32, Relaxed);
         writer.hand_to(tid);
         writer
     }
 
-    /// Passes the lane on to a new thread, after the previous one has ended.
+    /// Passes the writer on to a new thread, after the previous one has ended.
     pub fn hand_to(&self, tid: u32) {
-        self.lane.tid.store(tid, Relaxed);
-        self.lane.threads.add(1);
-        self.lane.current.iter().for_each(|current| current.start.set(0));
+        self.thread.tid.store(tid, Relaxed);
+        self.thread.threads.add(1);
+        self.thread.current.iter().for_each(|current| current.start.set(0));
     }
 
     /// Marks this as a second writer of `first`'s thread, for its signal handlers.
     pub fn assist(&self, first: &Writer) {
-        self.lane.number.store(first.lane.number.load(Relaxed), Relaxed);
-        self.lane.threads.set(0);
+        self.thread.number.store(first.thread.number.load(Relaxed), Relaxed);
+        self.thread.threads.set(0);
     }
 
     #[inline]
@@ -87,7 +83,7 @@ impl Writer {
     /// Whether each call is recorded, and so must be timed.
     #[inline]
     pub fn traces(&self) -> bool {
-        self.traces
+        self.state.options.trace
     }
 
     /// The file or dataset of that name, or `<condensed>` if there is no room for it. The last `member_len`
@@ -109,7 +105,7 @@ impl Writer {
         let create = || {
             self.met_new_name.set(true);
             declined = kind.is_none();
-            let (kind, room) = ((*kind)?, self.room(File::words(name.len()), Need::NewFile)?);
+            let (kind, room) = ((*kind)?, self.room(File::words(name.len()), Priority::NewFile)?);
             let (link, file) =
                 File::create(&state.arena, room, state.options.id, (id, name), member_len, kind)?;
             file.serial.store(self.files_made.replace(self.files_made.get().wrapping_add(1)), Relaxed);
@@ -126,7 +122,7 @@ impl Writer {
     /// Shows a call as in progress. `subject` is a file's id, or for [`Activity::Path`] the path's address.
     #[inline(always)]
     pub fn begin(&self, layer: Layer, activity: Activity, subject: u64, start: i64) {
-        let current = &self.lane.current[usize::from(!layer.is_lowest())];
+        let current = &self.thread.current[usize::from(!layer.is_lowest())];
         current.subject.set(subject as i64);
         current.what.set((activity as i64) << 8 | layer as i64);
         current.start.set(start);
@@ -134,15 +130,18 @@ impl Writer {
 
     #[inline(always)]
     pub fn end(&self, layer: Layer) {
-        self.lane.current[usize::from(!layer.is_lowest())].start.set(0);
+        self.thread.current[usize::from(!layer.is_lowest())].start.set(0);
     }
 
     pub fn untracked(&self) -> &'static UntrackedCounts {
-        &self.lane.untracked
+        &self.thread.untracked
     }
 
+    #[inline(always)]
     pub(super) fn latency_bin(&self, ticks: i64) -> usize {
-        self.state.latency_edges.iter().take_while(|&&edge| ticks >= edge).count()
+        // Calls that the page cache serves straddle the first edge, so a branch on it would often miss.
+        let [first, later @ ..] = &self.state.latency_edges;
+        usize::from(ticks >= *first) + later.iter().take_while(|&&edge| ticks >= edge).count()
     }
 
     #[inline(always)]
@@ -160,52 +159,47 @@ impl Writer {
         let state = self.state;
         // Being rare and regular, this is also the moment to refine the clock's rate for a reader after a kill.
         state.calibrate();
-        let heat =
-            self.lane_link.and_then(|_| self.part_for(&self.lane.heat[layer as usize], Need::Essential));
+        let heat = self
+            .thread_link
+            .and_then(|_| self.part_for(&self.thread.heat[layer as usize], Priority::Essential));
         if let Some(heat) = heat {
             let grid = (state.options.origin.0, state.heat_bin_ticks);
             heat.add(direction, bytes, span, grid, &self.heat[layer as usize]);
         }
     }
 
-    /// Keeps memory from new files for so many more flows, or fewer, which the files that have a record may yet need.
+    /// Keeps memory from new files for so many more `DirectionCounters`, or fewer, which known files may yet need.
     #[inline]
-    pub(super) fn hold_back_flows(&self, flows: i8) {
+    pub(super) fn hold_back_directions(&self, directions: i8) {
         // In batches, since all threads share the sum.
         const BATCH: i8 = 16;
-        let flows = self.flows_held_back.take() + flows;
-        if flows.abs() < BATCH {
-            self.flows_held_back.set(flows);
+        let directions = self.directions_held_back.take() + directions;
+        if directions.abs() < BATCH {
+            self.directions_held_back.set(directions);
         } else {
-            self.state.flows_held_back.fetch_add(flows.into(), Relaxed);
+            self.state.directions_held_back.fetch_add(directions.into(), Relaxed);
         }
     }
 
     /// What `link` leads to, allocated on first use.
     #[inline(always)]
-    pub(super) fn part_for<T: Plain>(&self, link: &LinkCell<T>, need: Need) -> Option<&'static T> {
+    pub(super) fn part_for<T: Plain>(&self, link: &LinkCell<T>, priority: Priority) -> Option<&'static T> {
         match link.get() {
             Some(part) => self.state.arena.get(part),
-            None => self.allocate(need).map(|(part, body)| (link.set(part), body).1),
+            None => {
+                let (part, body) = self.allocate(priority)?;
+                link.set(part);
+                Some(body)
+            }
         }
-    }
-
-    /// As [`part_for`](Self::part_for), for what only makes counting faster. A refusal loses nothing.
-    pub(super) fn luxury<T: Plain>(&self, link: &LinkCell<T>) -> Option<&'static T> {
-        let state = self.state;
-        if let Some(part) = link.get() {
-            return state.arena.get(part);
-        }
-        let room = (state.header.full.get() == 0).then(|| state.reserve(T::WORDS, Need::NewFile))??;
-        state.arena.claim(room, T::WORDS).map(|(part, body)| (link.set(part), body).1)
     }
 
     #[inline(never)]
-    pub(super) fn allocate<T: Plain>(&self, need: Need) -> Option<(Link<T>, &'static T)> {
-        self.state.arena.claim(self.room(T::WORDS, need)?, T::WORDS)
+    pub(super) fn allocate<T: Plain>(&self, priority: Priority) -> Option<(Link<T>, &'static T)> {
+        self.state.arena.claim(self.room(T::WORDS, priority)?, T::WORDS)
     }
 
-    fn room(&self, words: usize, need: Need) -> Option<u32> {
+    fn room(&self, words: usize, priority: Priority) -> Option<u32> {
         let state = self.state;
         let take_from = |start: u32, len: usize| {
             self.portion.set(u64::from(start + words as u32) | ((len - words) as u64) << 32);
@@ -215,15 +209,19 @@ impl Writer {
         if words <= len {
             return take_from(start, len);
         }
-        // Portions are for times of plenty: what is in one is no longer rationed.
+        // A thread reserves memory in portions only while the cap is far away, since no limit applies within one.
         let portion = self.next_portion.get();
         if words <= portion / 2
             && state.header.full.get() == 0
-            && let Some(start) = state.reserve(portion, Need::NewFile)
+            && let Some(start) = state.reserve(portion, Priority::NewFile)
         {
             self.next_portion.set((portion * 2).min(PORTIONS.1));
             return take_from(start, portion);
         }
-        state.reserve(words, need).or_else(|| (state.header.full.set_once(1), None).1)
+        let room = state.reserve(words, priority);
+        if room.is_none() {
+            state.header.full.set_once(1);
+        }
+        room
     }
 }

@@ -3,17 +3,18 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64};
 
+use iotrace_counters::{Counter, Direction, Kind, Layer};
+
 use super::arena::{self, Arena};
-use super::flow::Flow;
+use super::direction::DirectionCounters;
+use super::first_access::FirstAccess;
 use super::heat::Heat;
 use super::plain::{Link, LinkCell, Plain, Word, plain};
 use super::shape::Shape;
-use super::sole::Sole;
 use super::untracked::UntrackedCounts;
-use crate::{Counter, Direction, Kind, Layer};
 
 pub(super) const MAGIC: u64 = u64::from_le_bytes(*b"iotstate");
-pub(super) const VERSION: u32 = 4;
+pub(super) const VERSION: u32 = 5;
 
 /// The counters that stay exact even when there is no memory for another record.
 pub(super) const VITAL: [Counter; 5] =
@@ -36,11 +37,11 @@ plain! {
         pub(super) full: Word,
         /// Set when a segment is in memory that dies with the process.
         pub(super) outgrew_file: Word,
-        pub(super) lanes: Word,
-        /// [`VITAL`] counts, by layer, for which there was no sheet. All writers share these.
+        pub(super) writers: Word,
+        /// [`VITAL`] counts, by layer, for which there were no [`FileCounters`]. All writers share these.
         pub(super) overflow: [[Word; VITAL.len()]; Layer::ALL.len()],
-        /// Stands in for the lanes that there was no room for.
-        pub(super) spare_lane: Lane,
+        /// Stands in for the counters of threads that there was no room for.
+        pub(super) spare_thread: ThreadCounters,
     }
 }
 
@@ -59,37 +60,12 @@ impl Header {
     }
 }
 
-/// What a call in progress is doing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Activity {
-    Read = 0,
-    Write = 1,
-    Sync = 2,
-    Metadata = 3,
-    /// A call that names its file by a path, which is not looked at before the kernel has accepted it.
-    Path = 4,
-    /// A call of a layer above POSIX and stdio.
-    Library = 5,
-}
-
-impl Activity {
-    pub(super) const ALL: [Self; 6] =
-        [Self::Read, Self::Write, Self::Sync, Self::Metadata, Self::Path, Self::Library];
-}
-
-impl From<Direction> for Activity {
-    #[inline(always)]
-    fn from(direction: Direction) -> Self {
-        direction.pick(Self::Read, Self::Write)
-    }
-}
-
 plain! {
     /// A call in progress.
     2 => pub(super) struct Current {
         /// 0 while there is none.
         pub(super) start: Word,
-        /// A file's id, or for [`Activity::Path`] the path's address in the process.
+        /// A file's id, or for `Activity::Path` the path's address in the process.
         pub(super) subject: Word,
         /// The layer, and above its 8 bits the activity.
         pub(super) what: Word,
@@ -98,7 +74,7 @@ plain! {
 
 plain! {
     /// One writer's own counters.
-    3 => pub(super) struct Lane {
+    3 => pub(super) struct ThreadCounters {
         pub(super) number: AtomicU32,
         pub(super) tid: AtomicU32,
         pub(super) threads: Word,
@@ -116,7 +92,7 @@ plain! {
         /// Stored last: 0 until the rest is in place.
         id: AtomicU64,
         pub(super) state: AtomicU64,
-        pub(super) sheets: LinkCell<Sheet>,
+        pub(super) counters: LinkCell<FileCounters>,
         name_len: AtomicU32,
         pub(super) member_len: AtomicU32,
         kind: AtomicU8,
@@ -200,18 +176,18 @@ impl File {
 
 plain! {
     /// One writer's counters of one file in one layer. What most files need is here; the rest is linked.
-    5 => pub(super) struct Sheet {
-        /// The file's next sheet. Any writer may append one.
-        pub(super) next: LinkCell<Sheet>,
-        pub(super) lane: AtomicU32,
-        pub(super) flows: [LinkCell<Flow>; 2],
-        pub(super) cells: LinkCell<Cells>,
+    5 => pub(super) struct FileCounters {
+        /// The file's counters of another writer or layer. Any writer may append its own.
+        pub(super) next: LinkCell<FileCounters>,
+        pub(super) thread: AtomicU32,
+        pub(super) directions: [LinkCell<DirectionCounters>; 2],
+        pub(super) sparse: LinkCell<SparseCounters>,
         pub(super) shapes: LinkCell<Shape>,
         pub(super) layer: AtomicU8,
         /// 1 more than the direction of the last access; 0 before the first.
         pub(super) direction: AtomicU8,
-        /// 0 while `sole` is free.
-        pub(super) sole_flags: AtomicU8,
+        /// 0 while `first` is free.
+        pub(super) first_flags: AtomicU8,
         pub(super) mode: AtomicU32,
         pub(super) opens: Word,
         pub(super) closes: Word,
@@ -223,17 +199,18 @@ plain! {
         pub(super) close_end: Word,
         pub(super) stats: Word,
         pub(super) switches: Word,
-        pub(super) sole: Sole,
+        pub(super) memory_unaligned: Word,
+        pub(super) file_unaligned: Word,
+        pub(super) first: FirstAccess,
     }
 }
 
-impl Sheet {
+impl FileCounters {
     /// Notes the direction of an access.
     #[inline(always)]
-    pub(super) fn turn(&self, direction: Direction) {
+    pub(super) fn count_switch(&self, direction: Direction) {
         let previous = self.direction.load(Relaxed);
         if previous != direction as u8 + 1 {
-            super::rarely();
             self.switches.add((previous != 0).into());
             self.direction.store(direction as u8 + 1, Relaxed);
         }
@@ -242,8 +219,8 @@ impl Sheet {
 
 plain! {
     /// Any counters of the schema, by number.
-    6 => pub(super) struct Cells {
-        pub(super) next: LinkCell<Cells>,
+    6 => pub(super) struct SparseCounters {
+        pub(super) next: LinkCell<SparseCounters>,
         /// 0 marks a free cell.
         pub(super) counters: [AtomicU32; 5],
         pub(super) values: [Word; 5],
@@ -276,7 +253,7 @@ impl Blob {
 plain! {
     /// A run of one writer's trace events, followed by their bytes.
     8 => pub(super) struct Events {
-        pub(super) lane: AtomicU32,
+        pub(super) thread: AtomicU32,
         /// Release and acquire: this many bytes hold whole events.
         pub(super) len: AtomicU32,
     }

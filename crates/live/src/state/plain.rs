@@ -29,7 +29,7 @@ macro_rules! plain {
 }
 pub(super) use plain;
 
-/// For a cell that is not read before it is set, to spare the hot path the check of an `Option`.
+/// For a cell that is not read before it is set.
 pub(super) fn placeholder<T: Plain>() -> Cell<&'static T> {
     static NOWHERE: [AtomicU64; 32] = [const { AtomicU64::new(0) }; _];
     const { assert!(size_of::<T>() <= 32 * 8) };

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicU64;
 
-use iotrace_counters::state::{Access, File, Finding, Memory, Options, Place, Span, State, Writer};
 use iotrace_counters::{Counter, Direction, Kind, Layer, Rank, Record, Totals, latency_bin, size_bin};
+use iotrace_live::state::{Access, Decoded, File, Memory, Options, Place, Span, State, Writer};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -61,7 +61,7 @@ fn top_four(values: impl Iterator<Item = i64>) -> Vec<(i64, i64)> {
     top.into_iter().take(4).collect()
 }
 
-/// Most calls are short and many repeat, as those that take the shortcut do.
+/// Most calls are short, and many repeat.
 fn step() -> impl Strategy<Value = ((i64, u32, u32, bool), usize)> {
     let (gap, duration) = (prop_oneof![Just(0), -8..20_i64], prop_oneof![3 => 0..15_u32, 1 => 0..34_u32]);
     ((gap, 0..31_u32, duration, any::<bool>()), prop_oneof![9 => Just(1), 1 => 2..80_usize])
@@ -160,8 +160,8 @@ proptest! {
         assert_eq!(filled.values(), whole.values());
 
         let mut briefs = Vec::new();
-        state.view().findings(Rank::One(0), |finding| {
-            if let Finding::Brief { name, brief, .. } = finding {
+        state.view().decode(Rank::One(0), |decoded| {
+            if let Decoded::Brief { name, brief, .. } = decoded {
                 briefs.push((name.to_vec(), brief.totals(), brief.end()));
             }
         });
@@ -256,6 +256,22 @@ fn frequent_sizes_are_found_when_rare_ones_come_between_them() {
     (1..=1000).chain(late).for_each(|bytes| write(&writer, file, bytes));
     let top: Vec<_> = records(state)[0].accesses().take(2).map(|top| (top.value, top.count)).collect();
     assert!(matches!(top[..], [(4096, 5990..=6000), (0x10000, 2990..=3000)]), "{top:?}");
+}
+
+#[test]
+fn the_four_most_frequent_sizes_outlast_rare_ones_whatever_they_are() {
+    for first in (5000..).step_by(997).take(40) {
+        let state = state(1 << 20);
+        let writer = Writer::new(state, 1);
+        let file = file(&writer, "/data");
+        let frequent = [first, first + 512, 3 * first, 7 * first + 1];
+        let sizes = (1..=1000).flat_map(|rare| frequent.into_iter().chain([rare]));
+        sizes.for_each(|bytes| write(&writer, file, bytes));
+        let mut top: Vec<_> = records(state)[0].accesses().map(|top| (top.value, top.count)).collect();
+        top.sort_unstable();
+        assert_eq!(top.iter().map(|top| top.0).collect::<Vec<_>>(), frequent);
+        assert!(top.iter().all(|top| (990..=1000).contains(&top.1)), "{top:?}");
+    }
 }
 
 #[test]

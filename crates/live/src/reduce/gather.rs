@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 use std::mem::take;
 
+use iotrace_logfmt::{Run, write_end, write_start};
+
 use super::tree::{Incoming, MAX_PIECE_LEN, broadcast, children, parent, send_piece};
 use super::{Lost, Transport};
-use crate::{Run, write_end, write_start};
 
 /// Rank 0 writes the whole log to `out`; the others pass on their `part` and leave `out` alone.
 ///

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::task::{Context, Poll, Waker};
 
 use iotrace_counters::{Counter, Layer, Rank, Record};
-use iotrace_logfmt::reduce::{Lost, MAX_MESSAGE_LEN, Transport, announce, combine, gather};
+use iotrace_live::reduce::{Lost, MAX_MESSAGE_LEN, Transport, announce, combine, gather};
 use iotrace_logfmt::{Fact, Process, Run, RunInfo, Schema, topic};
 
 /// A job whose rank `r` writes `r + 1` bytes to each of its files, in `r + 1` microseconds.

@@ -1,6 +1,6 @@
 //! Merges the records that a file's threads have into one for each layer. Its memory serves file after file.
 
-use crate::{Counter, Direction, Kind, Layer, Rank, Record, Tallied};
+use iotrace_counters::{Counter, Direction, Kind, Layer, Rank, Record, Tallied};
 
 /// The sizes and strides that a file's threads saw. The four most frequent are chosen from all at once.
 #[derive(Default)]
@@ -15,32 +15,32 @@ impl Seen {
     }
 }
 
-struct Gathered {
+struct Merged {
     record: Record,
     seen: Seen,
     parts: usize,
 }
 
-pub(super) struct Gathering {
-    by_layer: [Gathered; Layer::ALL.len()],
+pub(super) struct ThreadMerge {
+    by_layer: [Merged; Layer::ALL.len()],
     /// Those that have parts, in the order of their first.
     layers: Vec<Layer>,
     later_part: Record,
 }
 
-impl Default for Gathering {
+impl Default for ThreadMerge {
     fn default() -> Self {
         let blank = || Record::new(Layer::Posix, Rank::All, "");
-        let by_layer = Layer::ALL.map(|_| Gathered { record: blank(), seen: Seen::default(), parts: 0 });
+        let by_layer = Layer::ALL.map(|_| Merged { record: blank(), seen: Seen::default(), parts: 0 });
         Self { by_layer, layers: Vec::new(), later_part: blank() }
     }
 }
 
-impl Gathering {
+impl ThreadMerge {
     /// `fill` must overwrite the record that it is given.
     #[inline]
     pub(super) fn add(&mut self, layer: Layer, fill: impl FnOnce(&mut Record, &mut Seen)) {
-        let Gathered { record, seen, parts } = &mut self.by_layer[layer as usize];
+        let Merged { record, seen, parts } = &mut self.by_layer[layer as usize];
         fill(if *parts == 0 { record } else { &mut self.later_part }, seen);
         if *parts == 0 {
             self.layers.push(layer)
@@ -57,7 +57,7 @@ impl Gathering {
     }
 }
 
-impl Gathered {
+impl Merged {
     fn finish(&mut self) -> &Record {
         let Self { record, seen, parts } = self;
         if !seen.accesses.is_empty() {

@@ -5,12 +5,10 @@
 //!
 //! The steps are `async` only so that one thread can simulate many ranks. A transport may simply block.
 
-mod catch_up;
 mod combine;
 mod gather;
 mod tree;
 
-pub(crate) use catch_up::catch_up;
 pub use combine::combine;
 pub use gather::{announce, gather};
 
