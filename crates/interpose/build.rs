@@ -25,12 +25,6 @@ fn main() {
     for name in FORWARDED.split_whitespace() {
         println!("cargo::rustc-link-arg-cdylib=-Wl,--wrap=_Unwind_{name}");
     }
-    // mold and gold can't read the script, and the library works without it.
-    let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
-    if !flags.contains("mold") && !flags.contains("gold") {
-        println!("cargo::rerun-if-changed=layout.ld");
-        println!("cargo::rustc-link-arg-cdylib=-T{}/layout.ld", env!("CARGO_MANIFEST_DIR"));
-    }
     // One wrapper that calls another means its own, not that of a tool that was preloaded before us.
     println!("cargo::rustc-link-arg-cdylib=-Wl,-Bsymbolic-functions");
 }

@@ -86,7 +86,7 @@ impl Records {
 
 #[track_caller]
 fn find(name: &str) -> (Layer, Counter) {
-    let found = Layer::ALL.into_iter().find_map(|layer| Some((layer, layer.column(name)?.counter)));
+    let found = Layer::BUILT_IN.into_iter().find_map(|layer| Some((layer, layer.column(name)?.counter)));
     found.unwrap_or_else(|| panic!("there is no counter {name}"))
 }
 

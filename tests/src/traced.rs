@@ -20,7 +20,7 @@ enum Target {
 }
 
 #[derive(Clone)]
-enum Entry {
+enum Injection {
     Preload,
     /// `iotrace run` with these options.
     Run(Vec<OsString>),
@@ -36,7 +36,7 @@ pub struct Traced {
     target: Target,
     args: Vec<OsString>,
     launcher: Vec<String>,
-    entry: Entry,
+    injection: Injection,
     environment: Vec<(OsString, Option<OsString>)>,
     sandbox: Option<Sandbox>,
     time_limit: Duration,
@@ -63,7 +63,7 @@ impl Traced {
             target,
             args: Vec::new(),
             launcher: Vec::new(),
-            entry: Entry::Preload,
+            injection: Injection::Preload,
             environment: Vec::new(),
             sandbox: None,
             time_limit: TIME_LIMIT,
@@ -124,19 +124,19 @@ impl Traced {
 
     /// Go through `iotrace run OPTIONS --` and set no preload.
     pub fn through_run_with<S: AsRef<OsStr>>(mut self, options: impl IntoIterator<Item = S>) -> Self {
-        self.entry = Entry::Run(options.into_iter().map(|option| option.as_ref().into()).collect());
+        self.injection = Injection::Run(options.into_iter().map(|option| option.as_ref().into()).collect());
         self
     }
 
     /// Preload in the ranks but not in their launcher, as when the program is linked with the library.
     pub fn in_ranks_only(mut self) -> Self {
-        self.entry = Entry::Ranks;
+        self.injection = Injection::Ranks;
         self
     }
 
     /// Set no preload: for comparison, or for a program that is linked with the library.
     pub fn bare(mut self) -> Self {
-        self.entry = Entry::Bare;
+        self.injection = Injection::Bare;
         self
     }
 
@@ -175,16 +175,16 @@ impl Traced {
     #[track_caller]
     fn to_command(&self, sandbox: &Sandbox) -> Command {
         let mut words: Vec<OsString> = Vec::new();
-        if let Entry::Run(options) = &self.entry {
+        if let Injection::Run(options) = &self.injection {
             words.extend([cli_path().into(), "run".into()]);
             words.extend(options.iter().cloned());
             words.push("--".into());
         }
         words.extend(self.launcher.iter().map(Into::into));
-        if matches!(self.entry, Entry::Ranks) {
+        if matches!(self.injection, Injection::Ranks) {
             words.extend(["env".into(), format!("LD_PRELOAD={}", library_path().display()).into()]);
         }
-        let preload = matches!(self.entry, Entry::Preload);
+        let preload = matches!(self.injection, Injection::Preload);
         let emulator = emulation::emulator(preload);
         words.extend(emulator.iter().flatten().cloned());
         words.push(match &self.target {

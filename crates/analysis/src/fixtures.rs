@@ -16,7 +16,7 @@ pub(crate) fn record(layer: Layer, rank: Rank, name: &str, counters: &[(Counter,
 /// An MPI job of 100 seconds in `/w`, with two ranks on each host.
 pub(crate) fn job(ranks: u32, records: impl IntoIterator<Item = Record>) -> Job {
     let info = RunInfo { mpi: true, ranks, directory: "/w".into(), ..RunInfo::default() };
-    let mut run = Run::new(info, Schema::current(Layer::ALL));
+    let mut run = Run::new(info, Schema::current(Layer::BUILT_IN));
     run.processes.extend((0..ranks).map(|rank| Process {
         id: rank.into(),
         rank,

@@ -98,7 +98,7 @@ mod tests {
 
     #[test]
     fn a_pattern_selects_names_folders_and_the_datasets_of_a_file() {
-        let dataset = Record::of_member(Layer::H5d, Rank::All, b"/work/run[1]/out.h5", b"/fields/grid");
+        let dataset = Record::of_member(Layer::H5D, Rank::All, b"/work/run[1]/out.h5", b"/fields/grid");
         let selects =
             |pattern: &str| Selection::default().with_paths(&[pattern.into()]).unwrap().has(&dataset);
         for pattern in
@@ -118,7 +118,7 @@ mod tests {
 
     #[test]
     fn runtime_files_are_hidden_unless_asked_for() {
-        let mut lock = Record::new(Layer::Posix, Rank::One(0), "/work/out.h5.lock");
+        let mut lock = Record::new(Layer::POSIX, Rank::One(0), "/work/out.h5.lock");
         lock.kind = Kind::Runtime;
         assert!(!Selection::default().has(&lock));
         assert!(Selection::everything().has(&lock));

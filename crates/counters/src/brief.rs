@@ -84,7 +84,7 @@ impl Brief {
                 _ => [0; 3],
             });
         Totals {
-            layer: Layer::Posix,
+            layer: Layer::POSIX,
             reads,
             writes,
             bytes_read,

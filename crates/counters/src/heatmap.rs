@@ -79,7 +79,7 @@ mod tests {
     #[test]
     fn darshans_bins_double_in_width_when_200_are_too_few() {
         let grid = |nanos| {
-            let grid = Heatmap::darshan_grid(Layer::Posix, 0, nanos);
+            let grid = Heatmap::darshan_grid(Layer::POSIX, 0, nanos);
             (grid.bin_nanos / (NANOS_PER_SECOND / 10), grid.read.len())
         };
         assert_eq!(grid(0), (1, 1));
@@ -92,16 +92,16 @@ mod tests {
     #[test]
     fn regridding_follows_time_and_keeps_totals() {
         let fine = Heatmap {
-            layer: Layer::Posix,
+            layer: Layer::POSIX,
             start: 105,
             bin_nanos: 10,
             read: vec![],
             written: vec![7, 0, 100, 1],
         };
-        let mut grid = Heatmap::grid(Layer::Posix, 110, 10, 2);
+        let mut grid = Heatmap::grid(Layer::POSIX, 110, 10, 2);
         grid.add(&fine);
         assert_eq!(grid.written, [7, 101]);
-        let mut grid = Heatmap::grid(Layer::Posix, 100, 10, 5);
+        let mut grid = Heatmap::grid(Layer::POSIX, 100, 10, 5);
         grid.add(&fine);
         assert_eq!(grid.written, [3, 4, 50, 50, 1]);
     }

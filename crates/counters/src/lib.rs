@@ -6,7 +6,7 @@
 //! ```
 //! use iotrace_counters::{Counter, Layer, Rank, Record};
 //!
-//! let mut first = Record::new(Layer::Posix, Rank::One(0), "/scratch/out");
+//! let mut first = Record::new(Layer::POSIX, Rank::One(0), "/scratch/out");
 //! first.set(Counter::BYTES_WRITTEN, 100);
 //! let mut total = first.clone();
 //! total.merge(&first);
@@ -32,8 +32,8 @@ pub use heatmap::{Heatmap, spread};
 pub use in_progress::{Activity, InProgress};
 pub use record::{Kind, NOT_MEASURED, Rank, Record, Tallied};
 pub use schema::{
-    Column, Counter, Definition, Direction, Family, LATENCY_EDGES, Layer, Layers, Merge, SIZE_EDGES, Unit,
-    latency_bin, size_bin,
+    Column, Counter, Definition, Direction, Family, LATENCY_EDGES, Layer, LayerDefinition, Layers, Merge,
+    RecordsOf, SIZE_EDGES, Unit, latency_bin, size_bin,
 };
 pub use text::Text;
 pub use totals::Totals;

@@ -63,7 +63,7 @@ impl Record {
     }
 
     fn compares_ranks(&self) -> bool {
-        Counter::SLOWEST_RANK.definition().is_some_and(|definition| definition.layers.contains(self.layer))
+        self.layer.has(Counter::SLOWEST_RANK)
     }
 
     fn merge_accesses(&mut self, other: &Record) {

@@ -255,7 +255,7 @@ impl Record {
     /// The most frequent sizes of reads and writes, most frequent first.
     pub fn accesses(&self) -> impl Iterator<Item = Tallied> {
         self.top(Counter::ACCESS_SIZE, Counter::ACCESS_COUNT).map(|(place, mut entry)| {
-            if matches!(self.layer, Layer::H5d | Layer::PnetcdfVar) {
+            if self.layer.has_members() {
                 entry.shape = std::array::from_fn(|index| self.get(shape_counter(place, index)));
             }
             entry
@@ -270,7 +270,7 @@ impl Record {
     /// Keeps the four most frequent of `seen`, in which a value may occur more than once.
     pub fn set_accesses(&mut self, seen: &mut Vec<Tallied>) {
         self.set_top(Counter::ACCESS_SIZE, Counter::ACCESS_COUNT, seen);
-        if matches!(self.layer, Layer::H5d | Layer::PnetcdfVar) {
+        if self.layer.has_members() {
             for (place, entry) in seen.iter().enumerate() {
                 for (index, &extent) in entry.shape.iter().enumerate() {
                     self.set(shape_counter(place, index), extent);

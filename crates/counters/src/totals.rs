@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Counter, Layer, Record};
+use crate::{Counter, Layer, Record, RecordsOf};
 
 /// The four times do not overlap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,7 +48,7 @@ impl Totals {
         let mut meta_nanos = meta_nanos.saturating_add(record.get(Counter::F_FAILED_TIME));
         let with_syncs = if record.layer.syncs_are_writes() { &mut write_nanos } else { &mut meta_nanos };
         *with_syncs = with_syncs.saturating_sub(sync_nanos);
-        if record.layer == Layer::PnetcdfFile {
+        if record.layer.definition().records == RecordsOf::Containers {
             // A wait carries out the posted requests, without saying in which direction.
             let waited = record.get(Counter::F_WAIT_TIME);
             (read_nanos, write_nanos) = if bytes_written >= bytes_read { (0, waited) } else { (waited, 0) };

@@ -17,6 +17,7 @@ pub struct Event {
     pub end: i64,
 }
 
+/// With all these bits set, the layer's number follows in a byte. Such layers share what is expected of them.
 const LAYER: u8 = 0x07;
 const WRITE: u8 = 0x08;
 const NEW_RECORD: u8 = 0x10;
@@ -43,7 +44,7 @@ impl Expected {
 impl Event {
     #[inline(always)]
     fn flags(&self) -> u8 {
-        self.layer as u8
+        self.layer.number().min(LAYER)
             | flag(WRITE, self.direction == Direction::Write)
             | flag(NO_OFFSET, self.offset.is_none())
     }
@@ -63,17 +64,20 @@ pub struct Codec {
 
 impl Codec {
     /// The most bytes that one event takes.
-    pub const MAX_LEN: usize = 1 + 5 * varint::MAX_LEN;
+    pub const MAX_LEN: usize = 2 + 5 * varint::MAX_LEN;
 
     #[inline]
     pub fn put(&mut self, event: &Event, out: &mut impl FnMut(u8)) {
-        let expected = &self.layers[event.layer as usize];
+        let expected = &self.layers[usize::from(event.flags() & LAYER)];
         let gap = expected.gap_before(event);
         let flags = event.flags()
             | flag(NEW_RECORD, event.record != expected.record)
             | flag(NEW_LENGTH, event.length != expected.length)
             | flag(NEW_GAP, gap != expected.gap);
         out(flags);
+        if flags & LAYER == LAYER {
+            out(event.layer.number());
+        }
         if flags & NEW_RECORD != 0 {
             varint::put(event.record, out);
         }
@@ -91,8 +95,8 @@ impl Codec {
     /// Takes one event off the front of `input`; `None` if it is malformed.
     pub fn take(&mut self, input: &mut &[u8]) -> Option<Event> {
         let flags = *input.split_off_first()?;
-        let layer = Layer::from_number(flags & LAYER)?;
-        let expected = self.layers[layer as usize];
+        let layer = if flags & LAYER == LAYER { *input.split_off_first()? } else { flags & LAYER };
+        let (layer, expected) = (Layer::try_from(layer).ok()?, self.layers[usize::from(flags & LAYER)]);
         let record = if flags & NEW_RECORD != 0 { varint::take(input)? } else { expected.record };
         let length = if flags & NEW_LENGTH != 0 { varint::take_signed(input)? } else { expected.length };
         let gap = if flags & NEW_GAP != 0 { varint::take_signed(input)? } else { expected.gap };
@@ -112,7 +116,7 @@ impl Codec {
 
     #[inline]
     fn expect_after(&mut self, event: &Event, gap: i64) {
-        let expected = &mut self.layers[event.layer as usize];
+        let expected = &mut self.layers[usize::from(event.flags() & LAYER)];
         let end_offset = event.offset.map_or(expected.end_offset, |at| at.wrapping_add(event.length));
         *expected = Expected { record: event.record, length: event.length, end_offset, gap };
         self.end = event.end;

@@ -12,7 +12,7 @@ fn record(rank: u32) -> impl Strategy<Value = Record> {
     let values = prop::collection::vec((prop::sample::select(counters), 0..1_000_000_i64), 0..120);
     (values, prop::array::uniform4(0..50_i64), any::<bool>()).prop_map(
         move |(values, counts, lacks_seeks)| {
-            let mut record = Record::new(Layer::Posix, Rank::One(rank), "/data");
+            let mut record = Record::new(Layer::POSIX, Rank::One(rank), "/data");
             values.into_iter().for_each(|(counter, value)| record.set(counter, value));
             record.set(Counter::SEEKS, if lacks_seeks { NOT_MEASURED } else { 1 });
             (1..).zip(counts).for_each(|(size, count)| record.merge(&accesses(size, count)));
@@ -22,7 +22,7 @@ fn record(rank: u32) -> impl Strategy<Value = Record> {
 }
 
 fn accesses(size: i64, count: i64) -> Record {
-    let mut record = Record::new(Layer::Posix, Rank::One(0), "/data");
+    let mut record = Record::new(Layer::POSIX, Rank::One(0), "/data");
     record.set(Counter::ACCESS_SIZE.at(0), size);
     record.set(Counter::ACCESS_COUNT.at(0), count);
     record

@@ -27,10 +27,10 @@ Darshan lacks the counter; [darshan.md](darshan.md) lists where the two differ i
 
 fn page() -> String {
     let bins = |prefix: &str| {
-        let names = Layer::Posix.columns().iter().filter_map(|column| column.name.strip_prefix(prefix));
+        let names = Layer::POSIX.columns().iter().filter_map(|column| column.name.strip_prefix(prefix));
         names.map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
     };
-    let prefixes = Layer::ALL.map(|layer| format!("`{}`", layer.prefix())).join(", ");
+    let prefixes = Layer::BUILT_IN.map(|layer| format!("`{}`", layer.prefix())).join(", ");
     let rows: String = Definition::ALL.iter().map(row).collect();
     format!(
         "{INTRODUCTION}
@@ -56,7 +56,8 @@ fn row(definition: &Definition) -> String {
         let in_darshan = layer.columns().iter().any(|column| column.counter == first && column.in_darshan);
         if in_darshan { layer.module().to_owned() } else { format!("*{}*", layer.module()) }
     };
-    let layers = definition.layers.iter().map(layer).collect::<Vec<_>>().join(", ");
+    let layers =
+        Layer::all().filter(|&layer| definition.is_in(layer)).map(layer).collect::<Vec<_>>().join(", ");
     let unit = match definition.unit {
         Unit::Count => "count",
         Unit::Bytes => "bytes",

@@ -12,7 +12,7 @@ const HOST_LEN: usize = 64;
 
 /// The version that we write. The next, which adds a thread to each segment, is read, but PyDarshan rejects it.
 pub(crate) fn version(layer: Layer) -> u32 {
-    if layer == Layer::Posix { 1 } else { 2 }
+    if layer == Layer::POSIX { 1 } else { 2 }
 }
 
 /// What follows the id and rank.

@@ -9,7 +9,7 @@ use crate::seconds::{self, Origin};
 
 pub(crate) const VERSION: u32 = 1;
 /// PyDarshan's summary crashes on a heatmap of any other layer.
-pub(crate) const LAYERS: [Layer; 3] = [Layer::Posix, Layer::MpiIo, Layer::Stdio];
+pub(crate) const LAYERS: [Layer; 3] = [Layer::POSIX, Layer::MPI_IO, Layer::STDIO];
 
 /// The record id and the name that Darshan gives the heatmaps of a layer.
 pub fn identity(layer: Layer) -> (u64, String) {

@@ -8,9 +8,9 @@ use crate::seconds::{self, Origin};
 /// The version of a module that we write, and the newest that we read.
 pub(crate) fn current_version(layer: Layer) -> u32 {
     match layer {
-        Layer::Posix => 4,
-        Layer::MpiIo | Layer::H5f | Layer::PnetcdfFile => 3,
-        Layer::H5d | Layer::Stdio => 2,
+        Layer::POSIX => 4,
+        Layer::MPI_IO | Layer::H5F | Layer::PNETCDF_FILE => 3,
+        Layer::H5D | Layer::STDIO => 2,
         _ => 1,
     }
 }
@@ -19,15 +19,15 @@ pub(crate) fn current_version(layer: Layer) -> u32 {
 fn since(layer: Layer, counter: Counter) -> u32 {
     use Counter as C;
     match (layer, counter) {
-        (Layer::Posix, C::FILENOS | C::DUPS | C::RENAME_SOURCES | C::RENAME_TARGETS | C::RENAMED_FROM) => 4,
-        (Layer::Posix | Layer::MpiIo, C::F_OPEN_END_TIMESTAMP | C::F_CLOSE_START_TIMESTAMP) => 3,
-        (Layer::H5f | Layer::PnetcdfFile, C::F_OPEN_END_TIMESTAMP | C::F_CLOSE_START_TIMESTAMP) => 2,
+        (Layer::POSIX, C::FILENOS | C::DUPS | C::RENAME_SOURCES | C::RENAME_TARGETS | C::RENAMED_FROM) => 4,
+        (Layer::POSIX | Layer::MPI_IO, C::F_OPEN_END_TIMESTAMP | C::F_CLOSE_START_TIMESTAMP) => 3,
+        (Layer::H5F | Layer::PNETCDF_FILE, C::F_OPEN_END_TIMESTAMP | C::F_CLOSE_START_TIMESTAMP) => 2,
         (
-            Layer::H5f | Layer::PnetcdfFile,
+            Layer::H5F | Layer::PNETCDF_FILE,
             C::OPENS | C::F_OPEN_START_TIMESTAMP | C::F_CLOSE_END_TIMESTAMP,
         ) => 1,
-        (Layer::H5f | Layer::PnetcdfFile, _) => 3,
-        (Layer::Stdio, C::FDOPENS) | (Layer::H5d, C::FILE_REC_ID) => 2,
+        (Layer::H5F | Layer::PNETCDF_FILE, _) => 3,
+        (Layer::STDIO, C::FDOPENS) | (Layer::H5D, C::FILE_REC_ID) => 2,
         _ => 1,
     }
 }
@@ -60,9 +60,9 @@ impl Layout {
             words.push(Some(column));
             match (layer, version, column.counter) {
                 // Calls on streams, from before STDIO had a module.
-                (Layer::Posix, 1, Counter::MMAPS) => words.extend([None; 4]),
+                (Layer::POSIX, 1, Counter::MMAPS) => words.extend([None; 4]),
                 // Independent opens, then collective ones.
-                (Layer::PnetcdfFile, 1 | 2, Counter::OPENS) => words.push(Some(column)),
+                (Layer::PNETCDF_FILE, 1 | 2, Counter::OPENS) => words.push(Some(column)),
                 _ => {}
             }
         }
@@ -139,7 +139,7 @@ mod tests {
             &[1120],
             &[240, 248],
         ];
-        for (layer, sizes) in Layer::ALL.into_iter().zip(sizes) {
+        for (layer, sizes) in Layer::BUILT_IN.into_iter().zip(sizes) {
             let size = |version| 16 + 8 * Layout::of(layer, version).word_count();
             assert_eq!((1..=current_version(layer)).map(size).collect::<Vec<_>>(), sizes, "{layer:?}");
         }

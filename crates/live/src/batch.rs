@@ -10,7 +10,9 @@ use iotrace_logfmt::{Ending, Fact, Log, Process, Run, Schema, topic};
 use rustix::fs;
 
 use crate::contents::Found;
-use crate::{Contents, Destination, Entry, Identity, Label, Life, LogName, Part, Published, Snapshot, Spool};
+use crate::{
+    Contents, Destination, Identity, Label, Life, LogName, Part, Published, Snapshot, Spool, SpoolFile,
+};
 
 const REMOVED: &str = "The state folder was emptied while the job ran (systemd does that at logout, unless \
                        RemoveIPC=no), so the I/O of processes that had ended or were killed is missing.";
@@ -120,7 +122,7 @@ impl Batch {
             contents.other_folders.iter().for_each(|folder| _ = fs::rmdir(&folder[..]));
             contents.spool.remove_if_empty();
         } else if let Some(log) = log {
-            let link = contents.spool.path_of(Entry::Published, 0, 0);
+            let link = contents.spool.path_of(SpoolFile::Published, 0, 0);
             remove(&link);
             let _ = fs::symlink(&log.path()[..], &link[..]);
         }

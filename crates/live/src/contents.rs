@@ -11,7 +11,7 @@ use crate::folder::{FileSystem, default_state_folder};
 use crate::part::StoredPart;
 use crate::spool::{CLOSED, Listed};
 use crate::system::{self, Fd};
-use crate::{Entry, Identity, Life, Machine, Snapshot, SnapshotError, Spool, leader, life, mailbox};
+use crate::{Identity, Life, Machine, Snapshot, SnapshotError, Spool, SpoolFile, leader, life, mailbox};
 
 /// Far longer than a live process takes to set its state or its entry up.
 const SETUP_NANOS: i64 = 500_000_000;
@@ -177,7 +177,7 @@ impl Contents {
         let path = entry.path.clone();
         let target = || fs::readlink(&path[..], Vec::new()).map(|target| Text(target.into_bytes()));
         match entry.kind {
-            Entry::State => {
+            SpoolFile::State => {
                 let (identity, _) = Snapshot::glance(&path, owner)?;
                 let life = match identity.life(&self.here) {
                     Life::Elsewhere if identity.machine.host == self.here.host => life_by_lock(&path, owner),
@@ -188,30 +188,30 @@ impl Contents {
                 self.describe(&identity, owner);
                 self.states.push(Found { identity, life, is_active, path, owner });
             }
-            Entry::Part => {
+            SpoolFile::Part => {
                 let (fd, stat) = Fd::open_owned(&path, OFlags::RDONLY, owner)?;
                 let part = StoredPart::read(&fd, &path, owner, 0..stat.st_size as u64)?;
                 self.describe(&part.label.identity, owner);
                 self.parts.push(part);
                 self.spent.push(path);
             }
-            Entry::Draft => return Err(SnapshotError::Unfinished),
-            Entry::Death => {
+            SpoolFile::Draft => return Err(SnapshotError::Unfinished),
+            SpoolFile::Death => {
                 self.deaths.insert(entry.number, system::modified(&fs::lstat(&path[..])?));
                 self.spent.push(path);
             }
-            Entry::Stateless if life::pid_exists(entry.number) => {}
-            Entry::Stateless => {
+            SpoolFile::Stateless if life::pid_exists(entry.number) => {}
+            SpoolFile::Stateless => {
                 self.lacks_states = true;
                 self.spent.push(path);
             }
             _ if !is_own => self.spent.push(path),
-            Entry::Leader => {
+            SpoolFile::Leader => {
                 let identity = leader::read_entry(&path, owner).ok_or(SnapshotError::Unfinished)?;
                 let life = identity.life(&self.here);
                 self.leaders.push(Found { identity, life, is_active: false, path, owner });
             }
-            Entry::Mailbox => {
+            SpoolFile::Mailbox => {
                 let is_mapped = life_by_lock(&path, owner) == Life::Alive;
                 let (parts, lacks_some) =
                     mailbox::read(&Fd::open_owned(&path, OFlags::RDONLY, owner)?.0, &path, owner)?;
@@ -219,16 +219,16 @@ impl Contents {
                 self.lacks_jailed_parts |= lacks_some && (!is_mapped || handover == Handover::Close);
                 self.spent.extend((!is_mapped).then_some(path));
             }
-            Entry::Guest => {
+            SpoolFile::Guest => {
                 self.read_guest(entry.number);
                 self.notes.push(path);
             }
-            Entry::Handover => {
+            SpoolFile::Handover => {
                 self.has_handover = true;
                 self.read_handover(target()?, handover)?;
                 self.notes.push(path);
             }
-            Entry::Published => {
+            SpoolFile::Published => {
                 self.earlier_log = Some(target()?);
                 self.notes.push(path);
             }
@@ -270,7 +270,8 @@ impl Contents {
 impl Spool {
     /// Whether any other process has a state here and is known to be alive.
     pub fn has_other_process(&self, here: &Machine) -> bool {
-        let entries = self.list().unwrap_or_default().into_iter().filter(|entry| entry.kind == Entry::State);
+        let entries =
+            self.list().unwrap_or_default().into_iter().filter(|entry| entry.kind == SpoolFile::State);
         let mut states = entries.filter_map(|entry| Snapshot::glance(&entry.path, system::user()).ok());
         states.any(|(identity, _)| !identity.is_this_process(here) && identity.life(here) == Life::Alive)
     }

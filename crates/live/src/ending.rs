@@ -6,8 +6,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::spool::Fullness;
 use crate::{
-    Batch, Contents, Entry, Fill, Handover, Identity, Job, Label, Leader, LogName, Part, Presence, Published,
-    Spool,
+    Batch, Contents, Fill, Handover, Identity, Job, Label, Leader, LogName, Part, Presence, Published, Spool,
+    SpoolFile,
 };
 
 /// A process of a job, traced or not.
@@ -82,7 +82,7 @@ impl Member<'_> {
         let Ok(spool) = self.job.spool(&self.identity.machine) else { return Ok(None) };
         // Then the child had no state, and no note is made.
         spool.remove_if_empty();
-        spool.note(Entry::Death, pid);
+        spool.note(SpoolFile::Death, pid);
         match xxh3_64(&pid.to_le_bytes()).is_multiple_of(MEASURED_ONE_IN).then(|| spool.fullness()) {
             Some(Fullness::Large) => self.publish_early(&spool, None),
             _ => Ok(None),

@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::file_writer::{Durability, FileWriter, PIECE_LEN};
 use crate::system::{self, Fd};
-use crate::{Entry, Identity, Life, Machine, Spool, life};
+use crate::{Identity, Life, Machine, Spool, SpoolFile, life};
 
 /// After this long, what a spool holds is published although the job goes on.
 const LONGEST_HOLD: i64 = 24 * 60 * 60 * NANOS_PER_SECOND;
@@ -90,7 +90,7 @@ impl Leader {
     }
 
     fn entry_in(&self, spool: &Spool) -> iotrace_counters::Text {
-        spool.path_of(Entry::Leader, self.pid, self.id)
+        spool.path_of(SpoolFile::Leader, self.pid, self.id)
     }
 }
 
@@ -102,7 +102,8 @@ pub(crate) fn read_entry(path: &[u8], owner: u32) -> Option<Identity> {
 impl Spool {
     /// Dead ones too.
     pub fn leaders(&self) -> impl Iterator<Item = Identity> + use<> {
-        let entries = self.list().unwrap_or_default().into_iter().filter(|entry| entry.kind == Entry::Leader);
+        let entries =
+            self.list().unwrap_or_default().into_iter().filter(|entry| entry.kind == SpoolFile::Leader);
         entries.filter_map(|entry| read_entry(&entry.path, system::user()))
     }
 

@@ -51,5 +51,5 @@ pub use part::{Label, Part};
 pub use scheduler::{Scheduled, Tasks, Variables, is_one_of_several_tasks};
 pub use secrets::{mask_secrets, mask_value};
 pub use snapshot::{Snapshot, SnapshotError};
-pub use spool::{Entry, Spool, handover_folder};
+pub use spool::{Spool, SpoolFile, handover_folder};
 pub use sweep::sweep;

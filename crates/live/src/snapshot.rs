@@ -118,12 +118,12 @@ impl Snapshot {
 
     /// As [`to_run`](Self::to_run), but each record goes to `keep`, which may or may not put it in the run.
     pub fn read(&self, mut keep: impl FnMut(&mut Run, &Record)) -> Run {
-        let mut filled = Record::new(Layer::Posix, self.rank(), "");
+        let mut filled = Record::new(Layer::POSIX, self.rank(), "");
         self.gather(|run, decoded| match decoded {
             Decoded::Part(..) => {}
             Decoded::Whole(record) => keep(run, record),
             Decoded::Brief { name, brief, .. } => {
-                filled.reuse(Layer::Posix, self.rank(), name);
+                filled.reuse(Layer::POSIX, self.rank(), name);
                 brief.fill(&mut filled);
                 keep(run, &filled);
             }
@@ -149,7 +149,7 @@ impl Snapshot {
             let layers = account.close();
             // Rank 0 describes the layers that only other ranks used, too.
             run.schema =
-                if run.info.mpi { Schema::current(Layer::ALL) } else { Schema::current(layers.iter()) };
+                if run.info.mpi { Schema::current(Layer::BUILT_IN) } else { Schema::current(layers.iter()) };
             for (thread, event) in view.events() {
                 run.push_event(&Traced { rank: process.rank, thread, event });
                 run.compact();

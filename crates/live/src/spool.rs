@@ -1,4 +1,4 @@
-//! A job's spool: its folder on one node, within the state folder. [`Entry`] lists what it holds.
+//! A job's spool: its folder on one node, within the state folder. [`SpoolFile`] lists what it holds.
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
@@ -14,7 +14,7 @@ use crate::{Label, Lock, Part, Variables, life};
 
 /// A file in a spool. Its name is `<number>-<id in hexadecimal>.<kind>`, where the number is mostly a pid.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Entry {
+pub enum SpoolFile {
     /// The counters of a process, while it runs or after it died.
     State,
     /// Empty. It stands for a state that there was no room for.
@@ -36,21 +36,21 @@ pub enum Entry {
     Published,
 }
 
-const KINDS: [(Entry, &str); 10] = [
-    (Entry::State, "state"),
-    (Entry::Stateless, "stateless"),
-    (Entry::Part, "part"),
-    (Entry::Draft, "draft"),
-    (Entry::Leader, "leader"),
-    (Entry::Death, "death"),
-    (Entry::Guest, "guest"),
-    (Entry::Mailbox, "mailbox"),
-    (Entry::Handover, "handover"),
-    (Entry::Published, "published"),
+const KINDS: [(SpoolFile, &str); 10] = [
+    (SpoolFile::State, "state"),
+    (SpoolFile::Stateless, "stateless"),
+    (SpoolFile::Part, "part"),
+    (SpoolFile::Draft, "draft"),
+    (SpoolFile::Leader, "leader"),
+    (SpoolFile::Death, "death"),
+    (SpoolFile::Guest, "guest"),
+    (SpoolFile::Mailbox, "mailbox"),
+    (SpoolFile::Handover, "handover"),
+    (SpoolFile::Published, "published"),
 ];
 
 pub struct Listed {
-    pub kind: Entry,
+    pub kind: SpoolFile,
     pub number: u32,
     pub path: Text,
 }
@@ -119,7 +119,7 @@ impl Spool {
         fs::lstat(&self.path[..]).map(|stat| system::is_owned(&stat, FileType::Directory, system::user()))
     }
 
-    pub fn path_of(&self, kind: Entry, number: u32, id: u64) -> Text {
+    pub fn path_of(&self, kind: SpoolFile, number: u32, id: u64) -> Text {
         let extension = KINDS.iter().find(|known| known.0 == kind).map_or("", |known| known.1);
         path_in(&self.path, &format!("{number}-{id:016x}.{extension}"))
     }
@@ -140,7 +140,8 @@ impl Spool {
     /// Only a first sieve, by the pids in the names.
     pub fn seems_abandoned(&self) -> bool {
         let entries = self.list().unwrap_or_default();
-        let mut processes = entries.iter().filter(|entry| matches!(entry.kind, Entry::State | Entry::Leader));
+        let mut processes =
+            entries.iter().filter(|entry| matches!(entry.kind, SpoolFile::State | SpoolFile::Leader));
         !processes.any(|entry| life::pid_exists(entry.number))
     }
 
@@ -174,9 +175,9 @@ impl Spool {
     /// By the room that ended processes take: their parts, and the states of those that were killed.
     pub(crate) fn fullness(&self) -> Fullness {
         let entries = self.list().unwrap_or_default();
-        let deaths = entries.iter().filter(|entry| entry.kind == Entry::Death);
+        let deaths = entries.iter().filter(|entry| entry.kind == SpoolFile::Death);
         let killed: BTreeSet<u32> = deaths.map(|entry| entry.number).collect();
-        let is_ended = |entry: &&Listed| entry.kind == Entry::Part || killed.contains(&entry.number);
+        let is_ended = |entry: &&Listed| entry.kind == SpoolFile::Part || killed.contains(&entry.number);
         let size: u64 = entries.iter().filter(is_ended).map(Listed::bytes).sum();
         let limit = FileSystem::of(self.folder()).map_or(MOST_BYTES, |found| found.share(MOST_BYTES));
         if size > limit { Fullness::Large } else { Fullness::Small }
@@ -197,13 +198,13 @@ impl Spool {
         // With the time, since a publisher that is repeated must not replace what it handed in before.
         let id = label.identity.id ^ system::now() as u64;
         let [draft, part] =
-            [Entry::Draft, Entry::Part].map(|kind| self.path_of(kind, label.identity.pid, id));
+            [SpoolFile::Draft, SpoolFile::Part].map(|kind| self.path_of(kind, label.identity.pid, id));
         FileWriter::create(&draft, 0o600, durability, None, fill)?;
         Ok(fs::rename(&draft[..], &part[..]).inspect_err(|_| _ = fs::unlink(&draft[..]))?)
     }
 
     /// Leaves one of the entries that are empty.
-    pub fn note(&self, kind: Entry, number: u32) {
+    pub fn note(&self, kind: SpoolFile, number: u32) {
         let path = self.path_of(kind, number, 0);
         if Fd::open(&path[..], OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL).is_err() {
             system::touch(&path);
@@ -231,7 +232,8 @@ impl Spool {
         // A home that does not exist here is not ours to make.
         fs::stat(parent(parent(parent(&handovers)))).ok()?;
         let handover = Self::open(&handovers, false, name).ok()?;
-        match self.retrying(|| fs::symlink(&handover.path[..], &self.path_of(Entry::Handover, 0, 0)[..])) {
+        match self.retrying(|| fs::symlink(&handover.path[..], &self.path_of(SpoolFile::Handover, 0, 0)[..]))
+        {
             Ok(()) | Err(Errno::EXIST) => Some(handover.path),
             Err(_) => None,
         }

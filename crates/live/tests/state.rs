@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::AtomicU64;
 
 use iotrace_counters::{Counter, Direction, Kind, Layer, Rank, Record, Totals, latency_bin, size_bin};
-use iotrace_live::state::{Access, Decoded, File, Memory, Options, Place, Span, State, Writer};
+use iotrace_live::state::{Access, Decoded, File, Location, Memory, Options, Span, State, Writer};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -36,11 +36,11 @@ fn file(writer: &Writer, name: &str) -> &'static File {
 }
 
 fn access(direction: Direction, offset: i64, bytes: i64, span: Span) -> Access {
-    Access { direction, bytes, span: Some(span), place: Some(Place { offset, buffer: 0 }) }
+    Access { direction, bytes, span: Some(span), location: Some(Location { offset, buffer: 0 }) }
 }
 
 fn write_during(writer: &Writer, file: &'static File, bytes: i64, span: Span) {
-    writer.entry(file, Layer::Posix, false).data(access(Direction::Write, 0, bytes, span));
+    writer.entry(file, Layer::POSIX, false).data(access(Direction::Write, 0, bytes, span));
 }
 
 fn write(writer: &Writer, file: &'static File, bytes: i64) {
@@ -84,7 +84,7 @@ proptest! {
         for (gap, size, duration, nested) in calls {
             let (gap, bytes, nanos) = (gap * 512, (1_i64 << size) - 1, 1_i64 << duration);
             let span = Span { start: now, end: now + nanos };
-            writer.entry(file, Layer::Posix, nested).data(access(Direction::Read, end + gap, bytes, span));
+            writer.entry(file, Layer::POSIX, nested).data(access(Direction::Read, end + gap, bytes, span));
             made.push((gap, end + gap, bytes, nanos, nested));
             (end, now) = (end + gap + bytes, now + nanos);
         }
@@ -140,11 +140,11 @@ proptest! {
         let writer = Writer::new(state, 1);
         for name in ["/brief", "/whole"] {
             let file = if knows_blocks { file(&writer, name) } else { writer.file(name.as_bytes(), 0, || Some(Kind::File)).unwrap() };
-            let entry = writer.entry(file, Layer::Posix, false);
+            let entry = writer.entry(file, Layer::POSIX, false);
             entry.count(Counter::SEEKS, (name == "/whole").into());
             if let Some((writes, offset, bytes, ticks, buffer)) = only {
                 let access = access(Direction::BOTH[usize::from(writes)], offset, bytes, Span { start: 7, end: 7 + ticks });
-                entry.data(Access { place: Some(Place { offset, buffer }), ..access });
+                entry.data(Access { location: Some(Location { offset, buffer }), ..access });
             }
             for &(call, ticks) in &calls {
                 let span = Span { start: 1 + ticks, end: 1 + 2 * ticks };
@@ -174,9 +174,9 @@ proptest! {
 /// A first access is stored in a form of its own until a second one comes.
 #[test]
 fn a_first_access_counts_the_same_whatever_follows_it() {
-    let first = Place { offset: 100, buffer: 1 };
+    let first = Location { offset: 100, buffer: 1 };
     let first =
-        Access { place: Some(first), ..access(Direction::Read, 0, 50, Span { start: 10, end: 20_010 }) };
+        Access { location: Some(first), ..access(Direction::Read, 0, 50, Span { start: 10, end: 20_010 }) };
     let next = |direction| Some(access(direction, 150, 0, Span { start: 30_000, end: 30_000 }));
     for (reopens, second, reads, consecutive, switches) in [
         (false, None, 1, 0, 0),
@@ -186,7 +186,7 @@ fn a_first_access_counts_the_same_whatever_follows_it() {
     ] {
         let state = state(1 << 20);
         let writer = Writer::new(state, 1);
-        let entry = writer.entry(file(&writer, "/data"), Layer::Posix, false);
+        let entry = writer.entry(file(&writer, "/data"), Layer::POSIX, false);
         entry.data(first);
         if reopens {
             entry.open(Span { start: 25_000, end: 26_000 });
@@ -219,16 +219,18 @@ fn records_keep_their_counters_in_order_and_inherit_none() {
     let state = state(1 << 20);
     let writer = Writer::new(state, 1);
     let dataset = writer.file(b"/file.h5:/set", 5, || Some(Kind::File)).unwrap();
-    for layer in Layer::ALL {
+    for layer in Layer::BUILT_IN {
         let busy = writer.entry(dataset, layer, false);
         busy.open(Span { start: 1, end: 2 });
         busy.data(access(Direction::Write, 0, 10, Span { start: 3, end: 4 }));
     }
     let idle = file(&writer, "/idle");
-    Layer::ALL.into_iter().for_each(|layer| writer.entry(idle, layer, false).meta(Span { start: 5, end: 6 }));
+    Layer::BUILT_IN
+        .into_iter()
+        .for_each(|layer| writer.entry(idle, layer, false).meta(Span { start: 5, end: 6 }));
 
     let records = records(state);
-    assert_eq!(records.len(), 2 * Layer::ALL.len());
+    assert_eq!(records.len(), 2 * Layer::BUILT_IN.len());
     for record in records {
         assert!(record.values().is_sorted_by(|a, b| a.0 < b.0), "{record:?}");
         let is_dataset = record.member_name().is_some();
@@ -316,11 +318,11 @@ fn an_access_that_is_condensed_is_held_against_its_own_files_blocks() {
     let (late, span) = (file(&writer, "/late"), Span { start: 1, end: 2 });
     // Names leave room for details, which another layer then uses up.
     let others: Vec<_> = (0..5000).map(|number| file(&writer, &format!("/{number}"))).collect();
-    others.iter().for_each(|other| writer.entry(other, Layer::Stdio, false).open(span));
+    others.iter().for_each(|other| writer.entry(other, Layer::STDIO, false).open(span));
     others[others.len() - 1].set_alignment(1);
 
-    writer.entry(late, Layer::Posix, false).data(access(Direction::Write, BLOCK / 2, 1, span));
-    let record = records(state).into_iter().find(|record| record.layer == Layer::Posix).unwrap();
+    writer.entry(late, Layer::POSIX, false).data(access(Direction::Write, BLOCK / 2, 1, span));
+    let record = records(state).into_iter().find(|record| record.layer == Layer::POSIX).unwrap();
     assert_eq!((record.kind, record.get(Counter::FILE_NOT_ALIGNED)), (Kind::Condensed, 1));
 }
 

@@ -8,6 +8,7 @@ mod catch_up;
 mod error;
 mod events;
 mod fact;
+mod layer_description;
 mod log;
 pub mod payload;
 mod process;
@@ -33,7 +34,7 @@ pub use striping::{Component, Striping};
 use records::{RecordDecoder, RecordEncoder};
 
 /// The version of the container. New counters, layers, facts and kinds of section need no new one.
-const FORMAT_VERSION: u32 = 2;
+const FORMAT_VERSION: u32 = 3;
 
 pub const EXTENSION: &str = "iotrace";
 

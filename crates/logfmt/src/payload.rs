@@ -17,8 +17,15 @@ pub fn encode(value: &(impl Serialize + ?Sized)) -> Vec<u8> {
 }
 
 /// Bytes after the value are ignored: a later version may have appended fields.
-pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
-    bincode::serde::borrow_decode_from_slice(bytes, format()).ok().map(|(value, _)| value)
+pub fn decode<T: DeserializeOwned>(mut bytes: &[u8]) -> Option<T> {
+    take(&mut bytes)
+}
+
+/// As [`decode`], and leaves the bytes after the value in `input`.
+pub(crate) fn take<T: DeserializeOwned>(input: &mut &[u8]) -> Option<T> {
+    let (value, len) = bincode::serde::borrow_decode_from_slice(input, format()).ok()?;
+    *input = &input[len..];
+    Some(value)
 }
 
 /// Each item of a list states its length, so that it too can gain fields.

@@ -145,7 +145,7 @@ impl Reader<'_> {
         if !self.damage.is_empty() {
             // Counters have fixed numbers, so a lost schema need not take the records with it.
             for run in runs.iter_mut().filter(|run| run.schema == Schema::default()) {
-                run.schema = Schema::current(Layer::ALL);
+                run.schema = Schema::current(Layer::all());
             }
         }
         self.parts.push(Log { runs, damage: Vec::new() });

@@ -1,8 +1,9 @@
-//! Which counters a run measured, and the description of them that travels in its log.
+//! Which layers and counters a run measured, and the description of them that travels in its log.
 
-use iotrace_counters::{Counter, Definition, Layer, Layers};
+use iotrace_counters::{Counter, Definition, Layer, LayerDefinition, Layers};
 use serde::{Deserialize, Serialize};
 
+use crate::layer_description::LayerDescription;
 use crate::payload;
 
 /// Limits on a stored schema, both far above what this version writes.
@@ -31,7 +32,7 @@ impl Schema {
     pub fn current(layers: impl IntoIterator<Item = Layer>) -> Self {
         let mut schema = Self::default();
         for layer in layers {
-            for definition in Definition::ALL.iter().filter(|definition| definition.layers.contains(layer)) {
+            for definition in Definition::ALL.iter().filter(|definition| definition.is_in(layer)) {
                 definition.members.iter().for_each(|counter| schema.insert(layer, counter));
             }
         }
@@ -54,6 +55,10 @@ impl Schema {
         self.layers_by_counter.get(usize::from(counter.0)).copied().unwrap_or_default()
     }
 
+    pub fn layers(&self) -> Layers {
+        self.layers_by_counter.iter().fold(Layers::default(), |all, &layers| all.union(layers))
+    }
+
     pub(crate) fn extend(&mut self, other: &Schema) {
         for (counter, layers) in (0..=u16::MAX).map(Counter).zip(&other.layers_by_counter) {
             layers.iter().for_each(|layer| self.insert(layer, counter));
@@ -62,19 +67,23 @@ impl Schema {
 
     pub(crate) fn encode(&self) -> Vec<u8> {
         let rows = Definition::ALL.iter().map(|definition| Row {
-            first: definition.members.at(0).0,
+            first: definition.members.first().0,
             len: definition.members.iter().len() as u8,
-            layers: self.layers_of(definition.members.at(0)),
+            layers: self.layers_of(definition.members.first()),
             unit: definition.unit as u8,
             merge: definition.merge as u8,
             pattern: definition.pattern.into(),
         });
-        payload::encode(&rows.filter(|row| row.layers != Layers::default()).collect::<Vec<_>>())
+        let mut bytes =
+            payload::encode(&rows.filter(|row| row.layers != Layers::default()).collect::<Vec<_>>());
+        self.layers().iter().for_each(|layer| payload::append_item(&LayerDescription::of(layer), &mut bytes));
+        bytes
     }
 
     pub(crate) fn decode(bytes: &[u8]) -> Option<Self> {
         let mut schema = Self::default();
-        let rows: Vec<Row> = payload::decode(Some(bytes).filter(|bytes| bytes.len() <= MAX_LEN)?)?;
+        let mut rest = Some(bytes).filter(|bytes| bytes.len() <= MAX_LEN)?;
+        let rows: Vec<Row> = payload::take(&mut rest)?;
         (rows.iter().map(|row| usize::from(row.len)).sum::<usize>() <= MAX_COUNTERS).then_some(())?;
         for row in rows {
             let counters = (row.first..row.first.checked_add(row.len.into())?).map(Counter);
@@ -82,6 +91,22 @@ impl Schema {
                 row.layers.iter().for_each(|layer| schema.insert(layer, counter));
             }
         }
+        let descriptions: Vec<LayerDescription> = payload::decode_list(rest)?;
+        descriptions.iter().all(LayerDescription::is_valid).then_some(())?;
+        schema.learn_layers(&descriptions);
         Some(schema)
+    }
+
+    fn learn_layers(&self, descriptions: &[LayerDescription]) {
+        for layer in self.layers().iter() {
+            layer.learn(|| {
+                let families = Definition::ALL.iter().map(|definition| definition.members.first());
+                let borrowed = Vec::leak(families.filter(|&first| self.measures(layer, first)).collect());
+                match descriptions.iter().find(|description| description.layer == layer) {
+                    Some(description) => description.to_definition(borrowed),
+                    None => LayerDefinition { borrowed, ..layer.unnamed() },
+                }
+            });
+        }
     }
 }

@@ -10,7 +10,7 @@ use crate::{RecordDecoder, RecordEncoder};
 /// Stands for a record, the same on every rank.
 pub fn record_key(record: &Record) -> [u8; 8] {
     // The id is a hash already.
-    record.id.wrapping_add(record.layer as u64).to_le_bytes()
+    record.id.wrapping_add(record.layer.number() as u64).to_le_bytes()
 }
 
 pub fn children_of(rank: u32, size: u32) -> impl DoubleEndedIterator<Item = u32> {

@@ -10,7 +10,7 @@ use proptest::test_runner::RngSeed;
 
 fn record() -> impl Strategy<Value = Record> {
     let counters: Vec<_> = Definition::ALL.iter().flat_map(|definition| definition.members.iter()).collect();
-    let identity = (select(&Layer::ALL[..]), any::<Option<u32>>(), 0..4_u8, any::<Option<u64>>());
+    let identity = (select(&Layer::BUILT_IN[..]), any::<Option<u32>>(), 0..4_u8, any::<Option<u64>>());
     let names = (vec(any::<u8>(), 0..300), any::<Option<[u8; 3]>>());
     (identity, names, vec((select(counters), any::<i64>()), 0..40)).prop_map(
         |(identity, (file, member), values)| {
@@ -44,7 +44,7 @@ fn similar_records() -> impl Strategy<Value = Vec<Record>> {
 }
 
 fn event() -> impl Strategy<Value = Traced> {
-    let kinds = (0..2_u32, select(&Layer::ALL[..]), select(&Direction::BOTH[..]), 0..3_u64);
+    let kinds = (0..2_u32, select(&Layer::BUILT_IN[..]), select(&Direction::BOTH[..]), 0..3_u64);
     (kinds, any::<(Option<i64>, i64, i64, i64)>()).prop_map(|(kinds, (offset, length, start, end))| {
         let (thread, layer, direction, record) = kinds;
         Traced { rank: 0, thread, event: Event { layer, direction, record, offset, length, start, end } }
@@ -54,7 +54,7 @@ fn event() -> impl Strategy<Value = Traced> {
 fn run_of(process: u64, records: &[Record], events: &[Traced]) -> Run {
     let info =
         RunInfo { id: 7, job_id: "job".into(), command: vec!["app".into()], ranks: 1, ..RunInfo::default() };
-    let mut run = Run::new(info, Schema::current(Layer::ALL));
+    let mut run = Run::new(info, Schema::current(Layer::BUILT_IN));
     run.processes.push(Process { id: process, host: "node".into(), ..Process::default() });
     run.facts.insert(Fact::new(topic::VERSION, "MPI", "4.1"));
     records.iter().for_each(|record| run.push_record(record));
@@ -70,7 +70,7 @@ fn bytes_of(run: &Run) -> Vec<u8> {
 
 fn numbered(count: i64) -> Vec<Record> {
     let record = |number| {
-        let mut record = Record::new(Layer::Posix, Rank::One(0), format!("/data/{number}"));
+        let mut record = Record::new(Layer::POSIX, Rank::One(0), format!("/data/{number}"));
         record.set(Counter::BYTES_READ, number);
         record
     };

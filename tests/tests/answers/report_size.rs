@@ -32,7 +32,7 @@ fn rank(rank: u32) -> Process {
         start: 1,
         end: i64::from(BINS) * NANOS_PER_SECOND,
         ending: Ending::Finalized,
-        heatmaps: vec![heatmap(Layer::Posix), heatmap(Layer::MpiIo)],
+        heatmaps: vec![heatmap(Layer::POSIX), heatmap(Layer::MPI_IO)],
         ..Process::default()
     }
 }
@@ -40,10 +40,10 @@ fn rank(rank: u32) -> Process {
 #[test]
 fn a_page_of_512_ranks_and_100_000_files_is_under_2_mb_and_finds_the_slowest_file() {
     let mut run =
-        Run::new(RunInfo { mpi: true, ranks: RANKS, ..RunInfo::default() }, Schema::current(Layer::ALL));
+        Run::new(RunInfo { mpi: true, ranks: RANKS, ..RunInfo::default() }, Schema::current(Layer::BUILT_IN));
     run.processes = (0..RANKS).map(rank).collect();
     for file in 0..FILES {
-        let mut record = Record::new(Layer::Posix, Rank::One(file % RANKS), name(file));
+        let mut record = Record::new(Layer::POSIX, Rank::One(file % RANKS), name(file));
         record.set(Counter::WRITES, 1);
         record.set(Counter::BYTES_WRITTEN, scattered(file));
         record.set(Counter::F_WRITE_TIME, if file == FILES - 1 { 100 * NANOS_PER_SECOND } else { 1000 });

@@ -60,20 +60,20 @@ fn intact_sections_are_shown_and_the_loss_is_named() {
 #[test]
 fn many_valid_heatmaps_are_a_bomb() {
     let mut run = launch("1", 1, 1, &[]);
-    run.processes[0].heatmaps.push(Heatmap::grid(Layer::Posix, 0, 1, 1 << 19));
+    run.processes[0].heatmaps.push(Heatmap::grid(Layer::POSIX, 0, 1, 1 << 19));
     assert_refused(&repeated(&run, 200), "more memory than the limit");
 }
 
 #[test]
 fn many_valid_empty_records_are_a_bomb() {
     let mut run = launch("1", 1, 1, &[]);
-    (0..100_000).for_each(|_| run.push_record(&Record::new(Layer::Posix, Rank::All, "")));
+    (0..100_000).for_each(|_| run.push_record(&Record::new(Layer::POSIX, Rank::All, "")));
     assert_refused(&repeated(&run, 1000), "more records than the limit");
 }
 
 #[test]
 fn many_valid_full_records_are_a_bomb() {
-    let (mut run, mut record) = (launch("1", 1, 1, &[]), Record::new(Layer::Posix, Rank::All, ""));
+    let (mut run, mut record) = (launch("1", 1, 1, &[]), Record::new(Layer::POSIX, Rank::All, ""));
     Definition::ALL.iter().flat_map(|row| row.members.iter()).for_each(|counter| record.set(counter, 1));
     (0..10_000).for_each(|_| run.push_record(&record));
     assert_refused(&repeated(&run, 50), "more records than the limit");
@@ -97,12 +97,12 @@ fn running_out_of_memory_is_an_error_and_no_abort() {
 fn absurd(value: i64, ranks: u32) -> Run {
     let mut run = launch("1", 1, 2, &[]);
     let mut totals = Vec::new();
-    for (layer, rank) in Layer::ALL
+    for (layer, rank) in Layer::BUILT_IN
         .into_iter()
         .flat_map(|layer| [Rank::All, Rank::One(u32::MAX), Rank::One(0)].map(|rank| (layer, rank)))
     {
         let mut record = Record::new(layer, rank, "/work/file");
-        let definitions = Definition::ALL.iter().filter(|definition| definition.layers.contains(layer));
+        let definitions = Definition::ALL.iter().filter(|definition| definition.is_in(layer));
         definitions
             .flat_map(|definition| definition.members.iter())
             .for_each(|counter| record.set(counter, value));
@@ -116,7 +116,7 @@ fn absurd(value: i64, ranks: u32) -> Run {
     let traffic =
         Traffic { opens: value, reads: value, writes: value, bytes_read: value, bytes_written: value };
     let heatmap = Heatmap {
-        layer: Layer::Posix,
+        layer: Layer::POSIX,
         start: value,
         bin_nanos: value,
         read: vec![value; 100_000],

@@ -23,7 +23,7 @@ pub(crate) fn write(rank: u32, name: &str, bytes: i64, millis: i64) -> Record {
         (Counter::F_WRITE_TIME, millis * MILLISECOND),
         (Counter::MAX_BYTE_WRITTEN, bytes - 1),
     ];
-    record(Layer::Posix, Rank::One(rank), name, &values)
+    record(Layer::POSIX, Rank::One(rank), name, &values)
 }
 
 /// A launch of one rank that opens so many files and writes to each.
@@ -45,7 +45,7 @@ pub(crate) fn launch(job_id: &str, id: u64, ranks: u32, records: &[Record]) -> R
         ranks,
         mounts: vec![Mount { point: "/work".into(), fs_type: "lustre".into() }],
     };
-    let mut run = Run::new(info, Schema::current(Layer::ALL));
+    let mut run = Run::new(info, Schema::current(Layer::BUILT_IN));
     run.processes = (0..ranks)
         .map(|rank| Process {
             id: id << 32 | u64::from(rank),

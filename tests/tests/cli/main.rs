@@ -2,6 +2,7 @@
 
 mod damage;
 mod fixture;
+mod later_layers;
 mod loading;
 mod made;
 mod manners;

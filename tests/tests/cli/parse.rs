@@ -43,7 +43,7 @@ fn derived_figures_follow_darshans_formulas() {
         write(0, "/work/a", 1 << 19, 100),
         write(1, "/work/b", 1 << 18, 200),
         write(1, "/work/a", 1 << 18, 100),
-        record(Layer::Posix, Rank::All, "/work/input", &shared),
+        record(Layer::POSIX, Rank::All, "/work/input", &shared),
     ];
     let sandbox = holding(launch("1", 1, 2, &records));
     let text = sandbox.cli(["parse", "--total", "--file", "--perf", "job.iotrace"]).succeeds().stdout;
@@ -72,7 +72,7 @@ fn heatmaps_move_to_darshans_grid_without_losing_a_byte() {
     let mut run = launch("1", 1, 1, &[write(0, "/work/a", 70, 1)]);
     let (start, bin_nanos) = (START + 50 * MILLISECOND, 100 * MILLISECOND);
     run.processes[0].heatmaps.push(Heatmap {
-        layer: Layer::Posix,
+        layer: Layer::POSIX,
         start,
         bin_nanos,
         read: vec![],

@@ -14,8 +14,8 @@ fn checkpoint() -> Run {
         let values = [&[(Counter::WRITES, 1), (Counter::BYTES_WRITTEN, 1 << 20)], &times[..]].concat();
         [0, 1].map(|rank| record(layer, Rank::One(rank), "/work/out.h5", &values))
     };
-    let datasets = layer(Layer::H5d, 100, 0).map(|counts| {
-        let mut dataset = Record::of_member(Layer::H5d, counts.rank, b"/work/out.h5", b"/grid");
+    let datasets = layer(Layer::H5D, 100, 0).map(|counts| {
+        let mut dataset = Record::of_member(Layer::H5D, counts.rank, b"/work/out.h5", b"/grid");
         dataset.merge(&counts);
         dataset.set(Counter::COLL_BYTES_WRITTEN, 1 << 20);
         dataset
@@ -23,7 +23,7 @@ fn checkpoint() -> Run {
     let mut lock = write(0, "/tmp/session/lock", 7, 0);
     lock.kind = Kind::Runtime;
     let own = [write(0, "/work/odd\x1b[2J\nname", 100, 10), lock];
-    launch("4711", 1, 2, &[datasets, layer(Layer::MpiIo, 80, 80), layer(Layer::Posix, 60, 60), own].concat())
+    launch("4711", 1, 2, &[datasets, layer(Layer::MPI_IO, 80, 80), layer(Layer::POSIX, 60, 60), own].concat())
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn it_says_what_it_can_not_show() {
         "1",
         1,
         4,
-        &[record(Layer::Posix, Rank::One(0), "/work/db", &[(Counter::MAPPED_BYTES, 1 << 30)])],
+        &[record(Layer::POSIX, Rank::One(0), "/work/db", &[(Counter::MAPPED_BYTES, 1 << 30)])],
     );
     run.processes.truncate(2);
     run.processes[0].ending = Ending::Died;
@@ -90,7 +90,7 @@ fn many_files_still_fit_one_screen_and_the_largest_is_named() {
 fn names_that_were_only_looked_up_are_listed_if_they_took_time_or_are_asked_for() {
     let lookup = |name, millis: i64| {
         record(
-            Layer::Posix,
+            Layer::POSIX,
             Rank::One(0),
             name,
             &[(Counter::STATS, 1), (Counter::F_META_TIME, millis * MILLISECOND)],

@@ -24,7 +24,7 @@ pub(crate) fn empty_run(id: u64, program: &str) -> Run {
         ranks: 2,
         mounts: mounts.map(|(point, fs_type)| Mount { point: point.into(), fs_type: fs_type.into() }).into(),
     };
-    let mut run = Run::new(info, Schema::current(Layer::ALL));
+    let mut run = Run::new(info, Schema::current(Layer::BUILT_IN));
     run.processes.extend((0..2).map(|rank| Process {
         id: rank.into(),
         rank,
@@ -38,7 +38,7 @@ pub(crate) fn empty_run(id: u64, program: &str) -> Run {
 }
 
 pub(crate) fn writes(name: impl Into<Text>, count: i64, size: i64) -> Record {
-    let mut record = Record::new(Layer::Posix, Rank::One(0), name);
+    let mut record = Record::new(Layer::POSIX, Rank::One(0), name);
     record.set(Counter::WRITES, count);
     record.set(Counter::BYTES_WRITTEN, count * size);
     record.set(Counter::SIZE_WRITE.at(iotrace_counters::size_bin(size)), count);
@@ -48,10 +48,11 @@ pub(crate) fn writes(name: impl Into<Text>, count: i64, size: i64) -> Record {
 /// Each counter's value is its number: so many, or so many milliseconds.
 pub(crate) fn full_run() -> Run {
     let mut run = empty_run(42, "/bin/app");
-    for (layer, rank) in Layer::ALL.into_iter().flat_map(|layer| [(layer, Rank::All), (layer, Rank::One(1))])
+    for (layer, rank) in
+        Layer::BUILT_IN.into_iter().flat_map(|layer| [(layer, Rank::All), (layer, Rank::One(1))])
     {
         let mut record = match layer {
-            Layer::H5d | Layer::PnetcdfVar => Record::of_member(layer, rank, FILE.as_bytes(), b"/grid"),
+            Layer::H5D | Layer::PNETCDF_VAR => Record::of_member(layer, rank, FILE.as_bytes(), b"/grid"),
             _ => Record::new(layer, rank, FILE),
         };
         for column in layer.columns() {
@@ -66,7 +67,7 @@ pub(crate) fn full_run() -> Run {
         }
         run.push_record(&record);
     }
-    for (layer, offset) in [(Layer::Posix, Some(4096)), (Layer::MpiIo, None), (Layer::Stdio, Some(0))] {
+    for (layer, offset) in [(Layer::POSIX, Some(4096)), (Layer::MPI_IO, None), (Layer::STDIO, Some(0))] {
         let (bin_nanos, read, written) = (NANOS_PER_SECOND / 8, vec![0, 7], vec![1000, 0, 0, 31]);
         run.processes[1].heatmaps.push(Heatmap { layer, start: START, bin_nanos, read, written });
         for (start, direction) in [(START + 1000, Direction::Read), (START + 9000, Direction::Write)] {

@@ -24,13 +24,13 @@ fn write_log(sandbox: &Sandbox, name: &str, ranks: u32, slowdown: i64) {
         ranks,
         ..RunInfo::default()
     };
-    let mut run = Run::new(info, Schema::current(Layer::ALL));
+    let mut run = Run::new(info, Schema::current(Layer::BUILT_IN));
     for rank in 0..ranks {
         let mut totals = Vec::new();
         for (layer, file, time, nested) in [
-            (Layer::Posix, format!("part_{rank}.dat"), share, 0),
-            (Layer::Posix, "shared.dat".to_owned(), share, share),
-            (Layer::MpiIo, "shared.dat".to_owned(), share + waiting, 0),
+            (Layer::POSIX, format!("part_{rank}.dat"), share, 0),
+            (Layer::POSIX, "shared.dat".to_owned(), share, share),
+            (Layer::MPI_IO, "shared.dat".to_owned(), share + waiting, 0),
         ] {
             let mut record = Record::new(layer, Rank::One(rank), format!("{directory}/{file}"));
             record.set(Counter::WRITES, 1);

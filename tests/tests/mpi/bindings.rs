@@ -77,7 +77,7 @@ fn assert_is_asked_nothing(mock: Program, soname: &str) {
     let (bare, job) = (traced.clone().bare().run(), traced.run());
     job.outcome.assert_same_as(&bare.outcome);
     assert_eq!(job.file("out.dat").get("POSIX_BYTES_WRITTEN"), 100);
-    assert_eq!(job.file("*").in_layer(Layer::MpiIo).count(), 0);
+    assert_eq!(job.file("*").in_layer(Layer::MPI_IO).count(), 0);
     assert!(only_run(&job).facts.iter().any(|fact| *fact.subject == *b"unknown-mpi"));
 }
 

@@ -147,7 +147,7 @@ fn the_trace_has_offsets_where_the_view_is_simple() {
             let job = program(source, &stack, 2).env("IOTRACE_TRACE", "1").run();
             let (run, id) = (only_run(&job), Record::id_of(job.path(name).as_os_str().as_encoded_bytes()));
             let events = run.events().map(|traced| traced.event);
-            let ours = events.filter(|event| event.layer == Layer::MpiIo && event.record == id);
+            let ours = events.filter(|event| event.layer == Layer::MPI_IO && event.record == id);
             ours.map(|event| event.offset).collect::<BTreeSet<_>>()
         };
         assert_eq!(offsets("metadata.c", "out.dat"), [Some(16 + 40), Some(16 + 44)].into());
@@ -164,8 +164,8 @@ fn the_runtimes_own_files_are_not_the_programs() {
             let records = run.records().filter(|record| layer.is_none_or(|layer| record.layer == layer));
             records.filter(|record| record.kind == Kind::File).map(|record| record.name).collect()
         };
-        assert!(!names(Some(Layer::MpiIo)).is_empty());
-        let strays: Vec<_> = names(None).difference(&names(Some(Layer::MpiIo))).cloned().collect();
+        assert!(!names(Some(Layer::MPI_IO)).is_empty());
+        let strays: Vec<_> = names(None).difference(&names(Some(Layer::MPI_IO))).cloned().collect();
         assert_eq!(strays, []);
     }
 }

@@ -55,7 +55,7 @@ fn match_the_headers() {
         }
         assert!(header.contains_key("COMBINER_NAMED"));
         for name in header.keys().filter(|name| name.starts_with("COMBINER_")) {
-            let counter: Counter = Layer::MpiIo.column(&format!("MPIIO_{name}")).unwrap().counter;
+            let counter: Counter = Layer::MPI_IO.column(&format!("MPIIO_{name}")).unwrap().counter;
             assert_eq!(abi.combiner(number(name) as i32), Some(counter), "{name}");
         }
     }

@@ -125,7 +125,7 @@ fn files_that_the_program_writes_inside_finalize_are_its_own() {
         let file = job.file("callback.dat").on(Rank::All);
         assert_eq!(file.get("POSIX_BYTES_WRITTEN"), 14);
         assert!(
-            file.in_layer(iotrace_counters::Layer::Posix).all(|record| record.kind == Default::default())
+            file.in_layer(iotrace_counters::Layer::POSIX).all(|record| record.kind == Default::default())
         );
     }
 }

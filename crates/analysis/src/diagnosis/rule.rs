@@ -1,7 +1,7 @@
 //! What a rule is made of, and how it is applied.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use iotrace_counters::{Kind, Layer};
 
@@ -78,17 +78,17 @@ fn together(context: &RuleContext, groups: &[&FileGroupStats], judge: Judge) -> 
 
 /// Layers nest, so a file's symptom shows in several. Keeps the layer in which it costs the most.
 fn in_one_layer(mut symptoms: Vec<Symptom>) -> Vec<Symptom> {
-    let mut costs = HashMap::<usize, [f64; Layer::ALL.len()]>::new();
+    let mut costs = HashMap::<usize, BTreeMap<Layer, f64>>::new();
     for symptom in &symptoms {
         let Some(subject) = &symptom.subject else { continue };
         for &series_id in &subject.series_ids {
-            costs.entry(series_id).or_default()[subject.layer as usize] += symptom.nanos;
+            *costs.entry(series_id).or_default().entry(subject.layer).or_default() += symptom.nanos;
         }
     }
     symptoms.retain(|symptom| {
         symptom.subject.as_ref().is_none_or(|subject| {
-            let costs = costs[&subject.series_ids[0]];
-            costs.iter().all(|&cost| cost <= costs[subject.layer as usize])
+            let costs = &costs[&subject.series_ids[0]];
+            costs.values().all(|&cost| cost <= costs[&subject.layer])
         })
     });
     symptoms

@@ -16,7 +16,7 @@ fn writes(rank: u32, name: &str, (calls, size): (i64, i64), seconds: i64) -> Rec
         (Counter::SIZE_WRITE.at(size_bin(size)), calls),
         (Counter::F_WRITE_TIME, seconds * SECOND),
     ];
-    record(Layer::Posix, Rank::One(rank), name, &counters)
+    record(Layer::POSIX, Rank::One(rank), name, &counters)
 }
 
 fn findings(ranks: u32, records: impl IntoIterator<Item = Record>) -> Vec<Finding> {
@@ -131,7 +131,7 @@ fn absurd_counters_give_no_panic_and_no_more_than_the_run_time() {
     for value in [i64::MAX, i64::MIN + 1, -1, 1] {
         let counters = Definition::ALL.iter().flat_map(|definition| definition.members.iter());
         let counters: Vec<_> = counters.map(|counter| (counter, value)).collect();
-        let in_all_layers = |rank| Layer::ALL.map(|layer| record(layer, rank, "/w/a", &counters));
+        let in_all_layers = |rank| Layer::BUILT_IN.map(|layer| record(layer, rank, "/w/a", &counters));
         let found = findings(2, [Rank::All, Rank::One(0), Rank::One(1)].into_iter().flat_map(in_all_layers));
         assert!(value != i64::MAX || !found.is_empty());
         assert!(found.iter().all(|finding| (0.0..=1.0).contains(&finding.share)), "{found:?}");

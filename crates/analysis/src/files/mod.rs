@@ -99,8 +99,10 @@ impl<'a> FileGroups<'a> {
             while let batch @ [_, ..] = &Vec::from_iter(records.by_ref().take(BATCH))[..] {
                 // In a large table each lookup waits for memory. In a loop of their own, those waits overlap.
                 let found = Vec::from_iter(batch.iter().map(|record| {
-                    let (key, next) =
-                        (Record::id_of(&record.name).wrapping_add(record.layer as u64), positions.len());
+                    let (key, next) = (
+                        Record::id_of(&record.name).wrapping_add(record.layer.number() as u64),
+                        positions.len(),
+                    );
                     *positions.entry(key).or_insert(next)
                 }));
                 for (record, position) in batch.iter().zip(found) {
@@ -143,10 +145,7 @@ impl<'a> FileGroups<'a> {
 
     /// The groups that have the files of `group` in POSIX and in stdio.
     pub(crate) fn in_lowest_layers(&self, group: &FileGroupStats) -> impl Iterator<Item = &FileGroupStats> {
-        Layer::ALL
-            .into_iter()
-            .filter(|layer| layer.is_lowest())
-            .filter_map(move |layer| self.in_layer(group, layer))
+        Layer::all().filter(|layer| layer.is_lowest()).filter_map(move |layer| self.in_layer(group, layer))
     }
 
     /// The group of the file that a rank of an MPI run spent the most time on.

@@ -20,7 +20,7 @@ pub(super) struct SeriesGrouper {
     series: HashMap<(String, Layer), usize>,
     series_ids: HashMap<String, usize>,
     /// For each layer: the name that was folded last, and its series. Folding is what a pass spends most on.
-    latest: [Option<(Vec<u8>, usize)>; Layer::ALL.len()],
+    latest: [Option<(Vec<u8>, usize)>; Layer::LIMIT],
 }
 
 impl SeriesGrouper {
@@ -29,13 +29,13 @@ impl SeriesGrouper {
             folding: Folding::of(job.runs()),
             series: HashMap::new(),
             series_ids: HashMap::new(),
-            latest: Default::default(),
+            latest: [const { None }; _],
         }
     }
 
     /// The index of the record's series in `groups`, to which a new one is added.
     pub(super) fn series_of(&mut self, record: &Record, groups: &mut Vec<FileGroupStats>) -> usize {
-        let latest = &mut self.latest[record.layer as usize];
+        let latest = &mut self.latest[record.layer.index()];
         if let Some((name, index)) = latest
             && differ_only_in_numbers(name, &record.name)
         {

@@ -10,7 +10,7 @@ use crate::summary::Summary;
 
 #[test]
 fn a_series_counts_files_once_and_tells_own_files_from_shared_ones() {
-    let wrote = |rank, name| record(Layer::Posix, Rank::One(rank), name, &[(Counter::BYTES_WRITTEN, 10)]);
+    let wrote = |rank, name| record(Layer::POSIX, Rank::One(rank), name, &[(Counter::BYTES_WRITTEN, 10)]);
     let records =
         [wrote(0, "/w/a1"), wrote(0, "/w/a1"), wrote(1, "/w/a2"), wrote(0, "/w/b"), wrote(1, "/w/b")];
     let groups = FileGroups::by_series(&job(2, records)).groups;
@@ -22,7 +22,7 @@ fn a_series_counts_files_once_and_tells_own_files_from_shared_ones() {
 fn only_the_parts_of_a_path_that_vary_are_folded() {
     let names = ["/fs1/run7/a1.h5", "/fs1/run8/a1.h5", "/w/step3/b1", "/w/step3/b2"];
     let groups =
-        FileGroups::by_series(&job(1, names.map(|name| record(Layer::Posix, Rank::One(0), name, &[]))))
+        FileGroups::by_series(&job(1, names.map(|name| record(Layer::POSIX, Rank::One(0), name, &[]))))
             .groups;
     assert_eq!(Vec::from_iter(groups.iter().map(FileGroupStats::name)), ["/fs1/run*/a1.h5", "step3/b*"]);
 }
@@ -32,7 +32,7 @@ fn names_that_do_not_fold_are_capped_but_a_heavy_file_keeps_its_own() {
     let letters =
         |number: usize| number.to_string().bytes().map(|digit| char::from(digit + 55)).collect::<String>();
     let wrote =
-        |name: &str, bytes| record(Layer::Posix, Rank::One(0), name, &[(Counter::BYTES_WRITTEN, bytes)]);
+        |name: &str, bytes| record(Layer::POSIX, Rank::One(0), name, &[(Counter::BYTES_WRITTEN, bytes)]);
     let light = (0..12_000).map(|number| wrote(&format!("/w/{}/x", letters(number)), 1));
     let groups = FileGroups::by_series(&job(1, light.chain([wrote("/w/heavy", HEAVY_BYTES)]))).groups;
     let names: Vec<_> = groups.iter().map(FileGroupStats::name).collect();
@@ -44,7 +44,7 @@ fn names_that_do_not_fold_are_capped_but_a_heavy_file_keeps_its_own() {
 fn summary_report_and_gate_show_the_same_figures() {
     let wrote = |rank, name, bytes| {
         let counters = [(Counter::OPENS, 1), (Counter::WRITES, 2), (Counter::BYTES_WRITTEN, bytes)];
-        record(Layer::Posix, Rank::One(rank), name, &counters)
+        record(Layer::POSIX, Rank::One(rank), name, &counters)
     };
     let job = job(2, [wrote(0, "/w/a1", 100), wrote(1, "/w/a1", 20), wrote(1, "/w/a2", 3)]);
 

@@ -110,7 +110,7 @@ mod tests {
     }
 
     fn file(path: &str) -> Record {
-        Record::new(Layer::Posix, Rank::All, path)
+        Record::new(Layer::POSIX, Rank::All, path)
     }
 
     #[test]
@@ -129,7 +129,7 @@ mod tests {
 
     #[test]
     fn datasets_fold_too() {
-        let dataset = Record::of_member(Layer::H5d, Rank::All, b"/data/c12.h5", b"/step_004/u");
+        let dataset = Record::of_member(Layer::H5D, Rank::All, b"/data/c12.h5", b"/step_004/u");
         assert_eq!(folding("/job").portable(&dataset), "**/c*.h5:/step_*/u");
     }
 }

@@ -6,7 +6,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::limits::factor;
 use super::rules::{Budget, Scope};
 use super::{Basis, Change, Check, Doubt};
-use crate::layers::{has_datasets, level};
 use crate::profile::{Metric, MetricAmounts, Profile, ProfiledFile};
 use crate::{Job, seconds};
 
@@ -77,7 +76,7 @@ impl Scope {
 fn counted<'a>(files: &[&'a ProfiledFile], metric: Metric) -> Vec<&'a ProfiledFile> {
     let precedence = |file: &ProfiledFile| {
         let layer = file.pattern.layer;
-        (!layer.is_lowest(), Reverse(level(layer)), has_datasets(layer))
+        (!layer.is_lowest(), Reverse(layer.level()), layer.has_members())
     };
     let candidates = || files.iter().copied().filter(|file| metric.is_in(file.pattern.layer));
     let mut best = BTreeMap::new();

@@ -67,7 +67,15 @@ impl Baseline {
         let all_amounts = profile.by_pattern();
         let mut files = BTreeMap::<_, Vec<&ProfiledFile>>::new();
         profile.files.iter().for_each(|file| files.entry(&file.pattern).or_default().push(file));
-        let patterns: BTreeSet<&FilePattern> = known.keys().chain(all_amounts.keys()).copied().collect();
+        let mut patterns: BTreeSet<&FilePattern> = known.keys().chain(all_amounts.keys()).copied().collect();
+        // Whatever recorded the baseline may not have known a library. The layers below it tell what changed.
+        let (libraries, known_files): (BTreeSet<_>, BTreeSet<_>) =
+            self.patterns.keys().map(|pattern| (pattern.layer.library(), pattern.file())).unzip();
+        patterns.retain(|pattern| {
+            !pattern.is_in_library()
+                || libraries.contains(pattern.layer.library())
+                || !known_files.contains(pattern.file())
+        });
         let in_libraries = library_files(patterns.iter().copied());
         let mut comparison = Comparison::new(check);
         for pattern in patterns {

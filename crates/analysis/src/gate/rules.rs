@@ -61,8 +61,9 @@ impl Scope {
 }
 
 impl Rules {
+    /// Also a layer of a later version, which a baseline could not name.
     pub(super) fn ignores_file(&self, file: &ProfiledFile) -> bool {
-        self.ignores.iter().any(|scope| scope.has_file(file))
+        !file.pattern.layer.is_built_in() || self.ignores.iter().any(|scope| scope.has_file(file))
     }
 
     /// The tolerance rules for a pattern, in which the run has `files`, last first.

@@ -140,7 +140,7 @@ impl Job {
     pub fn striping_of<'a>(&'a self, run: &'a Run) -> impl Iterator<Item = &'a Striping> {
         run.striping.iter().filter(|file| {
             let rank = u32::try_from(file.rank).map_or(Rank::All, Rank::One);
-            self.selection.has(&Record::new(Layer::Posix, rank, file.name.clone()))
+            self.selection.has(&Record::new(Layer::POSIX, rank, file.name.clone()))
         })
     }
 

@@ -77,7 +77,7 @@ mod tests {
 
     #[test]
     fn a_pass_is_told_in_steps_that_add_up_to_the_count() {
-        let job = job(1, (0..2500).map(|file| record(Layer::Posix, Rank::One(0), &format!("/{file}"), &[])));
+        let job = job(1, (0..2500).map(|file| record(Layer::POSIX, Rank::One(0), &format!("/{file}"), &[])));
         let (sender, told) = mpsc::channel();
         job.observe(move |items| sender.send(items).unwrap());
         assert_eq!((job.record_count(), job.records().count()), (2500, 2500));

@@ -6,7 +6,6 @@ use iotrace_counters::{Counter, Layer, Totals};
 use iotrace_logfmt::{Process, Run};
 
 use super::Job;
-use crate::layers::level;
 
 /// Time in the calls of `totals`, which are some of `job`'s, with no nested call counted twice.
 pub(crate) fn io_nanos(job: &Job, totals: &[Totals]) -> i64 {
@@ -15,15 +14,15 @@ pub(crate) fn io_nanos(job: &Job, totals: &[Totals]) -> i64 {
 
 /// Darshan does not record which calls were made inside others.
 pub(super) fn is_nesting_known(run: &Run) -> bool {
-    Layer::ALL.into_iter().any(|layer| run.schema.measures(layer, Counter::F_NESTED_TIME))
+    run.schema.layers().iter().any(|layer| run.schema.measures(layer, Counter::F_NESTED_TIME))
 }
 
 /// Never less than one level's own time, which is all there is to go by when nesting is not known, or when the
 /// outer layer is not selected.
 pub(super) fn time_in<'a>(totals: impl Iterator<Item = &'a Totals>, nesting_known: bool) -> i64 {
-    let (mut levels, mut outermost) = ([0_i64; Layer::ALL.len()], 0_i64);
+    let (mut levels, mut outermost) = ([0_i64; Layer::LIMIT], 0_i64);
     for totals in totals {
-        let level = usize::from(level(totals.layer));
+        let level = usize::from(totals.layer.level());
         levels[level] = levels[level].saturating_add(totals.nanos());
         outermost = outermost.saturating_add(totals.outermost_nanos());
     }
@@ -104,7 +103,7 @@ mod tests {
 
     #[test]
     fn nested_time_counts_once() {
-        let stack = [totals(Layer::Posix, 70, 60), totals(Layer::MpiIo, 80, 80), totals(Layer::H5d, 100, 0)];
+        let stack = [totals(Layer::POSIX, 70, 60), totals(Layer::MPI_IO, 80, 80), totals(Layer::H5D, 100, 0)];
         assert_eq!(time_in(stack.iter(), true), 110);
         assert_eq!(time_in(stack[..1].iter(), true), 70);
         assert_eq!(time_in(stack.iter(), false), 100);

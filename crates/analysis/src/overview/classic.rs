@@ -2,7 +2,6 @@
 
 use std::sync::LazyLock;
 
-use iotrace_counters::Layer::{MpiIo, Posix, Stdio};
 use iotrace_counters::{Counter, Direction, Family, Layer, Rank, Record, Text, Unit};
 use iotrace_logfmt::Run;
 
@@ -10,7 +9,7 @@ use crate::Job;
 
 /// `HINDEXED_BLOCK` came later.
 const COMBINERS: usize = 18;
-const LAYERS: [Layer; 3] = [Posix, Stdio, MpiIo];
+const LAYERS: [Layer; 3] = [Layer::POSIX, Layer::STDIO, Layer::MPI_IO];
 
 /// Where a classic counter comes from.
 #[derive(Clone, Copy)]
@@ -81,13 +80,13 @@ impl ClassicRecord<'_> {
                 CounterSource::Any(counter) => (counter, of(&any, &LAYERS, counter)),
                 CounterSource::Opens => {
                     let others = [Counter::DUPS, Counter::FILENOS]
-                        .map(|counter| self.one(Posix, counter).unwrap_or(0));
-                    let opens = self.one(Posix, Counter::OPENS);
+                        .map(|counter| self.one(Layer::POSIX, counter).unwrap_or(0));
+                    let opens = self.one(Layer::POSIX, Counter::OPENS);
                     (Counter::OPENS, opens.map(|opens| others.into_iter().fold(opens, i64::saturating_sub)))
                 }
                 CounterSource::Mode => {
-                    let mpi = self.one(MpiIo, Counter::MODE).filter(|&mode| mode != 0);
-                    (Counter::MODE, mpi.or(self.one(Posix, Counter::MODE)))
+                    let mpi = self.one(Layer::MPI_IO, Counter::MODE).filter(|&mode| mode != 0);
+                    (Counter::MODE, mpi.or(self.one(Layer::POSIX, Counter::MODE)))
                 }
             };
             ClassicValue { name, unit: counter.unit().unwrap_or(Unit::Count), value }
@@ -101,7 +100,7 @@ impl ClassicRecord<'_> {
     }
 
     fn merged(&self, layers: &[Layer]) -> Record {
-        let mut merged = Record::new(Posix, self.rank, "");
+        let mut merged = Record::new(Layer::POSIX, self.rank, "");
         self.records
             .iter()
             .filter(|record| layers.contains(&record.layer))
@@ -113,33 +112,42 @@ impl ClassicRecord<'_> {
 static TABLE: LazyLock<Vec<(String, CounterSource)>> = LazyLock::new(|| {
     use CounterSource::{Any, Lowest, One};
     let mut table = CounterList::default();
-    table.named(Posix, "POSIX_", "READS WRITES", |counter| One(Posix, counter));
+    table.named(Layer::POSIX, "POSIX_", "READS WRITES", |counter| One(Layer::POSIX, counter));
     table.push("POSIX_OPENS", CounterSource::Opens);
-    table.named(Posix, "POSIX_", "SEEKS STATS MMAPS", |counter| One(Posix, counter));
-    table.named(Stdio, "POSIX_F", "READS WRITES OPENS SEEKS", |counter| One(Stdio, counter));
-    let mpi = |counter| One(MpiIo, counter);
-    table.named(MpiIo, "", "INDEP_OPENS COLL_OPENS INDEP_READS INDEP_WRITES COLL_READS COLL_WRITES", mpi);
-    table.named(MpiIo, "", "SPLIT_READS SPLIT_WRITES NB_READS NB_WRITES", mpi);
-    table.counters(MpiIo, Counter::COMBINER.iter().take(COMBINERS), mpi);
-    table.named(MpiIo, "", "HINTS VIEWS", mpi);
+    table.named(Layer::POSIX, "POSIX_", "SEEKS STATS MMAPS", |counter| One(Layer::POSIX, counter));
+    table.named(Layer::STDIO, "POSIX_F", "READS WRITES OPENS SEEKS", |counter| One(Layer::STDIO, counter));
+    let mpi = |counter| One(Layer::MPI_IO, counter);
+    table.named(
+        Layer::MPI_IO,
+        "",
+        "INDEP_OPENS COLL_OPENS INDEP_READS INDEP_WRITES COLL_READS COLL_WRITES",
+        mpi,
+    );
+    table.named(Layer::MPI_IO, "", "SPLIT_READS SPLIT_WRITES NB_READS NB_WRITES", mpi);
+    table.counters(Layer::MPI_IO, Counter::COMBINER.iter().take(COMBINERS), mpi);
+    table.named(Layer::MPI_IO, "", "HINTS VIEWS", mpi);
     table.push("MODE", CounterSource::Mode);
-    table.named(Posix, "", "BYTES_READ BYTES_WRITTEN MAX_BYTE_READ MAX_BYTE_WRITTEN", Lowest);
-    table.named(Posix, "", "CONSEC_READS CONSEC_WRITES SEQ_READS SEQ_WRITES RW_SWITCHES", Lowest);
-    table.named(Posix, "", "MEM_NOT_ALIGNED MEM_ALIGNMENT FILE_NOT_ALIGNED FILE_ALIGNMENT", Lowest);
+    table.named(Layer::POSIX, "", "BYTES_READ BYTES_WRITTEN MAX_BYTE_READ MAX_BYTE_WRITTEN", Lowest);
+    table.named(Layer::POSIX, "", "CONSEC_READS CONSEC_WRITES SEQ_READS SEQ_WRITES RW_SWITCHES", Lowest);
+    table.named(Layer::POSIX, "", "MEM_NOT_ALIGNED MEM_ALIGNMENT FILE_NOT_ALIGNED FILE_ALIGNMENT", Lowest);
     for direction in Direction::BOTH {
-        table.counters(Posix, direction.sizes().iter(), Lowest);
-        table.counters(MpiIo, direction.sizes().iter(), mpi);
-        table.counters(MpiIo, direction.pick(Counter::EXTENT_READ, Counter::EXTENT_WRITE).iter(), mpi);
+        table.counters(Layer::POSIX, direction.sizes().iter(), Lowest);
+        table.counters(Layer::MPI_IO, direction.sizes().iter(), mpi);
+        table.counters(
+            Layer::MPI_IO,
+            direction.pick(Counter::EXTENT_READ, Counter::EXTENT_WRITE).iter(),
+            mpi,
+        );
     }
     let alternating =
         |values: Family, counts: Family| values.iter().zip(counts.iter()).flat_map(<[Counter; 2]>::from);
-    table.counters(Posix, alternating(Counter::STRIDE_SIZE, Counter::STRIDE_COUNT), Lowest);
-    table.counters(Posix, alternating(Counter::ACCESS_SIZE, Counter::ACCESS_COUNT), Lowest);
+    table.counters(Layer::POSIX, alternating(Counter::STRIDE_SIZE, Counter::STRIDE_COUNT), Lowest);
+    table.counters(Layer::POSIX, alternating(Counter::ACCESS_SIZE, Counter::ACCESS_COUNT), Lowest);
 
     table.push("F_OPEN_TIMESTAMP", Any(Counter::F_OPEN_START_TIMESTAMP));
     table.push("F_CLOSE_TIMESTAMP", Any(Counter::F_CLOSE_END_TIMESTAMP));
     table.counters(
-        Posix,
+        Layer::POSIX,
         Direction::BOTH.into_iter().flat_map(|direction| [direction.start(), direction.end()]),
         Any,
     );

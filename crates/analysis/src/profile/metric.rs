@@ -3,7 +3,6 @@
 use iotrace_counters::{Counter, Direction, Layer, NANOS_PER_SECOND, size_bin};
 use serde::{Serialize, Serializer};
 
-use crate::layers::{has_counter, has_datasets};
 use crate::{FileGroupStats, Job, Measure, failures};
 use Direction::{Read, Write};
 
@@ -14,9 +13,9 @@ const SMALL_BYTES: i64 = 100 << 10;
 type LayerTest = fn(Layer) -> bool;
 
 const ALL: LayerTest = |_| true;
-const DATA: LayerTest = |layer| has_counter(layer, Counter::READS);
-const PARALLEL: LayerTest = |layer| has_counter(layer, Counter::COLL_BYTES_READ);
-const AMPLIFYING: LayerTest = |layer| DATA(layer) && has_counter(layer, Counter::INNER_BYTES_READ);
+const DATA: LayerTest = |layer| layer.has(Counter::READS);
+const PARALLEL: LayerTest = |layer| layer.has(Counter::COLL_BYTES_READ);
+const AMPLIFYING: LayerTest = |layer| DATA(layer) && layer.has(Counter::INNER_BYTES_READ);
 
 struct Spec {
     key: &'static str,
@@ -52,8 +51,8 @@ macro_rules! metrics {
 }
 
 metrics! {
-    Files "files" "files": Count, |layer| !has_datasets(layer), |_, group| Some(group.files);
-    Datasets "datasets" "datasets": Count, has_datasets, |_, group| Some(group.files);
+    Files "files" "files": Count, |layer| !layer.has_members(), |_, group| Some(group.files);
+    Datasets "datasets" "datasets": Count, Layer::has_members, |_, group| Some(group.files);
     Opens "opens" "opens": Count, ALL, |job, group| any_of(job, group, [Counter::OPENS, Counter::CREATES]);
     Reads "reads" "reads": Count, DATA, |job, group| group.measured(job, Counter::READS);
     BytesRead "bytes_read" "bytes read": Bytes, DATA, |job, group| group.measured(job, Counter::BYTES_READ);
@@ -72,9 +71,9 @@ metrics! {
         |job, group| group.measured(job, Write.collective_bytes());
     WriteAmplification "write_amplification" "write amplification": Factor per BytesWritten, AMPLIFYING,
         |job, group| group.measured(job, Write.inner_bytes());
-    BytesMapped "bytes_mapped" "bytes mapped": Bytes, |layer| has_counter(layer, Counter::MAPPED_BYTES),
+    BytesMapped "bytes_mapped" "bytes mapped": Bytes, |layer| layer.has(Counter::MAPPED_BYTES),
         |job, group| group.measured(job, Counter::MAPPED_BYTES);
-    Syncs "syncs" "syncs and flushes": Count, |layer| has_counter(layer, Counter::F_SYNC_TIME),
+    Syncs "syncs" "syncs and flushes": Count, |layer| layer.has(Counter::F_SYNC_TIME),
         |job, group| any_of(job, group, [Counter::FSYNCS, Counter::FDSYNCS, Counter::SYNCS, Counter::FLUSHES]);
     MetadataCalls "metadata_calls" "metadata calls": Count, ALL, metadata_calls;
     IndependentReads "independent_reads" "independent reads": Count, PARALLEL,

@@ -7,7 +7,7 @@ use iotrace_counters::{Layer, Rank, Record};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use crate::fold::ANYWHERE;
-use crate::layers::{has_datasets, is_of_format_library, layer_key};
+use crate::layers::layer_key;
 
 /// Folders, and files that were only looked for or at. How many there are depends on the machine.
 const LOOKUPS: &str = "<lookups>";
@@ -40,12 +40,12 @@ impl FilePattern {
     }
 
     pub(crate) fn is_dataset(&self) -> bool {
-        has_datasets(self.layer)
+        self.layer.has_members()
     }
 
     /// Whether the layer is of a library such as HDF5.
     pub(crate) fn is_in_library(&self) -> bool {
-        is_of_format_library(self.layer)
+        self.layer.is_of_format_library()
     }
 
     /// The pattern of the file itself, also for a dataset.

@@ -25,7 +25,7 @@ impl RankHeatmap {
         let processes: Vec<_> = job.processes().collect();
         let ranks: Vec<_> =
             processes.chunk_by(|a, b| (a.0.info.id, a.1.rank) == (b.0.info.id, b.1.rank)).collect();
-        [Layer::Posix, Layer::MpiIo].into_iter().filter_map(|layer| Self::of(job, &ranks, layer)).collect()
+        [Layer::POSIX, Layer::MPI_IO].into_iter().filter_map(|layer| Self::of(job, &ranks, layer)).collect()
     }
 
     fn of(job: &Job, ranks: &[&[(&Run, &Process)]], layer: Layer) -> Option<Self> {

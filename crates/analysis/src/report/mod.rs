@@ -49,7 +49,7 @@ impl<'a> Report<'a> {
         let mut layers = by_layer(&files);
         layers.retain(|group| group.sum([Counter::READS, Counter::WRITES]) > 0.0);
         // Without MPI-IO every HDF5 transfer is independent, and rightly so.
-        let uses_mpi_io = layers.iter().any(|group| group.layer() == Layer::MpiIo);
+        let uses_mpi_io = layers.iter().any(|group| group.layer() == Layer::MPI_IO);
         let rest = by_layer(&files.split_off(files.len().min(MOST_FILES)));
         Self {
             job,
@@ -72,7 +72,7 @@ impl<'a> Report<'a> {
 
 fn by_layer(groups: &[&FileGroupStats]) -> Vec<FileGroupStats> {
     let pool = |layer| FileGroupStats::pool(groups.iter().copied().filter(|group| group.layer() == layer));
-    let mut pools: Vec<_> = Layer::ALL.into_iter().filter_map(pool).collect();
+    let mut pools: Vec<_> = Layer::all().filter_map(pool).collect();
     pools.sort_by_key(|group| table_order(group.layer()));
     pools
 }

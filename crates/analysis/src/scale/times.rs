@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use iotrace_counters::{Counter, Layer, Totals};
 
-use crate::layers::{level, library};
 use crate::profile::FilePattern;
 use crate::{FileGroups, Folding, Job, seconds};
 
@@ -33,7 +32,7 @@ impl TimeSplit {
         for (file, layers) in files {
             for totals in &layers {
                 let own = seconds::of(totals.nanos()) * own_share(totals.layer, &layers) / concurrency;
-                *times.layers.entry(library(totals.layer).to_owned()).or_default() += own;
+                *times.layers.entry(totals.layer.library().to_owned()).or_default() += own;
                 *times.files.entry(file.clone()).or_default() += own;
             }
         }
@@ -44,10 +43,10 @@ impl TimeSplit {
 /// How much of the time that a file spent on a layer's level was not spent on the next level down.
 fn own_share(layer: Layer, layers: &[Totals]) -> f64 {
     let sum = |at, nanos: fn(&Totals) -> i64| -> f64 {
-        let on_level = layers.iter().filter(|totals| level(totals.layer) == at);
+        let on_level = layers.iter().filter(|totals| totals.layer.level() == at);
         on_level.map(|totals| nanos(totals) as f64).sum()
     };
-    let next_down = layers.iter().map(|totals| level(totals.layer)).filter(|&at| at < level(layer)).max();
+    let next_down = layers.iter().map(|totals| totals.layer.level()).filter(|&at| at < layer.level()).max();
     let beneath = next_down.map_or(0.0, |at| sum(at, |totals| totals.nested_nanos));
-    (1.0 - beneath / sum(level(layer), Totals::nanos).max(1.0)).max(0.0)
+    (1.0 - beneath / sum(layer.level(), Totals::nanos).max(1.0)).max(0.0)
 }

@@ -7,7 +7,6 @@ use iotrace_counters::{Counter, Direction, Record, Text};
 use serde::Serialize;
 
 use crate::files::{FileEntry, file_id};
-use crate::layers::has_datasets;
 use crate::{FileGroupStats, FileGroups, Job, Moved, io_nanos, seconds};
 
 /// A file or dataset. Calls and bytes are those of the lowest layers that moved its data.
@@ -37,7 +36,7 @@ pub(super) struct Weight {
 /// A weight for each file, its datasets included, and one for each dataset.
 pub(super) fn weights(all: &FileGroups) -> [Vec<Weight>; 2] {
     let weight = |id, entry: &FileEntry| Weight { id, nanos: entry.nanos, bytes: entry.bytes };
-    let is_dataset = |entry: &&FileEntry| has_datasets(all.groups[entry.group as usize].layer());
+    let is_dataset = |entry: &&FileEntry| all.groups[entry.group as usize].layer().has_members();
     let files = all.entries.iter().map(|entry| weight(entry.file_id, entry));
     let datasets = all.entries.iter().filter(is_dataset).map(|entry| weight(entry.record_id, entry));
     [files.collect(), datasets.collect()].map(|mut weights: Vec<Weight>| {
@@ -64,7 +63,7 @@ pub(super) fn of(all: &FileGroups, [files, datasets]: [&[Weight]; 2], top: usize
     let files = choose(files, top - datasets.len());
     let of_datasets = all.entries.iter().filter(|entry| datasets.contains(&entry.record_id));
     let wanted: BTreeSet<_> = of_datasets.map(|entry| entry.file_id).chain(files.iter().copied()).collect();
-    let is_top_dataset = |record: &Record| has_datasets(record.layer) && datasets.contains(&record.id);
+    let is_top_dataset = |record: &Record| record.layer.has_members() && datasets.contains(&record.id);
     let groups = FileGroups::by_key(
         all.job,
         |record| wanted.contains(&file_id(record)),

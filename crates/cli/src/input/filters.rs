@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use anyhow::Context;
 use clap::builder::PossibleValue;
 use iotrace_analysis::Selection;
-use iotrace_analysis::layers::{layer_key, level, library};
+use iotrace_analysis::layers::layer_key;
 use iotrace_counters::Layer;
 
 #[derive(clap::Args)]
@@ -47,12 +47,12 @@ struct LayerName {
 }
 
 static LAYER_NAMES: LazyLock<Vec<LayerName>> = LazyLock::new(|| {
-    let mut all = Vec::from(Layer::ALL);
-    all.sort_by_key(|&layer| level(layer));
+    let mut all = Vec::from(Layer::BUILT_IN);
+    all.sort_by_key(|&layer| layer.level());
     let lower = |name: &str| &*name.to_lowercase().leak();
     let mut names = Vec::new();
-    for layers in all.leak().chunk_by(|&one, &next| library(one) == library(next)) {
-        names.push(LayerName { name: lower(library(layers[0])), alias: layer_key(layers[0]), layers });
+    for layers in all.leak().chunk_by(|&one, &next| one.library() == next.library()) {
+        names.push(LayerName { name: lower(layers[0].library()), alias: layer_key(layers[0]), layers });
         for one in layers.chunks(1).filter(|_| layers.len() > 1) {
             let module = one[0].module();
             names.push(LayerName { name: lower(&module.replace('_', "-")), alias: module, layers: one });

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Once;
 
 use iotrace_analysis::logs;
-use iotrace_live::{Contents, Entry, Handover, Life, Machine, Spool, default_state_folder, system};
+use iotrace_live::{Contents, Handover, Life, Machine, Spool, SpoolFile, default_state_folder, system};
 
 pub(crate) use pending::Pending;
 pub(crate) use recovery::{Recovered, Recovery};
@@ -29,7 +29,7 @@ fn spools_in(folder: &Path) -> std::io::Result<Vec<Spool>> {
 /// This user's states. Links, and what others put into a shared folder, are passed over.
 pub(crate) fn files_in(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     let entries = spools_in(folder)?.into_iter().flat_map(|spool| spool.list().unwrap_or_default());
-    let paths = entries.filter(|entry| entry.kind == Entry::State).map(|entry| path_of(&entry.path));
+    let paths = entries.filter(|entry| entry.kind == SpoolFile::State).map(|entry| path_of(&entry.path));
     let mut states: Vec<_> = paths.filter(|path| logs::is_own_file(path)).collect();
     states.sort();
     Ok(states)

@@ -19,8 +19,8 @@ pub struct Column {
 impl Layer {
     /// Darshan's counters in Darshan's order (integers, floats, a dataset's file id), then our own.
     pub fn columns(self) -> &'static [Column] {
-        static COLUMNS: [OnceLock<Vec<Column>>; Layer::ALL.len()] = [const { OnceLock::new() }; _];
-        COLUMNS[self as usize].get_or_init(|| self.list_columns())
+        static COLUMNS: [OnceLock<Vec<Column>>; Layer::LIMIT] = [const { OnceLock::new() }; _];
+        COLUMNS[self.index()].get_or_init(|| self.list_columns())
     }
 
     /// Looks a counter up by its full name.
@@ -37,7 +37,7 @@ impl Layer {
         let darshan = self.names(&darshan_order::of(self).join(" "));
         let place = |name: &str| darshan.iter().position(|theirs| theirs == name);
         let mut columns = Vec::new();
-        for definition in Definition::ALL.iter().filter(|definition| definition.layers.contains(self)) {
+        for definition in Definition::ALL.iter().filter(|definition| definition.is_in(self)) {
             for (counter, name) in definition.members.iter().zip(self.names(definition.pattern)) {
                 columns.push(Column { counter, in_darshan: place(&name).is_some(), name, definition });
             }
@@ -70,7 +70,7 @@ mod tests {
     #[test]
     fn every_family_has_one_name_per_member() {
         for definition in Definition::ALL {
-            let names = Layer::Posix.names(definition.pattern);
+            let names = Layer::POSIX.names(definition.pattern);
             assert_eq!(names.len(), definition.members.iter().len(), "{}", definition.pattern);
         }
     }
@@ -79,7 +79,7 @@ mod tests {
     fn every_layer_has_all_of_darshans_counters() {
         // Integers and floats, and for datasets the file's id.
         let sizes = [69 + 17, 51 + 17, 3 + 5, 94 + 17 + 1, 9 + 8, 120 + 17 + 1, 14 + 15];
-        for (layer, size) in Layer::ALL.into_iter().zip(sizes) {
+        for (layer, size) in Layer::BUILT_IN.into_iter().zip(sizes) {
             let ours: Vec<_> =
                 layer.columns().iter().filter(|c| c.in_darshan).map(|c| c.name.clone()).collect();
             assert_eq!(ours, layer.names(&darshan_order::of(layer).join(" ")));

@@ -1,122 +1,174 @@
-//! The I/O interfaces that are counted, and the two directions that data moves in.
+//! The I/O interfaces that are counted: those of [`layer_table`], and those that a later version's log describes.
+
+use std::fmt;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Counter, Family};
+use super::{Counter, layer_table};
 
-/// One of Darshan's modules. The numbers are stored in logs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum Layer {
-    Posix = 0,
-    MpiIo = 1,
-    H5f = 2,
-    H5d = 3,
-    PnetcdfFile = 4,
-    PnetcdfVar = 5,
-    Stdio = 6,
+/// A layer, by the number under which it is stored. Numbers are never reused, so each means one layer in all logs.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "u8")]
+pub struct Layer(pub(super) u8);
+
+/// What a layer's records are of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RecordsOf {
+    /// Files that are read and written as bytes.
+    Files,
+    /// Files that the library lays out itself. Its other layer counts their data.
+    Containers,
+    /// The arrays in such files, with the library's word for them.
+    Members(&'static str),
 }
 
-impl Layer {
-    /// In the order in which darshan-parser prints them.
-    pub const ALL: [Layer; 7] =
-        [Self::Posix, Self::MpiIo, Self::H5f, Self::H5d, Self::PnetcdfFile, Self::PnetcdfVar, Self::Stdio];
+/// One row of the table of layers.
+#[derive(Debug)]
+pub struct LayerDefinition {
+    pub module: &'static str,
+    pub library: &'static str,
+    pub level: u8,
+    pub records: RecordsOf,
+    /// The first of each family of counters that it has although the family's own row does not say so.
+    pub borrowed: &'static [Counter],
+}
 
-    #[inline]
-    pub fn from_number(number: u8) -> Option<Self> {
-        Self::ALL.get(usize::from(number)).copied()
+/// By number: the layers that logs have described.
+static LEARNED: [OnceLock<LayerDefinition>; Layer::LIMIT] = [const { OnceLock::new() }; _];
+
+impl Layer {
+    /// Every layer's number, and every level, is below this.
+    pub const LIMIT: usize = u64::BITS as usize;
+
+    /// The built-in layers, then those of the logs that were read so far.
+    pub fn all() -> impl Iterator<Item = Layer> + Clone {
+        let layers = (0..Self::LIMIT as u8).map(Self);
+        layers.filter(|layer| layer.is_built_in() || LEARNED[layer.index()].get().is_some())
     }
 
-    /// Darshan's name for the module.
+    #[inline]
+    pub const fn number(self) -> u8 {
+        self.0
+    }
+
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    #[inline]
+    pub fn is_built_in(self) -> bool {
+        self.index() < Self::BUILT_IN.len()
+    }
+
+    /// Takes a log's word for a layer, unless it is known already.
+    pub fn learn(self, definition: impl FnOnce() -> LayerDefinition) {
+        if !self.is_built_in() {
+            LEARNED[self.index()].get_or_init(definition);
+        }
+    }
+
+    #[inline]
+    pub fn definition(self) -> &'static LayerDefinition {
+        layer_table::DEFINITIONS.get(self.index()).unwrap_or_else(|| self.learned())
+    }
+
+    #[cold]
+    fn learned(self) -> &'static LayerDefinition {
+        LEARNED[self.index()].get_or_init(|| self.unnamed())
+    }
+
+    /// Stands in where a log has lost the layer's description.
+    pub fn unnamed(self) -> LayerDefinition {
+        let name = format!("LAYER{}", self.0).leak();
+        LayerDefinition { module: name, library: name, level: 1, records: RecordsOf::Files, borrowed: &[] }
+    }
+
+    /// Its name in `parse` and the exports. Where Darshan has the layer, it is Darshan's.
     pub fn module(self) -> &'static str {
-        ["POSIX", "MPI-IO", "H5F", "H5D", "PNETCDF_FILE", "PNETCDF_VAR", "STDIO"][self as usize]
+        self.definition().module
+    }
+
+    pub fn library(self) -> &'static str {
+        self.definition().library
+    }
+
+    /// How far it is from the kernel. A library's level is above those of all that it calls.
+    #[inline]
+    pub fn level(self) -> u8 {
+        self.definition().level
     }
 
     /// Whether calls go to the kernel, not to another layer. Only these layers' bytes add up to a job's.
     #[inline]
     pub fn is_lowest(self) -> bool {
-        matches!(self, Self::Posix | Self::Stdio)
+        self.level() == 0
+    }
+
+    /// Whether its records are of datasets or variables, not of files.
+    #[inline]
+    pub fn has_members(self) -> bool {
+        matches!(self.definition().records, RecordsOf::Members(_))
+    }
+
+    /// Whether its library lays files out itself, and keeps datasets or variables in them.
+    #[inline]
+    pub fn is_of_format_library(self) -> bool {
+        !matches!(self.definition().records, RecordsOf::Files)
     }
 
     /// Whether the time of syncs is part of the write time, as in Darshan. Elsewhere it is part of the metadata time.
+    #[inline]
     pub fn syncs_are_writes(self) -> bool {
-        matches!(self, Self::Posix | Self::Stdio | Self::MpiIo)
+        !self.is_of_format_library()
+    }
+
+    pub fn has(self, counter: Counter) -> bool {
+        counter.definition().is_some_and(|definition| definition.is_in(self))
+    }
+}
+
+impl TryFrom<u8> for Layer {
+    type Error = &'static str;
+
+    #[inline]
+    fn try_from(number: u8) -> Result<Self, Self::Error> {
+        (usize::from(number) < Self::LIMIT)
+            .then_some(Self(number))
+            .ok_or("a layer's number is over the limit")
+    }
+}
+
+impl fmt::Debug for Layer {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self.module())
     }
 }
 
 /// A set of layers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Layers(u16);
+pub struct Layers(u64);
 
 impl Layers {
-    pub(super) const fn of(layers: &[Layer]) -> Self {
-        let (mut set, mut rest) = (Self(0), layers);
-        while let [first, others @ ..] = rest {
-            (set, rest) = (set.with(*first), others);
-        }
-        set
-    }
-
+    #[inline]
     pub const fn with(self, layer: Layer) -> Self {
-        Self(self.0 | 1 << layer as u16)
+        Self(self.0 | 1 << layer.0)
     }
 
+    #[inline]
+    pub const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    #[inline]
     pub const fn contains(self, layer: Layer) -> bool {
-        self.0 & 1 << layer as u16 != 0
+        self.0 & 1 << layer.0 != 0
     }
 
     pub fn iter(self) -> impl Iterator<Item = Layer> {
-        Layer::ALL.into_iter().filter(move |&layer| self.contains(layer))
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Direction {
-    Read = 0,
-    Write = 1,
-}
-
-macro_rules! by_direction {
-    ($($method:ident -> $type:ident: $read:ident, $write:ident;)*) => {
-        impl Direction {
-            $(#[inline]
-            pub const fn $method(self) -> $type {
-                self.pick(Counter::$read, Counter::$write)
-            })*
-        }
-    };
-}
-
-by_direction! {
-    calls -> Counter: READS, WRITES;
-    bytes -> Counter: BYTES_READ, BYTES_WRITTEN;
-    time -> Counter: F_READ_TIME, F_WRITE_TIME;
-    start -> Counter: F_READ_START_TIMESTAMP, F_WRITE_START_TIMESTAMP;
-    end -> Counter: F_READ_END_TIMESTAMP, F_WRITE_END_TIMESTAMP;
-    max_time -> Counter: F_MAX_READ_TIME, F_MAX_WRITE_TIME;
-    max_time_size -> Counter: MAX_READ_TIME_SIZE, MAX_WRITE_TIME_SIZE;
-    max_byte -> Counter: MAX_BYTE_READ, MAX_BYTE_WRITTEN;
-    consecutive -> Counter: CONSEC_READS, CONSEC_WRITES;
-    sequential -> Counter: SEQ_READS, SEQ_WRITES;
-    buffered -> Counter: BUFFERED_READS, BUFFERED_WRITES;
-    kernel_calls -> Counter: KERNEL_READS, KERNEL_WRITES;
-    failed -> Counter: FAILED_READS, FAILED_WRITES;
-    nested_calls -> Counter: NESTED_READS, NESTED_WRITES;
-    nested_bytes -> Counter: NESTED_BYTES_READ, NESTED_BYTES_WRITTEN;
-    inner_calls -> Counter: INNER_READS, INNER_WRITES;
-    inner_bytes -> Counter: INNER_BYTES_READ, INNER_BYTES_WRITTEN;
-    collective_bytes -> Counter: COLL_BYTES_READ, COLL_BYTES_WRITTEN;
-    sizes -> Family: SIZE_READ, SIZE_WRITE;
-    latencies -> Family: LATENCY_READ, LATENCY_WRITE;
-}
-
-impl Direction {
-    pub const BOTH: [Direction; 2] = [Self::Read, Self::Write];
-
-    #[inline]
-    pub const fn pick<T: Copy>(self, read: T, write: T) -> T {
-        match self {
-            Self::Read => read,
-            Self::Write => write,
-        }
+        (0..u64::BITS - self.0.leading_zeros())
+            .map(|number| Layer(number as u8))
+            .filter(move |&layer| self.contains(layer))
     }
 }

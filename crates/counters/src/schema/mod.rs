@@ -4,14 +4,17 @@
 mod bins;
 mod columns;
 mod darshan_order;
+mod direction;
 mod layer;
+mod layer_table;
 mod table;
 
 use serde::{Deserialize, Serialize};
 
 pub use bins::{LATENCY_EDGES, SIZE_EDGES, latency_bin, size_bin};
 pub use columns::Column;
-pub use layer::{Direction, Layer, Layers};
+pub use direction::Direction;
+pub use layer::{Layer, LayerDefinition, Layers, RecordsOf};
 
 /// A counter, by the number under which it is stored. Numbers are never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -25,6 +28,11 @@ pub struct Family {
 }
 
 impl Family {
+    #[inline]
+    pub const fn first(self) -> Counter {
+        Counter(self.first)
+    }
+
     /// # Panics
     /// If the family has no such member.
     #[inline]
@@ -71,6 +79,20 @@ pub enum Merge {
     Ranks,
 }
 
+/// The layers that have a counter, apart from those that [borrow](LayerDefinition::borrowed) it.
+#[derive(Debug)]
+enum InLayers {
+    All,
+    /// Those that count reads and writes.
+    Data,
+    Lowest,
+    Upper,
+    /// The upper ones that count reads and writes.
+    UpperData,
+    Arrays,
+    Only(&'static [Layer]),
+}
+
 /// One row of the schema.
 #[derive(Debug)]
 pub struct Definition {
@@ -79,12 +101,26 @@ pub struct Definition {
     pub pattern: &'static str,
     pub unit: Unit,
     pub merge: Merge,
-    pub layers: Layers,
+    layers: InLayers,
     pub doc: &'static str,
 }
 
 impl Definition {
     pub const ALL: &[Definition] = table::DEFINITIONS;
+
+    pub fn is_in(&self, layer: Layer) -> bool {
+        let counts_data = layer.definition().records != RecordsOf::Containers;
+        let suits = match self.layers {
+            InLayers::All => true,
+            InLayers::Data => counts_data,
+            InLayers::Lowest => layer.is_lowest(),
+            InLayers::Upper => !layer.is_lowest(),
+            InLayers::UpperData => counts_data && !layer.is_lowest(),
+            InLayers::Arrays => layer.has_members(),
+            InLayers::Only(layers) => layers.contains(&layer),
+        };
+        suits || layer.definition().borrowed.contains(&self.members.first())
+    }
 }
 
 /// Every counter's number is below this.
@@ -108,6 +144,11 @@ static ROW_BY_NUMBER: [u8; LIMIT] = {
 };
 
 impl Counter {
+    /// Lets a list of names mix counters and [families](Family::first).
+    const fn first(self) -> Self {
+        self
+    }
+
     /// `None` for a counter that a later version of iotrace wrote.
     #[inline]
     pub fn definition(self) -> Option<&'static Definition> {

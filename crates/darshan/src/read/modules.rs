@@ -109,14 +109,14 @@ impl<'a> Reader<'a> {
     }
 
     fn record(&mut self, mut record: Record) -> Result<(), Fault> {
-        if matches!(record.layer, Layer::H5d | Layer::PnetcdfVar) {
+        if record.layer.has_members() {
             let file = self.names.get(record.get(Counter::FILE_REC_ID) as u64);
             record.member_len = member_len(&record.name, file.map(|name| &name[..])) as u32;
         }
         if record.rank == Rank::All {
             record.set(Counter::RANKS, self.run.info.ranks.into());
         }
-        self.run.info.mpi |= record.rank == Rank::All || record.layer == Layer::MpiIo;
+        self.run.info.mpi |= record.rank == Rank::All || record.layer == Layer::MPI_IO;
         let timestamps = record.values().iter().filter(|entry| entry.0.unit() == Some(Unit::Timestamp));
         self.ranks.saw_call_at(timestamps.map(|entry| entry.1).max().unwrap_or(0));
         self.ranks.add(&record)?;

@@ -64,7 +64,9 @@ impl<'a> Contents<'a> {
     }
 
     fn add_records(&mut self, run: &'a Run, place: impl Fn(u32) -> u32) {
-        for record in run.records() {
+        for record in
+            run.records_where(|record| record.layer.columns().first().is_some_and(|first| first.in_darshan))
+        {
             let id = self.name(record.id, &record.name);
             let file = record.get(Counter::FILE_REC_ID) as u64;
             if record.member_len > 0 && file != 0 {
@@ -103,7 +105,7 @@ impl<'a> Contents<'a> {
     }
 
     fn add_events(&mut self, run: &Run, place: impl Fn(u32) -> u32) {
-        for traced in run.events().filter(|traced| matches!(traced.event.layer, Layer::Posix | Layer::MpiIo))
+        for traced in run.events().filter(|traced| matches!(traced.event.layer, Layer::POSIX | Layer::MPI_IO))
         {
             // Darshan's tools drop or misprint a record without a name.
             let Some(&record) = self.ids.get(&traced.event.record) else { continue };

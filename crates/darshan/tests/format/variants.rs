@@ -33,9 +33,9 @@ fn every_version_byte_order_and_compression_reads_alike() {
                 )
             });
             let expected = [
-                (Layer::Posix, Rank::One(0), 100, 1_500_000_000),
-                (Layer::Posix, Rank::One(3), 200, 1_500_000_000),
-                (Layer::Stdio, Rank::All, 5, 0),
+                (Layer::POSIX, Rank::One(0), 100, 1_500_000_000),
+                (Layer::POSIX, Rank::One(3), 200, 1_500_000_000),
+                (Layer::STDIO, Rank::All, 5, 0),
             ];
             assert_eq!(summary.collect::<Vec<_>>(), expected, "{builder:?}");
             assert_eq!(subjects(&run, topic::INCOMPLETE), ["partial-POSIX"], "{builder:?}");
@@ -106,10 +106,10 @@ fn traces_with_threads_and_without_offsets_read() {
     let events =
         run.events().map(|call| (call.thread, call.event.layer, call.event.direction, call.event.offset));
     let expected = [
-        (0, Layer::Posix, Direction::Write, Some(64)),
-        (1, Layer::Posix, Direction::Read, Some(0)),
-        (0, Layer::MpiIo, Direction::Write, None),
-        (0, Layer::MpiIo, Direction::Read, None),
+        (0, Layer::POSIX, Direction::Write, Some(64)),
+        (1, Layer::POSIX, Direction::Read, Some(0)),
+        (0, Layer::MPI_IO, Direction::Write, None),
+        (0, Layer::MPI_IO, Direction::Read, None),
     ];
     assert_eq!(events.collect::<Vec<_>>(), expected);
     assert_eq!(run.processes[2].host, "node7".into());
@@ -143,7 +143,7 @@ fn the_files_that_a_killed_job_leaves_join_into_one_run() {
 
 #[test]
 fn a_heatmap_keeps_its_bins_when_it_is_written_again() {
-    let id = iotrace_darshan::heatmap_identity(Layer::Stdio).0 as i64;
+    let id = iotrace_darshan::heatmap_identity(Layer::STDIO).0 as i64;
     let run = Builder::default().with(15, 1, &[vec![id, 1, float(6.4), 2, 0, 0, 5, 0, 0, 7]]).run();
     let heatmaps = &run.processes[1].heatmaps;
     assert_eq!(

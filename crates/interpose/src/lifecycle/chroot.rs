@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_int};
 
-use iotrace_live::{Entry, Identity, Mailbox};
+use iotrace_live::{Identity, Mailbox, SpoolFile};
 
 use crate::process::fork::in_vfork_child;
 use crate::process::recording::MappedFile;
@@ -41,7 +41,7 @@ pub(crate) fn entering<R: ReturnValue>(real: impl FnOnce() -> R) -> R {
 
 fn prepare(setup: &Setup) -> Option<(MappedFile, Mailbox)> {
     let owner = Identity { id: unique_id(), ..setup.membership.identity.clone() };
-    let file = MappedFile::new(setup.settings.job.spool(&owner.machine).ok()?, Entry::Mailbox, &owner);
+    let file = MappedFile::new(setup.settings.job.spool(&owner.machine).ok()?, SpoolFile::Mailbox, &owner);
     let words =
         MAILBOX_LENS.into_iter().find_map(|len| file.map(0, len).inspect_err(|_| _ = file.remove()).ok())?;
     Some((file, Mailbox(words)))

@@ -2,7 +2,7 @@
 
 use std::ffi::{c_int, c_void};
 
-use crate::layers::{hdf5, posix};
+use crate::layers;
 use crate::sys::dynlink::{Library, NewObjects, real, sanitizer, versions};
 use crate::sys::guard;
 
@@ -16,8 +16,7 @@ unsafe extern "C" fn __gmon_start__() {
         let Some(new_objects) = (unsafe { NewObjects::take() }) else { return };
         sanitizer::hide_own_calls(&new_objects);
         versions::restore(&new_objects);
-        hdf5::divert_other_copies(&new_objects);
-        posix::asynchronous::divert_other_liburings(&new_objects);
+        layers::divert_other_copies(&new_objects);
     });
 }
 

@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use iotrace_live::{Entry, system};
+use iotrace_live::{SpoolFile, system};
 use libc::uid_t;
 
 use super::spool::{self, announce};
@@ -25,7 +25,7 @@ pub(super) fn becoming_user<R>(user: uid_t, real: impl FnOnce() -> R) -> R {
     if let Some(setup) = setup::participating().filter(|_| jail::mailbox().is_none() && is_new()) {
         spool::as_member(setup, |member| {
             let spool = member.job.spool(&member.identity.machine).ok()?;
-            spool.note(Entry::Guest, user);
+            spool.note(SpoolFile::Guest, user);
             // A leader may never again be able to read what its spool holds.
             setup.leads().then(|| announce(member, member.publish_early(&spool, None), ""))
         });

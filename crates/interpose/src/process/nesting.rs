@@ -1,4 +1,4 @@
-//! Links the calls of MPI-IO, HDF5 and PnetCDF to those that they make in the layers below.
+//! Links the calls of a library to those that it makes in other layers, in whatever order they are stacked.
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
@@ -10,11 +10,11 @@ use crate::sys::zeroed_thread_local;
 /// The libraries that this thread is inside of.
 #[repr(C)] // Every call reads the first field.
 pub(crate) struct Nesting {
-    /// A bit for each library.
-    inside: Cell<u8>,
+    /// A bit for each library, by its [`library_of`].
+    inside: Cell<u64>,
     in_runtime: Cell<bool>,
     /// By library: the stack pointer of its outermost call.
-    stacks: [Cell<usize>; 3],
+    stacks: [Cell<usize>; Layer::BUILT_IN.len()],
     /// Calls and bytes of the lowest layers inside any library, by direction.
     inner: [[Cell<i64>; 2]; 2],
 }
@@ -22,26 +22,17 @@ pub(crate) struct Nesting {
 // SAFETY: zeroes are valid numbers and flags, and cells are not `Sync`.
 zeroed_thread_local!(unsafe pub(crate) fn current() -> &Nesting, as "iotrace_nesting");
 
-const MPI: usize = 0;
-
+/// The number of the library's first layer. Its layer of members comes right after that of its files.
 #[inline(always)]
 fn library_of(layer: Layer) -> usize {
-    match layer {
-        Layer::H5f | Layer::H5d => 1,
-        Layer::PnetcdfFile | Layer::PnetcdfVar => 2,
-        Layer::MpiIo | Layer::Posix | Layer::Stdio => MPI,
-    }
+    layer.index() - usize::from(layer.has_members())
 }
 
 impl Nesting {
-    /// Whether a call of `layer` would be inside one of a higher layer.
+    /// Whether a call of `layer` would be inside one of another library.
     #[inline(always)]
     pub(crate) fn is_below(&self, layer: Layer) -> bool {
-        match layer {
-            Layer::Posix | Layer::Stdio => self.inside.get() != 0,
-            Layer::MpiIo => self.inside.get() & !(1 << MPI) != 0,
-            _ => false,
-        }
+        self.inside.get() & !(1 << library_of(layer)) != 0
     }
 
     pub(crate) fn in_runtime(&self) -> bool {
@@ -49,7 +40,7 @@ impl Nesting {
     }
 
     pub(crate) fn in_mpi_io(&self) -> bool {
-        self.inside.get() & 1 << MPI != 0
+        self.inside.get() & 1 << library_of(Layer::MPI_IO) != 0
     }
 
     /// Credits a read or write of the lowest layers to the calls that it is inside of.

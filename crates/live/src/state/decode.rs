@@ -36,12 +36,12 @@ pub enum Decoded<'a> {
 impl<'a> View<'a> {
     /// Gives `whole` each record, and before that `part` each thread's share of it, with the thread's number.
     pub fn records(self, rank: Rank, mut part: impl FnMut(u32, &Record), mut whole: impl FnMut(&Record)) {
-        let mut filled = Record::new(Layer::Posix, rank, "");
+        let mut filled = Record::new(Layer::POSIX, rank, "");
         self.decode(rank, |decoded| match decoded {
             Decoded::Part(thread, record) => part(thread, record),
             Decoded::Whole(record) => whole(record),
             Decoded::Brief { thread, name, brief } => {
-                filled.reuse(Layer::Posix, rank, name);
+                filled.reuse(Layer::POSIX, rank, name);
                 brief.fill(&mut filled);
                 part(thread, &filled);
                 whole(&filled);
@@ -69,7 +69,9 @@ impl<'a> View<'a> {
             for counters in successors(first, |counters| self.arena.follow(&counters.next)) {
                 let Some(left) = words_left.checked_sub(FileCounters::WORDS) else { break };
                 words_left = left;
-                let Some(layer) = Layer::from_number(counters.layer.load(Relaxed)) else { continue };
+                let Some(&layer) = Layer::BUILT_IN.get(usize::from(counters.layer.load(Relaxed))) else {
+                    continue;
+                };
                 thread_merge.add(layer, |record, seen| {
                     begin_record(record, file, name, layer, rank);
                     let paid_for = seen.len() + FileCounters::WORDS;
@@ -92,7 +94,7 @@ impl<'a> View<'a> {
 
     fn overflow(self) -> impl Iterator<Item = (Layer, [i64; VITAL.len()])> {
         let counts = self.header.overflow.iter().map(|counts| counts.each_ref().map(Word::get));
-        Layer::ALL.into_iter().zip(counts).filter(|(_, counts)| *counts != [0; VITAL.len()])
+        Layer::BUILT_IN.into_iter().zip(counts).filter(|(_, counts)| *counts != [0; VITAL.len()])
     }
 
     fn add_counters(self, record: &mut Record, file: &File, counters: &FileCounters, seen: &mut Seen) {
@@ -147,7 +149,7 @@ impl<'a> View<'a> {
         let timed = side.latencies.iter().map(Word::get).fold(0, i64::saturating_add);
         // In a state that is being written, the timed calls may be ahead.
         let buffered =
-            if record.layer == Layer::Stdio { side.calls.get().saturating_sub(timed).max(0) } else { 0 };
+            if record.layer == Layer::STDIO { side.calls.get().saturating_sub(timed).max(0) } else { 0 };
         let consecutive = side.consecutive.get();
         record.set_all([
             (direction.calls(), side.calls.get()),
@@ -181,7 +183,7 @@ impl<'a> View<'a> {
             seen.extend(older.entries().map(tallied));
         }
         // Arrays are tallied by shape instead.
-        if matches!(record.layer, Layer::H5d | Layer::PnetcdfVar) {
+        if record.layer.has_members() {
             seen.truncate(first);
         }
     }
@@ -194,7 +196,7 @@ impl<'a> View<'a> {
     }
 
     fn absorb(self, record: &mut Record, counter: Counter, value: i64) {
-        match counter.definition().filter(|row| row.layers.contains(record.layer)).map(|row| row.unit) {
+        match counter.definition().filter(|row| row.is_in(record.layer)).map(|row| row.unit) {
             Some(Unit::Nanos) => record.absorb(counter, self.nanos(value)),
             Some(Unit::Timestamp) => record.absorb(counter, self.timestamp(value)),
             Some(_) => record.absorb(counter, value),
@@ -205,7 +207,9 @@ impl<'a> View<'a> {
     /// The process's heatmap of each layer that moved bytes.
     pub fn heatmaps(self) -> Vec<Heatmap> {
         let mut parts: Vec<Heatmap> = Vec::new();
-        for (layer, heat) in self.own_threads().flat_map(|thread| Layer::ALL.into_iter().zip(&thread.heat)) {
+        for (layer, heat) in
+            self.own_threads().flat_map(|thread| Layer::BUILT_IN.into_iter().zip(&thread.heat))
+        {
             let Some(heat) = self.arena.follow(heat) else { continue };
             let bin_nanos = FINEST_BIN_NANOS << heat.doublings.get().clamp(0, 32);
             let [read, written] = [0, 1].map(|side| heat.bins.iter().map(|bin| bin[side].get()).collect());
@@ -213,9 +217,9 @@ impl<'a> View<'a> {
         }
         // Bytes that a buffer served after the last timed call belong to that call's time.
         let counters =
-            parts.iter().any(|part| part.layer == Layer::Stdio).then(|| self.arena.all::<FileCounters>());
+            parts.iter().any(|part| part.layer == Layer::STDIO).then(|| self.arena.all::<FileCounters>());
         for (_, counters, _) in
-            counters.into_iter().flatten().filter(|(_, s, _)| s.layer.load(Relaxed) == Layer::Stdio as u8)
+            counters.into_iter().flatten().filter(|(_, s, _)| s.layer.load(Relaxed) == Layer::STDIO.number())
         {
             for (direction, side) in Direction::BOTH.into_iter().zip(&counters.directions) {
                 let Some(side) = self.arena.follow(side) else { continue };
@@ -246,7 +250,7 @@ fn add_heat(all: &mut Vec<Heatmap>, mut part: Heatmap) {
 
 fn add_moment(all: &mut Vec<Heatmap>, start: i64, direction: Direction, since: i64, bytes: i64) {
     loop {
-        let stdio = all.iter_mut().find(|heatmap| heatmap.layer == Layer::Stdio);
+        let stdio = all.iter_mut().find(|heatmap| heatmap.layer == Layer::STDIO);
         let wider = stdio.as_ref().map_or(FINEST_BIN_NANOS, |heatmap| heatmap.bin_nanos * 2);
         let bin = stdio.and_then(|heatmap| {
             let bins = if direction == Direction::Read { &mut heatmap.read } else { &mut heatmap.written };
@@ -254,7 +258,7 @@ fn add_moment(all: &mut Vec<Heatmap>, start: i64, direction: Direction, since: i
         });
         match bin {
             Some(bin) => return *bin = bin.saturating_add(bytes),
-            None => add_heat(all, Heatmap::grid(Layer::Stdio, start, wider, BINS)),
+            None => add_heat(all, Heatmap::grid(Layer::STDIO, start, wider, BINS)),
         }
     }
 }
@@ -275,7 +279,7 @@ fn begin_record(record: &mut Record, file: &File, name: &[u8], layer: Layer, ran
 mod tests {
     use std::sync::atomic::AtomicU64;
 
-    use super::super::{Access, Memory, Options, Place, Span, State, Writer};
+    use super::super::{Access, Location, Memory, Options, Span, State, Writer};
     use super::*;
     use iotrace_counters::Kind;
 
@@ -298,13 +302,13 @@ mod tests {
         let state = Box::leak(Box::new(State::new(&(), options).unwrap()));
         let writer = Writer::new(state, 1);
         let file = writer.file(b"/data", 0, || Some(Kind::File)).unwrap();
-        let (span, place) = (Some(Span { start: 1, end: 2 }), Some(Place { offset: 0, buffer: 0 }));
+        let (span, location) = (Some(Span { start: 1, end: 2 }), Some(Location { offset: 0, buffer: 0 }));
         for bytes in (0..2 * SIZES).map(|call| 1 + call % SIZES) {
-            writer.entry(file, Layer::Posix, false).data(Access {
+            writer.entry(file, Layer::POSIX, false).data(Access {
                 direction: Direction::Read,
                 bytes,
                 span,
-                place,
+                location,
             });
         }
         let first = file.counters.get().unwrap();

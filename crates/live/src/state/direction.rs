@@ -14,11 +14,11 @@ pub struct Access {
     /// `None` for a call that a stream's buffer served, which is not timed.
     pub span: Option<Span>,
     /// `None` in the layers that have no byte offsets.
-    pub place: Option<Place>,
+    pub location: Option<Location>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Place {
+pub struct Location {
     pub offset: i64,
     /// The address of the buffer; for several, their bitwise or.
     pub buffer: usize,
@@ -110,7 +110,7 @@ impl DirectionCounters {
     /// of the untimed calls before it.
     #[inline(always)]
     pub(super) fn bytes_for_heatmap(&self, layer: Layer, bytes: i64) -> i64 {
-        if layer != Layer::Stdio {
+        if layer != Layer::STDIO {
             return bytes;
         }
         let (all, before) = (self.bytes.get().wrapping_add(bytes), self.in_heatmap.get());

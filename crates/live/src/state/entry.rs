@@ -186,7 +186,7 @@ impl Entry<'_> {
         header.full.set_once(1);
         self.writer.state.mark_active();
         if let Some(at) = VITAL.iter().position(|&vital| vital == counter) {
-            header.overflow[self.layer as usize][at].add_shared(amount);
+            header.overflow[self.layer.index()][at].add_shared(amount);
         }
     }
 }

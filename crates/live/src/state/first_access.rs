@@ -82,7 +82,7 @@ impl View<'_> {
             || counters.shapes.get().is_some();
         let is_plain_file = file.kind() == Kind::File && file.member_len.load(Relaxed) == 0;
         let is_only_posix =
-            counters.layer.load(Relaxed) == Layer::Posix as u8 && counters.next.get().is_none();
+            counters.layer.load(Relaxed) == Layer::POSIX.number() && counters.next.get().is_none();
         if has_parts || !is_plain_file || !is_only_posix {
             return None;
         }

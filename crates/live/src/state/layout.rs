@@ -14,7 +14,7 @@ use super::shape::Shape;
 use super::untracked::UntrackedCounts;
 
 pub(super) const MAGIC: u64 = u64::from_le_bytes(*b"iotstate");
-pub(super) const VERSION: u32 = 5;
+pub(super) const VERSION: u32 = 6;
 
 /// The counters that stay exact even when there is no memory for another record.
 pub(super) const VITAL: [Counter; 5] =
@@ -39,7 +39,7 @@ plain! {
         pub(super) outgrew_file: Word,
         pub(super) writers: Word,
         /// [`VITAL`] counts, by layer, for which there were no [`FileCounters`]. All writers share these.
-        pub(super) overflow: [[Word; VITAL.len()]; Layer::ALL.len()],
+        pub(super) overflow: [[Word; VITAL.len()]; Layer::BUILT_IN.len()],
         /// Stands in for the counters of threads that there was no room for.
         pub(super) spare_thread: ThreadCounters,
     }
@@ -82,7 +82,7 @@ plain! {
         pub(super) current: [Current; 2],
         pub(super) untracked: UntrackedCounts,
         pub(super) dropped_events: Word,
-        pub(super) heat: [LinkCell<Heat>; Layer::ALL.len()],
+        pub(super) heat: [LinkCell<Heat>; Layer::BUILT_IN.len()],
     }
 }
 

@@ -40,15 +40,15 @@ impl Default for CachedLookup {
 /// Files take more bytes than there are layers, so no two keys are equal.
 #[inline(always)]
 fn key(file: &File, layer: Layer) -> usize {
-    const { assert!(Layer::ALL.len() <= size_of::<File>()) };
-    std::ptr::from_ref(file).addr() + layer as usize
+    const { assert!(Layer::BUILT_IN.len() <= size_of::<File>()) };
+    std::ptr::from_ref(file).addr() + layer.index()
 }
 
 impl Writer {
     /// Neither the layers of one file share a place, nor files that a thread met shortly after one another.
     #[inline(always)]
     fn cache_entry(&self, file: &File, layer: Layer) -> &CachedLookup {
-        &self.cache[(usize::from(file.serial.load(Relaxed)) + 5 * layer as usize) % CACHE_LEN]
+        &self.cache[(usize::from(file.serial.load(Relaxed)) + 5 * layer.index()) % CACHE_LEN]
     }
 
     /// `file` may belong to an earlier state of this process or of its parent. `is_nested` tells that the call was
@@ -110,14 +110,14 @@ impl Writer {
         loop {
             while let Some(link) = last.get() {
                 let counters = arena.get(link)?;
-                if counters.thread.load(Relaxed) == thread && counters.layer.load(Relaxed) == layer as u8 {
+                if counters.thread.load(Relaxed) == thread && counters.layer.load(Relaxed) == layer.number() {
                     return Some(counters);
                 }
                 last = &counters.next;
             }
             let (link, counters) = fresh.or_else(|| self.allocate::<FileCounters>(priority))?;
             counters.thread.store(thread, Relaxed);
-            counters.layer.store(layer as u8, Relaxed);
+            counters.layer.store(layer.number(), Relaxed);
             // Appending keeps the older counters in reach even if the newest never reach the state's file.
             if last.set_if_empty(link) {
                 return Some(counters);

@@ -30,7 +30,7 @@ use once_cell::race::OnceRef;
 
 pub use arena::Memory;
 pub use decode::Decoded;
-pub use direction::{Access, Place};
+pub use direction::{Access, Location};
 pub use entry::Entry;
 pub use layout::File;
 pub use mark::while_unset;

@@ -22,7 +22,7 @@ struct Merged {
 }
 
 pub(super) struct ThreadMerge {
-    by_layer: [Merged; Layer::ALL.len()],
+    by_layer: [Merged; Layer::BUILT_IN.len()],
     /// Those that have parts, in the order of their first.
     layers: Vec<Layer>,
     later_part: Record,
@@ -30,8 +30,8 @@ pub(super) struct ThreadMerge {
 
 impl Default for ThreadMerge {
     fn default() -> Self {
-        let blank = || Record::new(Layer::Posix, Rank::All, "");
-        let by_layer = Layer::ALL.map(|_| Merged { record: blank(), seen: Seen::default(), parts: 0 });
+        let blank = || Record::new(Layer::POSIX, Rank::All, "");
+        let by_layer = Layer::BUILT_IN.map(|_| Merged { record: blank(), seen: Seen::default(), parts: 0 });
         Self { by_layer, layers: Vec::new(), later_part: blank() }
     }
 }
@@ -40,7 +40,7 @@ impl ThreadMerge {
     /// `fill` must overwrite the record that it is given.
     #[inline]
     pub(super) fn add(&mut self, layer: Layer, fill: impl FnOnce(&mut Record, &mut Seen)) {
-        let Merged { record, seen, parts } = &mut self.by_layer[layer as usize];
+        let Merged { record, seen, parts } = &mut self.by_layer[layer.index()];
         fill(if *parts == 0 { record } else { &mut self.later_part }, seen);
         if *parts == 0 {
             self.layers.push(layer)
@@ -53,7 +53,7 @@ impl ThreadMerge {
     /// Gives away the file's records, and is then ready for the next file.
     #[inline]
     pub(super) fn finish(&mut self, mut give: impl FnMut(&Record)) {
-        self.layers.drain(..).for_each(|layer| give(self.by_layer[layer as usize].finish()));
+        self.layers.drain(..).for_each(|layer| give(self.by_layer[layer.index()].finish()));
     }
 }
 

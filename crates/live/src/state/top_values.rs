@@ -90,7 +90,8 @@ impl TopValues {
         let second_is_rarer = slot(1).lead.get() < slot(0).lead.get();
         let mut chosen = slot(usize::from(!holds_value(slot(0)) & (holds_value(slot(1)) | second_is_rarer)));
         if self.taken.get() <= DISTINCT as i64 {
-            chosen = (0..SLOTS).map(slot).find(|slot| slot.lead.get() == 0 || holds_value(slot)).unwrap_or(chosen);
+            chosen =
+                (0..SLOTS).map(slot).find(|slot| slot.lead.get() == 0 || holds_value(slot)).unwrap_or(chosen);
             self.taken.add((chosen.lead.get() == 0).into());
         }
         let (held, held_count) = chosen.pair.get();

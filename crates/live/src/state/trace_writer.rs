@@ -49,8 +49,9 @@ impl Writer {
     /// Records a call on the file whose id is `record`.
     #[inline(never)]
     pub(super) fn trace(&self, layer: Layer, record: u64, access: Access, span: Span) {
-        let Access { direction, bytes: length, place, .. } = access;
-        let (offset, start, end) = (place.map(|place| place.offset), span.start, span.end.max(span.start));
+        let Access { direction, bytes: length, location, .. } = access;
+        let (offset, start, end) =
+            (location.map(|location| location.offset), span.start, span.end.max(span.start));
         let event = &Event { layer, direction, record, offset, length, start, end };
         while !self.trace_writer.append(event) {
             while_unset(&self.trace_writer.run, || self.new_run());

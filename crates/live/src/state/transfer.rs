@@ -2,15 +2,15 @@
 
 use iotrace_counters::{Counter, Direction, Layer, MEMORY_ALIGNMENT};
 
-use super::direction::{Access, DirectionCounters, Place};
+use super::direction::{Access, DirectionCounters, Location};
 use super::{Entry, Span};
 
 impl Entry<'_> {
     #[inline(always)]
     pub fn data(self, access: Access) {
-        let Access { direction, bytes, span, place } = access;
+        let Access { direction, bytes, span, location } = access;
         let (writer, layer) = (self.writer, self.layer);
-        let place = place.filter(|_| layer.is_lowest());
+        let location = location.filter(|_| layer.is_lowest());
         let mut heat = bytes;
         let known = self.cached.directions[direction as usize].get();
         if known.is_some() || !self.keep_as_first(access) {
@@ -23,14 +23,14 @@ impl Entry<'_> {
             }
             counters.count(
                 bytes,
-                place.map(|place| place.offset),
+                location.map(|location| location.offset),
                 #[inline(always)]
                 |link| writer.part_for(link, self.priority()),
             );
         }
         if let Some(counters) = self.cached.counters.get() {
             counters.count_switch(direction);
-            if let Some(Place { offset, buffer }) = place {
+            if let Some(Location { offset, buffer }) = location {
                 counters.memory_unaligned.add((buffer % MEMORY_ALIGNMENT != 0).into());
                 counters.file_unaligned.add((offset & self.cached.file.get().unaligned_bits() != 0).into());
             }
@@ -62,7 +62,8 @@ impl Entry<'_> {
 
     /// `bytes` consecutive calls of one byte each, which were compiled into the program and so not seen.
     pub fn inlined(self, direction: Direction, offset: i64, bytes: i64, now: i64) {
-        let first = Access { direction, bytes: 1, span: None, place: Some(Place { offset, buffer: 0 }) };
+        let first =
+            Access { direction, bytes: 1, span: None, location: Some(Location { offset, buffer: 0 }) };
         let (rest, moment) = (bytes - 1, Span { start: now, end: now });
         self.data(first);
         match self.direction(direction).zip(self.cached.counters.get()) {
@@ -82,12 +83,15 @@ impl Entry<'_> {
     /// Only for POSIX: a stream's first call is seldom its last, and the layers above have few files.
     #[inline(never)]
     fn keep_as_first(self, access: Access) -> bool {
-        let (Access { direction, bytes, span: Some(span), place: Some(place) }, Some(counters), Layer::Posix) =
-            (access, self.cached.counters.get(), self.layer)
+        let (
+            Access { direction, bytes, span: Some(span), location: Some(location) },
+            Some(counters),
+            Layer::POSIX,
+        ) = (access, self.cached.counters.get(), self.layer)
         else {
             return false;
         };
-        let is_kept = counters.keep_first(direction, bytes, span, place.offset);
+        let is_kept = counters.keep_first(direction, bytes, span, location.offset);
         if is_kept {
             self.writer.hold_back_directions(1);
             self.mark_active();

@@ -144,9 +144,11 @@ impl<'a> View<'a> {
         {
             let (what, subject) = (current.what.get(), current.subject.get() as u64);
             let start = self.timestamp(current.start.get());
-            if let (Some(layer), Some(&activity), 1..) =
-                (Layer::from_number(what as u8), Activity::ALL.get((what >> 8) as usize), start)
-            {
+            if let (Some(layer), Some(&activity), 1..) = (
+                Layer::BUILT_IN.get(usize::from(what as u8)).copied(),
+                Activity::ALL.get((what >> 8) as usize),
+                start,
+            ) {
                 let path_address = (activity == Activity::Path).then_some(subject);
                 waiting_for_names.entry(subject).or_default().push(calls.len());
                 calls.push(InProgress {

@@ -22,7 +22,7 @@ pub struct Writer {
     pub(super) thread: &'static ThreadCounters,
     /// It has noted that the process is worth a log.
     pub(super) knows_active: Cell<bool>,
-    pub(super) heat: [Cursor; Layer::ALL.len()],
+    pub(super) heat: [Cursor; Layer::BUILT_IN.len()],
     pub(super) state: &'static State,
     /// `None` if `thread` is the spare that writers share, which has no counters of files.
     pub(super) thread_link: Option<Link<ThreadCounters>>,
@@ -124,7 +124,7 @@ impl Writer {
     pub fn begin(&self, layer: Layer, activity: Activity, subject: u64, start: i64) {
         let current = &self.thread.current[usize::from(!layer.is_lowest())];
         current.subject.set(subject as i64);
-        current.what.set((activity as i64) << 8 | layer as i64);
+        current.what.set((activity as i64) << 8 | layer.number() as i64);
         current.start.set(start);
     }
 
@@ -146,7 +146,7 @@ impl Writer {
 
     #[inline(always)]
     pub(super) fn heat(&self, layer: Layer, direction: Direction, bytes: i64, span: Span) {
-        let cursor = &self.heat[layer as usize];
+        let cursor = &self.heat[layer.index()];
         if cursor.holds(span) {
             cursor.bin()[direction as usize].add(bytes);
         } else {
@@ -161,10 +161,10 @@ impl Writer {
         state.calibrate();
         let heat = self
             .thread_link
-            .and_then(|_| self.part_for(&self.thread.heat[layer as usize], Priority::Essential));
+            .and_then(|_| self.part_for(&self.thread.heat[layer.index()], Priority::Essential));
         if let Some(heat) = heat {
             let grid = (state.options.origin.0, state.heat_bin_ticks);
-            heat.add(direction, bytes, span, grid, &self.heat[layer as usize]);
+            heat.add(direction, bytes, span, grid, &self.heat[layer.index()]);
         }
     }
 

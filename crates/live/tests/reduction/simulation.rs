@@ -66,7 +66,7 @@ impl Job {
         let rank = link.rank;
         // The ids differ, as they do under an unknown launcher.
         let info = RunInfo { id: rank.into(), mpi: true, ranks: self.ranks, ..RunInfo::default() };
-        let mut run = Run::new(info, Schema::current([Layer::Posix]));
+        let mut run = Run::new(info, Schema::current([Layer::POSIX]));
         run.processes.push(Process { id: rank.into(), rank, ..Process::default() });
         run.facts.insert(Fact::new(topic::VERSION, "MPI", "simulated"));
         run.facts.extend((rank == 1).then(|| Fact::new(topic::HINT, "/job/own-1-0", "key=value")));
@@ -87,7 +87,7 @@ impl Job {
         let shared = (0..self.shared_files).map(|file| format!("/job/shared-{file}"));
         let own = (0..(self.own_files)(rank)).map(move |file| format!("/job/own-{rank}-{file}"));
         shared.chain(own).map(move |name| {
-            let mut record = Record::new(Layer::Posix, Rank::One(rank), name);
+            let mut record = Record::new(Layer::POSIX, Rank::One(rank), name);
             record.set(Counter::WRITES, 1);
             record.set(Counter::BYTES_WRITTEN, i64::from(rank) + 1);
             record.set(Counter::F_WRITE_TIME, (i64::from(rank) + 1) * 1000);

@@ -143,7 +143,7 @@ mod tests {
         fn briefs_round_trip_among_whole_records(files in prop::collection::vec((brief(), "[ab]{0,3}", any::<bool>()), 0..20)) {
             let (mut encoder, mut records) = (RecordEncoder::default(), Vec::new());
             for (brief, name, is_whole) in files {
-                let mut record = Record::new(Layer::Posix, Rank::One(3), name);
+                let mut record = Record::new(Layer::POSIX, Rank::One(3), name);
                 brief.fill(&mut record);
                 assert!(record.values().len() <= Brief::COUNTERS);
                 if is_whole { encoder.push(&record) } else { encoder.push_brief(&record.name, record.rank, &brief) }

@@ -1,11 +1,12 @@
-//! Iterates over packed records, skipping those of layers that this version doesn't know.
+//! Iterates over packed records.
 
 use std::ops::Range;
 
 use iotrace_counters::{Brief, Counter, Kind, Layer, Rank, Record, varint};
 
 use super::{
-    BRIEF, KEY_BITS, KIND, MARK, MAX_NAME_LEN, MEMBER, MOMENT, OWN_ID, Place, Previous, SAME_KEYS, set_bits,
+    BRIEF, KEY_BITS, KIND, MARK, MAX_NAME_LEN, MEMBER, MOMENT, OWN_ID, Previous, SAME_KEYS, StoredCounter,
+    set_bits,
 };
 use crate::schema::MAX_COUNTERS;
 
@@ -22,8 +23,7 @@ pub(crate) struct RecordDecoder<B> {
 
 /// What a record has besides its name and counters.
 struct Head {
-    /// `None` if this version doesn't know it.
-    layer: Option<Layer>,
+    layer: Layer,
     rank: Rank,
     kind: Kind,
     /// `None` if it follows from the name.
@@ -52,15 +52,15 @@ impl<B: AsRef<[u8]>> RecordDecoder<B> {
     /// Passes over the next record, and returns how many counters it has.
     pub(crate) fn skip_one(&mut self) -> Option<usize> {
         self.advance()?;
-        Some(if self.brief.is_some() { Brief::COUNTERS } else { self.previous.places.len() })
+        Some(if self.brief.is_some() { Brief::COUNTERS } else { self.previous.counters.len() })
     }
 
     /// The next record that is `wanted`, which is asked before a record has any counters. Passing one over costs
     /// much less than decoding it.
     pub(crate) fn next_where(&mut self, mut wanted: impl FnMut(&Record) -> bool) -> Option<Record> {
-        let mut record = Record::new(Layer::Posix, Rank::All, "");
+        let mut record = Record::new(Layer::POSIX, Rank::All, "");
         loop {
-            let Head { layer: Some(layer), rank, kind, id, member_len } = self.advance()? else { continue };
+            let Head { layer, rank, kind, id, member_len } = self.advance()?;
             record.reuse(layer, rank, &self.previous.name);
             (record.kind, record.id, record.member_len) = (kind, id.unwrap_or(record.id), member_len);
             if wanted(&record) {
@@ -111,9 +111,9 @@ impl<B: AsRef<[u8]>> Iterator for RecordDecoder<B> {
 
 impl Previous {
     fn fill(&self, record: &mut Record) {
-        record.reserve(self.places.len());
-        let known = self.places.iter().filter(|place| place.counter.definition().is_some());
-        known.for_each(|place| record.set(place.counter, place.value));
+        record.reserve(self.counters.len());
+        let known = self.counters.iter().filter(|stored| stored.counter.definition().is_some());
+        known.for_each(|stored| record.set(stored.counter, stored.value));
     }
 
     /// Takes all up to the keys.
@@ -126,7 +126,7 @@ impl Previous {
         self.name.truncate(shared.into());
         self.name.extend_from_slice(input.split_off(..fresh)?);
 
-        let (layer, kind) = (Layer::from_number(layer), Kind::from_number(flags & KIND)?);
+        let (layer, kind) = (Layer::try_from(layer).ok()?, Kind::from_number(flags & KIND)?);
         let mut head = Head { layer, rank: Rank::All, kind, id: None, member_len: 0 };
         if flags & OWN_ID != 0 {
             head.id = Some(u64::from_le_bytes(input.split_off(..8)?.try_into().ok()?));
@@ -143,37 +143,37 @@ impl Previous {
     /// The lowest `bits` of a key tell whether its value is a time.
     fn take_keys(&mut self, bits: u32, input: &mut &[u8]) -> Option<()> {
         let len = usize::try_from(varint::take(input)?).ok().filter(|&len| len <= MAX_COUNTERS)?;
-        self.places.resize(len, Place::EMPTY);
+        self.counters.resize(len, StoredCounter::EMPTY);
         let mut counter = Counter(0);
-        for place in &mut self.places {
+        for stored in &mut self.counters {
             let key = varint::take(input)?;
             counter.0 = counter.0.checked_add((key >> bits).try_into().ok()?)?;
-            (place.counter, place.time) = (counter, (key % (1 << bits)) as u8);
+            (stored.counter, stored.time) = (counter, (key % (1 << bits)) as u8);
         }
         Some(())
     }
 
     fn take_changes(&mut self, input: &mut &[u8], times: &mut &[u8]) -> Option<()> {
-        for places in self.places.chunks_mut(8) {
+        for counters in self.counters.chunks_mut(8) {
             for at in set_bits(*input.split_off_first()?) {
-                let place = places.get_mut(at)?;
-                let stored =
-                    if place.time == 0 { varint::take_signed(input) } else { varint::take_signed(times) };
-                place.set(stored?, &mut self.moment);
+                let stored = counters.get_mut(at)?;
+                let value =
+                    if stored.time == 0 { varint::take_signed(input) } else { varint::take_signed(times) };
+                stored.set(value?, &mut self.moment);
             }
         }
         Some(())
     }
 
     fn take_all_values(&mut self, input: &mut &[u8]) -> Option<()> {
-        for place in &mut self.places {
-            place.set(varint::take_signed(input)?, &mut self.moment);
+        for stored in &mut self.counters {
+            stored.set(varint::take_signed(input)?, &mut self.moment);
         }
         Some(())
     }
 }
 
-impl Place {
+impl StoredCounter {
     #[inline]
     fn set(&mut self, stored: i64, previous_moment: &mut i64) {
         self.value = stored;

@@ -5,7 +5,7 @@ use std::mem::replace;
 use iotrace_counters::{Brief, Counter, Kind, Layer, Rank, Record, Unit, varint};
 
 use super::{
-    BRIEF, DURATION, KEY_BITS, MARK, MAX_NAME_LEN, MEMBER, MOMENT, OWN_ID, Place, Previous, SAME_KEYS,
+    BRIEF, DURATION, KEY_BITS, MARK, MAX_NAME_LEN, MEMBER, MOMENT, OWN_ID, Previous, SAME_KEYS, StoredCounter,
 };
 use crate::section::{Section, kind};
 
@@ -26,14 +26,14 @@ impl RecordEncoder {
         let name = &record.name[..record.name.len().min(MAX_NAME_LEN)];
         let member_len = name.len().saturating_sub(record.file_name().len());
         let own_id = record.id != Record::id_of(name);
-        let (values, places) = (record.values(), &self.previous.places);
-        let same_keys = places.len() == values.len()
-            && places.iter().zip(values).all(|(place, &(counter, _))| place.counter == counter);
+        let (values, counters) = (record.values(), &self.previous.counters);
+        let same_keys = counters.len() == values.len()
+            && counters.iter().zip(values).all(|(stored, &(counter, _))| stored.counter == counter);
         let flags = [(OWN_ID, own_id), (MEMBER, member_len > 0), (SAME_KEYS, same_keys)]
             .into_iter()
             .fold(record.kind as u8, |flags, (flag, is_set)| if is_set { flags | flag } else { flags });
 
-        self.bytes.extend([record.layer as u8, flags]);
+        self.bytes.extend([record.layer.number(), flags]);
         self.put_name(name);
         if own_id {
             self.bytes.extend(record.id.to_le_bytes());
@@ -51,11 +51,11 @@ impl RecordEncoder {
     /// As [`push`](Self::push) for the record of a file of the program.
     pub(crate) fn push_brief(&mut self, name: &[u8], rank: Rank, brief: &Brief) {
         if name.len() > MAX_NAME_LEN {
-            let mut record = Record::new(Layer::Posix, rank, name);
+            let mut record = Record::new(Layer::POSIX, rank, name);
             brief.fill(&mut record);
             return self.push(&record);
         }
-        self.bytes.extend([Layer::Posix as u8, Kind::File as u8 | BRIEF]);
+        self.bytes.extend([Layer::POSIX.number(), Kind::File as u8 | BRIEF]);
         self.put_name(name);
         self.put((rank.number() + 1) as u64);
         self.previous.put_brief(brief, &mut self.bytes, &mut self.times);
@@ -76,35 +76,35 @@ impl RecordEncoder {
 
     fn put_keys(&mut self, values: &[(Counter, i64)]) {
         self.put(values.len() as u64);
-        self.previous.places.resize(values.len(), Place::EMPTY);
+        self.previous.counters.resize(values.len(), StoredCounter::EMPTY);
         let mut before = 0;
-        for (place, &(counter, _)) in self.previous.places.iter_mut().zip(values) {
-            if replace(&mut place.counter, counter) != counter {
-                place.time = match counter.unit() {
+        for (stored, &(counter, _)) in self.previous.counters.iter_mut().zip(values) {
+            if replace(&mut stored.counter, counter) != counter {
+                stored.time = match counter.unit() {
                     Some(Unit::Timestamp) => MOMENT,
                     Some(Unit::Nanos) => DURATION,
                     _ => 0,
                 };
             }
             let step = counter.0 - replace(&mut before, counter.0);
-            varint::put(u64::from(step) << KEY_BITS | u64::from(place.time), &mut |byte| {
+            varint::put(u64::from(step) << KEY_BITS | u64::from(stored.time), &mut |byte| {
                 self.bytes.push(byte)
             });
         }
     }
 
     fn put_changes(&mut self, values: &[(Counter, i64)]) {
-        let Self { times, bytes, previous: Previous { moment, places, .. } } = self;
-        for (places, values) in places.chunks_mut(8).zip(values.chunks(8)) {
+        let Self { times, bytes, previous: Previous { moment, counters, .. } } = self;
+        for (counters, values) in counters.chunks_mut(8).zip(values.chunks(8)) {
             let (bitmap_at, mut bitmap) = (bytes.len(), 0);
             bytes.push(0);
-            for (at, (place, &(_, value))) in places.iter_mut().zip(values).enumerate() {
-                if replace(&mut place.value, value) != value {
+            for (at, (stored, &(_, value))) in counters.iter_mut().zip(values).enumerate() {
+                if replace(&mut stored.value, value) != value {
                     bitmap |= 1 << at;
-                    let base = if place.time == MOMENT { replace(moment, value) } else { 0 };
+                    let base = if stored.time == MOMENT { replace(moment, value) } else { 0 };
                     varint::append_signed(
                         value.wrapping_sub(base),
-                        if place.time == 0 { bytes } else { times },
+                        if stored.time == 0 { bytes } else { times },
                     );
                 }
             }

@@ -35,20 +35,20 @@ struct Previous {
     name: Vec<u8>,
     moment: i64,
     /// Of the last record that was not a brief.
-    places: Vec<Place>,
+    counters: Vec<StoredCounter>,
     brief_numbers: [i64; 8],
 }
 
 /// One counter of a record. Its value outlasts a change of the key.
 #[derive(Clone, Copy, Debug)]
-struct Place {
+struct StoredCounter {
     counter: Counter,
     /// [`MOMENT`], [`DURATION`] or 0.
     time: u8,
     value: i64,
 }
 
-impl Place {
+impl StoredCounter {
     const EMPTY: Self = Self { counter: Counter(0), time: 0, value: 0 };
 }
 

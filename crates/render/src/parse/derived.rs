@@ -12,7 +12,7 @@ use super::{Parts, header};
 pub(super) fn write(job: &Job, module: &Module, parts: Parts, out: &mut dyn Write) -> io::Result<()> {
     // As for records, a log of Darshan's gets darshan-parser's lines and no others.
     if job.main_run().is_from_darshan()
-        && !matches!(module.total.layer, Layer::Posix | Layer::MpiIo | Layer::Stdio)
+        && !matches!(module.total.layer, Layer::POSIX | Layer::MPI_IO | Layer::STDIO)
     {
         return Ok(());
     }

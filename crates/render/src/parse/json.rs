@@ -1,5 +1,7 @@
 //! What the text holds, as JSON. Records and calls are serialised as they are decoded.
 
+use std::collections::BTreeMap;
+
 use iotrace_analysis::overview::{self, Module, classic_records};
 use iotrace_analysis::{Job, dropped_events};
 use iotrace_counters::{Heatmap, Layer, Record};
@@ -54,9 +56,10 @@ impl Serialize for RunJson<'_> {
         map.serialize_entry("mounts", &run.info.mounts)?;
         map.serialize_entry("facts", &run.facts)?;
         if parts.records {
-            let columns = Layer::ALL.map(|layer| super::columns(run, layer));
+            let columns: BTreeMap<_, _> =
+                Layer::all().map(|layer| (layer, super::columns(run, layer))).collect();
             let record = |record: Record| {
-                let columns = columns[record.layer as usize].iter();
+                let columns = columns.get(&record.layer).into_iter().flatten();
                 let counters =
                     columns.map(|column| (column.name.as_str(), Value::of(run, start, &record, column)));
                 RecordJson {

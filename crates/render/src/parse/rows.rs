@@ -64,8 +64,8 @@ fn mount_of<'a>(run: &'a Run, name: &[u8]) -> Option<&'a Mount> {
 
 pub(super) fn write(job: &Job, run: &Run, out: &mut dyn Write) -> io::Result<()> {
     let (start, mut rows) = (run.start(), Rows::default());
-    for layer in Layer::ALL {
-        if layer == Layer::Stdio {
+    for layer in Layer::all() {
+        if layer == Layer::STDIO {
             write_striping(job, run, &mut rows, out)?;
         }
         let columns = super::columns(run, layer);

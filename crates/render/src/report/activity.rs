@@ -1,6 +1,5 @@
 //! I/O over time: heatmaps of the ranks, and the offsets of traced calls.
 
-use iotrace_analysis::layers;
 use iotrace_analysis::report::{Offsets, RankHeatmap, Report};
 use iotrace_counters::{Direction, NANOS_PER_SECOND};
 
@@ -37,7 +36,7 @@ fn heatmap(report: &Report, activity: &RankHeatmap, direction: Direction, prefix
     let mut plot = Plot::new(time_axis("Time since the start", report.summary.wall_nanos as f64), y);
     let shades: Vec<_> = tops.iter().map(|&top| format!("≤ {}", bytes(top))).collect();
     plot.cells(colour(direction), &shades, &cells);
-    let layer = if activity.layer.is_lowest() { "POSIX and stdio" } else { layers::library(activity.layer) };
+    let layer = if activity.layer.is_lowest() { "POSIX and stdio" } else { activity.layer.library() };
     let (who, bin) = (counted(activity.per_row as i64, noun), duration(activity.rows[0].1.bin_nanos));
     let figure = plot.figure(&format!("{prefix}{layer} {}", calls_of(direction)));
     Some(figure.note(format!("A cell is the bytes of {who} in {bin}.")))

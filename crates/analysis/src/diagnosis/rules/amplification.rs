@@ -25,7 +25,7 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
-    let is_linked = group.layer() == Layer::MpiIo || context.measures(group, Counter::INNER_READS);
+    let is_linked = group.layer() == Layer::MPI_IO || context.measures(group, Counter::INNER_READS);
     let asked = CallsAndBytes::of(group);
     // An aggregator that is looked at alone does the I/O of ranks that are out of sight.
     let lacks_ranks =
@@ -33,7 +33,7 @@ fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
     if !is_linked || asked.bytes == 0.0 || (lacks_ranks && context.job.selection().is_narrowed()) {
         return None;
     }
-    let (beneath, library) = (CallsAndBytes::beneath(context, group)?, library(group.layer()));
+    let (beneath, library) = (CallsAndBytes::beneath(context, group)?, group.layer().library());
     let more_bytes = beneath.bytes >= context.limit(BYTES_RATIO) * asked.bytes
         && beneath.bytes - asked.bytes >= context.limit(LEAST_BYTES);
     let more_calls = beneath.calls
@@ -51,7 +51,7 @@ fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
             "The calls are collective already, but each leaves gaps in the range that it spans. Let the ranks \
              together cover whole ranges, for example by passing several variables or steps in one call."
         }
-        (Layer::H5d, _) => {
+        (Layer::H5D, _) => {
             "Select runs that are contiguous in the file: the last dimension varies fastest. If the program \
              needs the other direction, chunk the dataset that way (H5Pset_chunk)."
         }

@@ -79,7 +79,7 @@ const UNKNOWN_FIX: &str = "Call H5Pget_mpio_no_collective_cause after the transf
                            the memory type differs from the dataset's type.";
 
 fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
-    if group.layer() != Layer::H5d {
+    if group.layer() != Layer::H5D {
         return None;
     }
     let all = CallsAndBytes::of(group);
@@ -114,7 +114,7 @@ fn dropped(context: &RuleContext, group: &FileGroupStats) -> Option<(CallsAndByt
         return (calls > 0.0)
             .then(|| (CallsAndBytes { calls, bytes }, group.get(Counter::F_COLL_DROPPED_TIME)));
     }
-    let mpi = context.file_groups.in_layer(group, Layer::MpiIo)?;
+    let mpi = context.file_groups.in_layer(group, Layer::MPI_IO)?;
     let asked = group.get(Counter::USE_MPIIO_COLLECTIVE) > 0.0 && group.both(Direction::bytes) > 0.0;
     (asked && collective_calls(mpi) == 0.0).then(|| (CallsAndBytes::of(group), group.data_nanos()))
 }

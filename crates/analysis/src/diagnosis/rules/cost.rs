@@ -34,7 +34,7 @@ impl CallsAndBytes {
             let (calls, bytes) = (group.both(Direction::inner_calls), group.both(Direction::inner_bytes));
             return Some(Self { calls, bytes });
         }
-        context.file_groups.in_layer(group, Layer::Posix).map(Self::of)
+        context.file_groups.in_layer(group, Layer::POSIX).map(Self::of)
     }
 
     pub(super) fn mean_size(self) -> f64 {
@@ -57,7 +57,7 @@ impl std::fmt::Display for CallsAndBytes {
 
 /// Whether most of the data in the files of `group` goes through collective MPI-IO.
 pub(super) fn is_collective(context: &RuleContext, group: &FileGroupStats) -> bool {
-    let mpi = context.file_groups.in_layer(group, Layer::MpiIo);
+    let mpi = context.file_groups.in_layer(group, Layer::MPI_IO);
     mpi.is_some_and(|mpi| collective_bytes(context, mpi) > mpi.both(Direction::bytes) / 2.0)
 }
 

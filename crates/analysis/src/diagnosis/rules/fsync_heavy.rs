@@ -25,7 +25,7 @@ pub(super) const RULE: Rule = Rule {
 
 fn syncs(group: &FileGroupStats) -> f64 {
     match group.layer() {
-        Layer::H5f => group.get(Counter::FLUSHES),
+        Layer::H5F => group.get(Counter::FLUSHES),
         _ => group.sum([Counter::FSYNCS, Counter::FDSYNCS, Counter::SYNCS]),
     }
 }
@@ -57,7 +57,7 @@ fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
     let evidence = format!(
         "{} in {} took {about}{}, for {} written.",
         counted(syncs, "sync"),
-        library(group.layer()),
+        group.layer().library(),
         duration(nanos),
         bytes(written),
     );

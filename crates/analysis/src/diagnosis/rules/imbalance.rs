@@ -30,7 +30,8 @@ const IDLE_SHARE: f64 = 0.001;
 
 fn judge(context: &RuleContext, launch: &Launch) -> Option<Symptom> {
     let total = |loads: &[Load]| loads.iter().map(|load| load.bytes).sum::<f64>();
-    let (lowest, through_mpi) = (launch.loads(Layer::is_lowest), launch.loads(|layer| layer == Layer::MpiIo));
+    let (lowest, through_mpi) =
+        (launch.loads(Layer::is_lowest), launch.loads(|layer| layer == Layer::MPI_IO));
     let uses_mpi = total(&through_mpi) >= total(&lowest) / 2.0;
     // Collective calls hand the data to aggregators, however it was spread before.
     if uses_mpi && is_mostly_collective(context) {
@@ -86,7 +87,7 @@ fn outstanding<'a>(context: &RuleContext, loads: &'a [Load]) -> Option<&'a Load>
 }
 
 fn is_mostly_collective(context: &RuleContext) -> bool {
-    let groups = || context.file_groups.groups.iter().filter(|group| group.layer() == Layer::MpiIo);
+    let groups = || context.file_groups.groups.iter().filter(|group| group.layer() == Layer::MPI_IO);
     let collective: f64 = groups().map(|group| collective_bytes(context, group)).sum();
     collective >= groups().map(|group| group.both(Direction::bytes)).sum::<f64>() / 2.0
 }

@@ -23,7 +23,7 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
-    if group.layer() != Layer::MpiIo || !group.is_shared() {
+    if group.layer() != Layer::MPI_IO || !group.is_shared() {
         return None;
     }
     let (all, collective) = (CallsAndBytes::of(group), collective_calls(group));
@@ -41,7 +41,7 @@ fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
         return None;
     }
     let has = |layer| context.file_groups.in_layer(group, layer).is_some();
-    let advice = match (has(Layer::H5d), has(Layer::PnetcdfVar)) {
+    let advice = match (has(Layer::H5D), has(Layer::PNETCDF_VAR)) {
         (true, _) => {
             "Pass the transfers a property list with H5Pset_dxpl_mpio(H5FD_MPIO_COLLECTIVE), on all ranks."
         }

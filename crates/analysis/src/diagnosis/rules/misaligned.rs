@@ -22,10 +22,10 @@ fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
     let (all, block) = (CallsAndBytes::of(group), group.get(Counter::FILE_ALIGNMENT));
     let misaligned = group.get(Counter::FILE_NOT_ALIGNED);
     let are_many = misaligned >= context.limit(LEAST_CALLS).max(context.limit(SHARE) * all.calls);
-    if group.layer() != Layer::Posix || !are_many || block < 2.0 || all.mean_size() < block {
+    if group.layer() != Layer::POSIX || !are_many || block < 2.0 || all.mean_size() < block {
         return None;
     }
-    let advice = match context.file_groups.in_layer(group, Layer::H5f) {
+    let advice = match context.file_groups.in_layer(group, Layer::H5F) {
         Some(_) => "Align the datasets with H5Pset_alignment, and make chunks a multiple of the block size.",
         None => "Pad headers and records, so that each access starts at a multiple of the block size.",
     };

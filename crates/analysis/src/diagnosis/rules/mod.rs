@@ -59,6 +59,6 @@ mod prelude {
     pub(super) use super::super::words::{bytes, call, count, counted, duration, times};
     pub(super) use super::super::{Rule, RuleContext, Severity, Threshold};
     pub(super) use crate::FileGroupStats;
-    pub(super) use crate::layers::{is_buffered, library};
+    pub(super) use crate::layers::is_buffered;
     pub(super) use crate::units::percent;
 }

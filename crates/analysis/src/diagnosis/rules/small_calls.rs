@@ -4,7 +4,6 @@ use iotrace_counters::SIZE_EDGES;
 
 use super::cost::{CALL_COST, collective_calls, is_collective, overhead};
 use super::prelude::*;
-use crate::layers::has_datasets;
 
 pub(super) const SMALL: Threshold = Threshold::new(
     "small-size",
@@ -94,7 +93,7 @@ fn judge(context: &RuleContext, group: &FileGroupStats, direction: Direction) ->
         "{} of {} in {} {verdict}. All together moved {} in {}.",
         count(small),
         counted(calls, noun),
-        library(group.layer()),
+        group.layer().library(),
         bytes(moved),
         duration(nanos),
     );
@@ -104,12 +103,12 @@ fn judge(context: &RuleContext, group: &FileGroupStats, direction: Direction) ->
 
 fn advice(context: &RuleContext, group: &FileGroupStats, direction: Direction) -> &'static str {
     match group.layer() {
-        Layer::Stdio => direction.pick(
+        Layer::STDIO => direction.pick(
             "Let the stream buffer: give it a buffer with setvbuf, and seek less.",
             "Let the stream buffer: flush less often (in C++, '\\n' for std::endl), and use setvbuf with _IOFBF.",
         ),
-        layer if has_datasets(layer) => "Transfer many rows or steps in one call, through a buffer of your own.",
-        Layer::MpiIo => "Move more in each call: describe many pieces with one datatype or file view.",
+        layer if layer.has_members() => "Transfer many rows or steps in one call, through a buffer of your own.",
+        Layer::MPI_IO => "Move more in each call: describe many pieces with one datatype or file view.",
         _ if is_collective(context, group) => {
             "The file's MPI-IO is collective already. Move more in each call, and for HDF5 make the metadata \
              collective too (H5Pset_all_coll_metadata_ops, H5Pset_coll_metadata_write)."

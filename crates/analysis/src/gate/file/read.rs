@@ -6,7 +6,7 @@ use toml_edit::{Table, Value};
 use super::fields::{Field, Lines, fields, is_same_word, refuse_repeats};
 use super::{ANY, FORMAT, FileError, UNMEASURED, read_rules};
 use crate::gate::baseline::{Baseline, Expected, Range, RunConditions, Stated};
-use crate::layers::{has_datasets, layer_key};
+use crate::layers::layer_key;
 use crate::profile::{FilePattern, Metric};
 use crate::{Measure, quantity};
 
@@ -55,7 +55,7 @@ fn conditions(table: &Field) -> Result<RunConditions, FileError> {
 
 /// The layers of files, or of datasets.
 fn layers(of_datasets: bool) -> impl Iterator<Item = Layer> {
-    Layer::ALL.into_iter().filter(move |&layer| has_datasets(layer) == of_datasets)
+    Layer::BUILT_IN.into_iter().filter(move |&layer| layer.has_members() == of_datasets)
 }
 
 fn patterns(table: &Field, of_datasets: bool, baseline: &mut Baseline) -> Result<(), FileError> {

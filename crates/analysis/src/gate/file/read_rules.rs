@@ -117,8 +117,8 @@ fn with_paths(scope: Scope, field: &Field, globs: &[&str]) -> Result<Scope, File
 fn layers(field: &Field) -> Result<Vec<Layer>, FileError> {
     let mut layers = Vec::new();
     for word in field.texts("a layer such as \"posix\", or a list of them")? {
-        let key = field.word_among("layer", word, &Layer::ALL.map(layer_key))?;
-        layers.extend(Layer::ALL.into_iter().filter(|&layer| layer_key(layer) == key));
+        let key = field.word_among("layer", word, &Layer::BUILT_IN.map(layer_key))?;
+        layers.extend(Layer::BUILT_IN.into_iter().filter(|&layer| layer_key(layer) == key));
     }
     Ok(layers)
 }

@@ -13,7 +13,7 @@ use std::process::{ExitCode, ExitStatus};
 use std::slice;
 
 use iotrace_analysis::{Gap, Job};
-use iotrace_live::Entry;
+use iotrace_live::SpoolFile;
 
 use self::child::Child;
 use self::plan::Plan;
@@ -63,7 +63,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (pid, status) = (child.pid(), child.wait()?);
     plan.restore_spool();
     if let Some(spool) = plan.spool.as_ref().filter(|_| status.signal().is_some()) {
-        spool.note(Entry::Death, pid);
+        spool.note(SpoolFile::Death, pid);
     }
     let finish = if plan.tasks.is_some() { finish_task } else { finish };
     match finish(&plan, status, args.quiet) {

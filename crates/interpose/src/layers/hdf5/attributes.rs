@@ -16,7 +16,7 @@ wrap_hdf5! {
 impl Hdf5 {
     fn access_attribute(&self, attribute: Id, calls: Counter, real: &dyn Fn() -> Status) -> Status {
         let Some(file) = self.file_before_call(attribute).and_then(|file| file.target) else { return real() };
-        timed(Layer::H5f, Some(file), real, |status, ended| {
+        timed(Layer::H5F, Some(file), real, |status, ended| {
             if status < 0 {
                 return ended.record(file, |entry| entry.failed(Counter::FAILED_OTHERS));
             }

@@ -25,7 +25,7 @@ wrap_hdf5! {
 impl Hdf5 {
     fn release(&self, id: Id, real: &dyn Fn() -> Status) -> Status {
         if let Some(dataset) = self.datasets.get(id) {
-            timed(Layer::H5d, dataset.target(), real, |status, ended| {
+            timed(Layer::H5D, dataset.target(), real, |status, ended| {
                 if status < 0 {
                     dataset.record(ended, count_failure);
                 } else if !self.api.is_valid(id) {
@@ -34,7 +34,7 @@ impl Hdf5 {
                 }
             })
         } else if let Some(file) = self.files.get(id) {
-            timed(Layer::H5f, file.target, real, |status, ended| {
+            timed(Layer::H5F, file.target, real, |status, ended| {
                 if status < 0 {
                     file.target.inspect(|&file| ended.record(file, count_failure));
                 } else if !self.api.is_valid(id) {

@@ -25,12 +25,12 @@ impl Hdf5 {
         let Some(name) = name.filter(|name| !name.is_empty()) else { return real() };
         let file = guard::isolated(|| OpenFile::new(name, Driver::of(&self.api, access).unwrap_or_default()));
         let Some(file) = file else { return real() };
-        timed(Layer::H5f, file.target, real, |id, ended| self.count_open(id, Arc::new(file), ended))
+        timed(Layer::H5F, file.target, real, |id, ended| self.count_open(id, Arc::new(file), ended))
     }
 
     fn reopen_file(&self, id: Id, real: &dyn Fn() -> Id) -> Id {
         let Some(file) = self.file_before_call(id) else { return real() };
-        timed(Layer::H5f, file.target, real, |id, ended| self.count_open(id, file, ended))
+        timed(Layer::H5F, file.target, real, |id, ended| self.count_open(id, file, ended))
     }
 
     fn count_open(&self, id: Id, file: Arc<OpenFile>, ended: FinishedCall) {
@@ -50,7 +50,7 @@ impl Hdf5 {
 
     fn flush_file(&self, object: Id, real: &dyn Fn() -> Status) -> Status {
         let Some(target) = self.file_before_call(object).and_then(|file| file.target) else { return real() };
-        timed(Layer::H5f, Some(target), real, |status, ended| {
+        timed(Layer::H5F, Some(target), real, |status, ended| {
             ended.record(target, |entry| count_flush(entry, status))
         })
     }

@@ -64,7 +64,7 @@ impl Hdf5 {
         if known.as_ref().is_some_and(|dataset| dataset.is_excluded()) {
             return real();
         }
-        timed(Layer::H5d, known.as_ref().and_then(|dataset| dataset.target()), real, |status, ended| {
+        timed(Layer::H5D, known.as_ref().and_then(|dataset| dataset.target()), real, |status, ended| {
             if let Some(dataset) = known.or_else(|| (status >= 0).then(|| self.adopt(id, &ended))?) {
                 count(&dataset, status, ended);
             }

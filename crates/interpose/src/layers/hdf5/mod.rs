@@ -30,7 +30,7 @@ use super::library_layer::Handles;
 use crate::process::{counting, facts};
 use crate::sys::dynlink::{CachedWhileLoaded, Library};
 
-pub(crate) use duplicates::divert_other_copies;
+pub(super) use duplicates::COPIES;
 
 /// The traced library, and what we know of its open objects.
 struct Hdf5 {
@@ -45,7 +45,7 @@ impl Hdf5 {
     #[inline]
     fn traced() -> Option<&'static Self> {
         static TRACED: CachedWhileLoaded<Option<Hdf5>> = CachedWhileLoaded::new();
-        let find = || duplicates::COPIES.first().map(|library| (library, Self::load(library)));
+        let find = || duplicates::COPIES.loaded.first().map(|library| (library, Self::load(library)));
         counting::is_on().then(|| TRACED.get(find)?.as_ref())?
     }
 
@@ -81,7 +81,7 @@ macro_rules! wrap_hdf5 {
         #[allow(unused_unsafe, clippy::macro_metavars_in_unsafe)]
         #[unsafe(no_mangle)]
         unsafe extern "C-unwind" fn $name($($argument: $type),*) -> $result {
-            let found = $crate::sys::dynlink::real!($name: unsafe extern "C-unwind" fn($($type),*) -> $result, |name| $crate::layers::hdf5::duplicates::COPIES.next(name));
+            let found = $crate::sys::dynlink::real!($name: unsafe extern "C-unwind" fn($($type),*) -> $result, |name| $crate::layers::hdf5::duplicates::COPIES.loaded.next(name));
             let Some(found) = found else { return -1 };
             // SAFETY: the program's own arguments.
             let $real = move || unsafe { found($($argument),*) };

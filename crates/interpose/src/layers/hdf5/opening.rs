@@ -64,11 +64,11 @@ impl Hdf5 {
             }
             _ => None,
         };
-        timed(Layer::H5d, file.target, real, |id, ended| {
+        timed(Layer::H5D, file.target, real, |id, ended| {
             if id < 0 {
                 count_failure(&file, path, ended);
             } else if self.api.type_of(id) != IdType::Dataset {
-                file.target.inspect(|&file| ended.in_layer(Layer::H5f).record(file, |entry| entry.meta()));
+                file.target.inspect(|&file| ended.in_layer(Layer::H5F).record(file, |entry| entry.meta()));
             } else if let Some(dataset) = self.api.quietly(|| self.describe(id, location, &file, route, path))
             {
                 let (description, deprecated) =
@@ -119,7 +119,7 @@ impl Hdf5 {
     fn link(&self, object: Id, location: Id, name: Option<&[u8]>, real: &dyn Fn() -> Status) -> Status {
         let dataset = self.datasets.get(object).filter(|dataset| dataset.is_anonymous());
         let (Some(dataset), Some(name)) = (dataset, name) else { return real() };
-        timed(Layer::H5d, None, real, |status, ended| {
+        timed(Layer::H5D, None, real, |status, ended| {
             if status < 0 {
                 return dataset.record(ended, |entry| entry.failed(Counter::FAILED_OTHERS));
             }
@@ -136,6 +136,6 @@ fn count_failure(file: &OpenFile, path: Option<Vec<u8>>, ended: FinishedCall) {
     let Some(file) = file.target else { return };
     match path.and_then(|path| library_layer::member(file, &path)) {
         Some(dataset) => ended.record(dataset, |entry| entry.failed(Counter::FAILED_OPENS)),
-        None => ended.in_layer(Layer::H5f).record(file, |entry| entry.failed(Counter::FAILED_OTHERS)),
+        None => ended.in_layer(Layer::H5F).record(file, |entry| entry.failed(Counter::FAILED_OTHERS)),
     }
 }

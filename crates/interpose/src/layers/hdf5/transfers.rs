@@ -71,7 +71,7 @@ impl Hdf5 {
     ) -> Status {
         let Some([ids, memory, file]) = arrays else { return real() };
         let first = ids.first().and_then(|&id| self.datasets.get(id)?.target());
-        timed(Layer::H5d, first, real, |status, ended| {
+        timed(Layer::H5D, first, real, |status, ended| {
             if status < 0 {
                 for (place, dataset) in (0..).zip(ids.iter().filter_map(|&id| self.datasets.get(id))) {
                     count_failure(&dataset, direction, ended.part(place, place + 1, ids.len() as i64));

@@ -1,7 +1,7 @@
 //! What a call of a library can do to a record.
 
 use iotrace_counters::{Counter, Direction, Tallied};
-use iotrace_live::state::{Access, Place, Span};
+use iotrace_live::state::{Access, Location, Span};
 
 /// Says what one call did to one file or dataset.
 #[derive(Clone, Copy)]
@@ -14,6 +14,13 @@ pub(crate) struct CallEntry<'a> {
 impl CallEntry<'_> {
     pub(crate) fn open(self) {
         self.entry.open(self.span);
+    }
+
+    /// An open that makes the file, in a layer that counts those apart.
+    pub(crate) fn create(self) {
+        self.meta_as(Counter::CREATES);
+        self.count(Counter::F_OPEN_START_TIMESTAMP, self.span.start);
+        self.count(Counter::F_OPEN_END_TIMESTAMP, self.span.end);
     }
 
     pub(crate) fn close(self) {
@@ -53,8 +60,8 @@ impl CallEntry<'_> {
 
     /// The byte `offset` goes to the trace alone.
     pub(crate) fn data_at(self, direction: Direction, bytes: i64, offset: Option<i64>) {
-        let place = offset.map(|offset| Place { offset, buffer: 0 });
-        self.entry.data(Access { direction, bytes, span: Some(self.span), place });
+        let location = offset.map(|offset| Location { offset, buffer: 0 });
+        self.entry.data(Access { direction, bytes, span: Some(self.span), location });
     }
 
     #[inline]

@@ -110,7 +110,7 @@ unsafe fn watch(
     let ours = |index| mpi.pending.take(key_at(index)).map(|posted| (index, key_at(index), posted));
     let watched: Vec<_> = guard::isolated(|| (0..len).filter_map(ours).collect()).unwrap_or_default();
     let Some((_, _, first)) = watched.first() else { return real(statuses) };
-    let Some(call) = Call::begin(Layer::MpiIo, Some(first.transfer.target)) else {
+    let Some(call) = Call::begin(Layer::MPI_IO, Some(first.transfer.target)) else {
         guard::isolated(|| watched.into_iter().for_each(|(_, _, posted)| posted.count_as_requested()));
         return real(statuses);
     };
@@ -152,7 +152,7 @@ unsafe fn end_split(file: Handle, status: Statuses, real: &dyn Fn(Statuses) -> c
     let mut spare = Status::default();
     let status = mpi.status_or(status, &mut spare);
     let real = || real(status);
-    library_layer::timed(Layer::MpiIo, Some(target), real, |code, wait| {
+    library_layer::timed(Layer::MPI_IO, Some(target), real, |code, wait| {
         let Some(posted) = mpi.pending.take(TransferKey::Split(file)) else { return };
         // SAFETY: the call succeeded.
         let bytes = (code == SUCCESS).then(|| unsafe { mpi.bytes_moved(status, posted.transfer.requested) });

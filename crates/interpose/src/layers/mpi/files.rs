@@ -60,7 +60,7 @@ unsafe fn open(
     real: &dyn Fn() -> c_int,
 ) -> c_int {
     let Some(mpi) = Mpi::get() else { return real() };
-    library_layer::timed(Layer::MpiIo, named(name), real, |code, ended| {
+    library_layer::timed(Layer::MPI_IO, named(name), real, |code, ended| {
         // Anew, since only the file that was made tells what a prefix meant.
         let Some(target) = named(name) else { return };
         if code != SUCCESS {
@@ -122,7 +122,7 @@ fn on_target(
     real: &dyn Fn() -> c_int,
     describe: &dyn Fn(CallEntry),
 ) -> c_int {
-    library_layer::timed(Layer::MpiIo, Some(target), real, |code, ended| {
+    library_layer::timed(Layer::MPI_IO, Some(target), real, |code, ended| {
         ended.record(target, |entry| if code == SUCCESS { describe(entry) } else { entry.failed(failure) });
     })
 }

@@ -131,7 +131,7 @@ impl Blocking {
     fn begin(stack: usize, file: Handle, status: Statuses, spare: &mut Status) -> Option<Self> {
         let (mpi, target) = Mpi::with_file(file)?;
         let status = mpi.status_or(status, spare);
-        Some(Self { mpi, target, status, call: Call::begin_at(stack, Layer::MpiIo, Some(target))? })
+        Some(Self { mpi, target, status, call: Call::begin_at(stack, Layer::MPI_IO, Some(target))? })
     }
 
     /// # Safety
@@ -162,7 +162,7 @@ impl Blocking {
 #[inline(never)]
 unsafe fn post(args: &Arguments, key: &dyn Fn(&Mpi) -> TransferKey, real: &dyn Fn() -> c_int) -> c_int {
     let Some((mpi, target)) = Mpi::with_file(args.file) else { return real() };
-    library_layer::timed(Layer::MpiIo, Some(target), real, |code, ended| {
+    library_layer::timed(Layer::MPI_IO, Some(target), real, |code, ended| {
         if code != SUCCESS {
             return ended.record(target, |entry| entry.failed(args.direction.failed()));
         }

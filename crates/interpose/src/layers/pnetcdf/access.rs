@@ -7,16 +7,13 @@ use iotrace_counters::{Layer, Tallied};
 use super::api::{Api, SUCCESS};
 use super::open_file::{OpenFile, Variable};
 use super::operation::{Form, Operation};
-use super::{ABSENT, Pnetcdf};
-use crate::layers::library_layer::{FinishedCall, signed, timed};
+use super::{ABSENT, COPIES, Pnetcdf};
+use crate::layers::library_layer::{FinishedCall, Subarray, element, signed, timed};
 use crate::layers::mpi;
 use crate::sys::dynlink::{self, CachedWhileLoaded};
 
 /// `NC_ERANGE`: some value did not fit its type, but all were moved.
 const OUT_OF_RANGE: c_int = -60;
-
-/// How many dimensions a shape keeps.
-const SHAPE_RANK: usize = Tallied::SHAPE_LEN / 2;
 
 type Function = unsafe extern "C-unwind" fn(
     usize,
@@ -56,7 +53,7 @@ impl Request {
 #[inline(never)]
 pub(super) unsafe fn call(cached: &'static CachedFunction, name: &str, arguments: [usize; 10]) -> c_int {
     let find = || {
-        let (library, address) = dynlink::next(dynlink::c_name(name))?;
+        let (library, address) = COPIES.loaded.next(dynlink::c_name(name))?;
         // SAFETY: that type suits every data function.
         let function = unsafe { std::mem::transmute::<usize, Function>(address) };
         Some((library, (function, Operation::of(name.trim_end_matches('\0'))?)))
@@ -67,7 +64,7 @@ pub(super) unsafe fn call(cached: &'static CachedFunction, name: &str, arguments
     let real = || unsafe { function(a, b, c, d, e, f, g, h, i, j) };
     let Some((Pnetcdf { api, .. }, file)) = Pnetcdf::file(a as c_int) else { return real() };
 
-    timed(Layer::PnetcdfVar, Some(file.target), real, |status, ended| {
+    timed(Layer::PNETCDF_VAR, Some(file.target), real, |status, ended| {
         let buffer = operation.buffer_count_at.map(|at| (arguments[at], arguments[at + 1]));
         let single = [Request { variable: b as c_int, words: [c, d, e], buffer }];
         // SAFETY: PnetCDF has accepted the arguments, unless the call failed.
@@ -134,38 +131,24 @@ unsafe fn measure(
     form: Form,
     words: [usize; 3],
 ) -> (u64, [i64; Tallied::SHAPE_LEN]) {
-    let mut shape = [0; Tallied::SHAPE_LEN];
-    // SAFETY: an array of lengths or strides has an entry for each dimension. A missing one stands for ones.
-    let along = |array, dimension| unsafe { element::<i64>(array, dimension) }.unwrap_or(1);
-    let volume = |lengths| {
-        (0..variable.rank)
-            .fold(1_u64, |points, dimension| points.saturating_mul(along(lengths, dimension).max(0) as u64))
-    };
-    let points = match (form, words) {
-        (Form::Whole, _) => file.points_of(api, variable),
-        (Form::One, _) => 1,
-        (Form::Array | Form::Strided | Form::Mapped, [_, lengths, strides]) => {
-            for (place, dimension) in (variable.rank.saturating_sub(SHAPE_RANK)..variable.rank).enumerate() {
-                shape[place] = along(lengths, dimension);
-                shape[SHAPE_RANK + place] = if form == Form::Array { 0 } else { along(strides, dimension) };
-            }
-            volume(lengths)
-        }
-        (Form::List, [count, _, lengths]) => (0..(count as c_int).max(0) as usize)
+    // SAFETY: an array of lengths or strides has an entry for each dimension.
+    let read = |lengths, strides| unsafe { Subarray::read(variable.rank, lengths, strides) };
+    let subarray = match (form, words) {
+        (Form::Whole, _) => Subarray::of_points(file.points_of(api, variable)),
+        (Form::One, _) => Subarray::of_points(1),
+        (Form::Array, [_, lengths, _]) => read(lengths, None),
+        (Form::Strided | Form::Mapped, [_, lengths, strides]) => read(lengths, Some(strides)),
+        (Form::List, [count, _, lengths]) => {
             // SAFETY: the list has that many entries.
-            .map(|place| volume(unsafe { element(lengths, place) }.unwrap_or(0)))
-            .fold(0, u64::saturating_add),
+            let points = |at| read(unsafe { element(lengths, at) }.unwrap_or(0), None).points;
+            Subarray::of_points(
+                (0..(count as c_int).max(0) as usize).map(points).fold(0, u64::saturating_add),
+            )
+        }
         (Form::Datatype, [datatype, ..]) => {
             // SAFETY: that is the file type, which PnetCDF has just used.
-            return (unsafe { mpi::datatype_size(datatype) }.unwrap_or(0).max(0) as u64, shape);
+            return (unsafe { mpi::datatype_size(datatype) }.unwrap_or(0).max(0) as u64, Default::default());
         }
     };
-    (points.saturating_mul(variable.element_bytes), shape)
-}
-
-/// # Safety
-/// `array` must be null, or hold more than `index` values of that type.
-unsafe fn element<T>(array: usize, index: usize) -> Option<T> {
-    // SAFETY: the caller's promise.
-    (array != 0).then(|| unsafe { (array as *const T).add(index).read_unaligned() })
+    (subarray.points.saturating_mul(variable.element_bytes), subarray.shape)
 }

@@ -4,6 +4,7 @@ use std::ffi::{CStr, c_char, c_int};
 
 use iotrace_counters::Direction;
 
+use crate::layers::library_layer::answer;
 use crate::sys::dynlink::functions;
 
 pub(super) const SUCCESS: c_int = 0;
@@ -77,9 +78,4 @@ impl Api {
         let sizes = [0, 1, 1, 2, 4, 4, 8, 1, 2, 4, 8, 8];
         Some(Definition { name, element_bytes: *sizes.get(usize::try_from(datatype).ok()?)?, dimensions })
     }
-}
-
-fn answer<T: Default>(ask: impl FnOnce(*mut T) -> c_int) -> Option<T> {
-    let mut value = T::default();
-    (ask(&raw mut value) == SUCCESS).then_some(value)
 }

@@ -40,7 +40,7 @@ unsafe fn open(path: Option<&[u8]>, creates: bool, id: *const c_int, real: &dyn 
         library_layer::file(library_layer::without_file_system(path.filter(|path| !path.is_empty())?))
     });
     let Some(target) = target.flatten() else { return real() };
-    timed(Layer::PnetcdfFile, Some(target), real, |status, ended| {
+    timed(Layer::PNETCDF_FILE, Some(target), real, |status, ended| {
         if status != SUCCESS {
             return ended.record(target, |entry| entry.failed(Counter::FAILED_OPENS));
         }
@@ -49,9 +49,7 @@ unsafe fn open(path: Option<&[u8]>, creates: bool, id: *const c_int, real: &dyn 
         let file = OpenFile::new(id, target);
         ended.record(target, |entry| {
             if creates {
-                entry.meta_as(Counter::CREATES);
-                entry.count(Counter::F_OPEN_START_TIMESTAMP, entry.span.start);
-                entry.count(Counter::F_OPEN_END_TIMESTAMP, entry.span.end);
+                entry.create();
             } else {
                 entry.open();
             }
@@ -66,7 +64,7 @@ fn close(id: c_int, real: &dyn Fn() -> c_int) -> c_int {
     // The id is given up even if the call fails, and another thread may get it at once.
     pnetcdf.files.remove(id);
     let bytes = file.uncounted_bytes(&pnetcdf.api);
-    timed(Layer::PnetcdfFile, Some(file.target), real, |status, ended| {
+    timed(Layer::PNETCDF_FILE, Some(file.target), real, |status, ended| {
         ended.record(file.target, |entry| {
             if status == SUCCESS {
                 entry.close()
@@ -80,7 +78,7 @@ fn close(id: c_int, real: &dyn Fn() -> c_int) -> c_int {
 
 fn act(id: c_int, action: Action, real: &dyn Fn() -> c_int) -> c_int {
     let Some((pnetcdf, file)) = Pnetcdf::file(id) else { return real() };
-    timed(Layer::PnetcdfFile, Some(file.target), real, |status, ended| {
+    timed(Layer::PNETCDF_FILE, Some(file.target), real, |status, ended| {
         ended.record(file.target, |entry| {
             count_bytes(entry, file.uncounted_bytes(&pnetcdf.api));
             match (action, status == SUCCESS) {

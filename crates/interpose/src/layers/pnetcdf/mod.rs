@@ -12,16 +12,20 @@ mod variables;
 use std::ffi::c_int;
 use std::sync::Arc;
 
+use iotrace_counters::Layer;
 use iotrace_logfmt::topic;
 
 use self::api::Api;
 use self::open_file::OpenFile;
-use super::library_layer::Handles;
+use super::library_layer::{Copies, Handles};
 use crate::process::{counting, facts};
-use crate::sys::dynlink::{self, CachedWhileLoaded, Library};
+use crate::sys::dynlink::{CachedWhileLoaded, DuplicateLibraries, Library};
 
 /// `NC_ENOTBUILT`: the result where there is no PnetCDF to call.
 const ABSENT: c_int = -128;
+
+pub(super) static COPIES: Copies =
+    Copies::new(Layer::PNETCDF_FILE, DuplicateLibraries::new(c"ncmpi_inq_libvers", b"ncmpi_"));
 
 /// The traced library, and its open files by id.
 struct Pnetcdf {
@@ -33,7 +37,7 @@ impl Pnetcdf {
     /// `None` where calls are only to be passed on.
     fn traced() -> Option<&'static Self> {
         static TRACED: CachedWhileLoaded<Option<Pnetcdf>> = CachedWhileLoaded::new();
-        let find = || dynlink::next(c"ncmpi_inq_libvers").map(|(library, _)| (library, Self::load(library)));
+        let find = || COPIES.loaded.first().map(|library| (library, Self::load(library)));
         counting::is_on().then(|| TRACED.get(find)?.as_ref())?
     }
 
@@ -56,7 +60,7 @@ macro_rules! wrap_pnetcdf {
         #[allow(unused_unsafe, clippy::macro_metavars_in_unsafe)]
         #[unsafe(no_mangle)]
         unsafe extern "C-unwind" fn $name($($argument: $type),*) -> c_int {
-            let found = $crate::sys::dynlink::real!($name: unsafe extern "C-unwind" fn($($type),*) -> c_int);
+            let found = $crate::sys::dynlink::real!($name: unsafe extern "C-unwind" fn($($type),*) -> c_int, |name| $crate::layers::pnetcdf::COPIES.loaded.next(name));
             let Some(found) = found else { return $crate::layers::pnetcdf::ABSENT };
             // SAFETY: the program's own arguments.
             let $real = &|| unsafe { found($($argument),*) };

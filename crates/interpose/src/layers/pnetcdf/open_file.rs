@@ -42,7 +42,7 @@ impl OpenFile {
 
     /// Counts a call that named no variable of this file.
     pub(super) fn count_failure(&self, ended: FinishedCall) {
-        ended.in_layer(Layer::PnetcdfFile).record(self.target, |entry| entry.failed(Counter::FAILED_OTHERS));
+        ended.in_layer(Layer::PNETCDF_FILE).record(self.target, |entry| entry.failed(Counter::FAILED_OTHERS));
     }
 
     /// The variable that the call `ended` used. What it looks like is counted when it is first seen.

@@ -17,7 +17,7 @@ wrap_pnetcdf! {
 /// If `real` succeeds, it has stored the variable's id at `id`, unless that is null.
 unsafe fn open(file: c_int, id: *const c_int, real: &dyn Fn() -> c_int) -> c_int {
     let Some((pnetcdf, file)) = Pnetcdf::file(file).filter(|_| !id.is_null()) else { return real() };
-    timed(Layer::PnetcdfVar, Some(file.target), real, |status, ended| {
+    timed(Layer::PNETCDF_VAR, Some(file.target), real, |status, ended| {
         // SAFETY: as the caller promises.
         match (status == SUCCESS).then(|| file.variable(&pnetcdf.api, unsafe { *id }, &ended)).flatten() {
             Some(variable) => ended.record(variable.target, |entry| entry.open()),

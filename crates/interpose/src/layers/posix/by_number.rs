@@ -32,7 +32,7 @@ pub(crate) unsafe fn by_number(number: c_long, arguments: [usize; 6], real: &dyn
                     as c_long
             }
             libc::SYS_openat => open::open_path(PathAt(fd, b as _), c as c_int, d as _, real),
-            libc::SYS_close => open::closing(fd, Layer::Posix, real),
+            libc::SYS_close => open::closing(fd, Layer::POSIX, real),
             libc::SYS_close_range => open::closing_range(a as _, b as _, c as _, real),
             libc::SYS_dup | libc::SYS_dup3 => open::duplicate(fd, real),
             libc::SYS_chdir | libc::SYS_fchdir => names::changing_directory(real),

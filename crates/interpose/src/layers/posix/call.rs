@@ -121,11 +121,11 @@ pub(crate) fn on_descriptor_with<R: Copy>(
     more: impl FnOnce(R, &Descriptor, Entry),
 ) -> R {
     let Some((descriptor, CountedAs::File(file))) = names::lookup(fd) else { return real() };
-    let (result, span) = timed(Layer::Posix, effect.activity(), file.id(), real);
+    let (result, span) = timed(Layer::POSIX, effect.activity(), file.id(), real);
     if let Some(span) = span {
         let error = error(result);
         counting::with_slot(|slot| {
-            let entry = slot.entry(file, Layer::Posix);
+            let entry = slot.entry(file, Layer::POSIX);
             effect.count(entry, span, error);
             if error == 0 {
                 more(result, descriptor, entry);
@@ -151,7 +151,7 @@ impl PathAt {
         real: impl FnOnce() -> R,
         count: impl FnOnce(&Slot, Span, c_int) -> T,
     ) -> R {
-        counted(Layer::Posix, Activity::Path, self.1.addr() as u64, real, count)
+        counted(Layer::POSIX, Activity::Path, self.1.addr() as u64, real, count)
     }
 
     /// The path, unless the call's `error` leaves it in doubt whether there is one.
@@ -206,7 +206,7 @@ pub(crate) unsafe fn on_path_with<R: ReturnValue>(
 ) -> R {
     at.counted(real, |slot, span, error| {
         // SAFETY: as the caller promises.
-        let entry = slot.entry(unsafe { at.file(slot, error) }?, Layer::Posix);
+        let entry = slot.entry(unsafe { at.file(slot, error) }?, Layer::POSIX);
         effect.count(entry, span, error);
         (error == 0).then(|| more(entry))
     })

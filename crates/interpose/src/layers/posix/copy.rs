@@ -47,7 +47,7 @@ pub(super) fn copy(
     offsets: impl FnOnce(i64) -> [Offset; 2],
 ) -> ssize_t {
     let subject = if let Some((_, CountedAs::File(file))) = names::lookup(to) { file.id() } else { 0 };
-    let (result, span) = timed(Layer::Posix, Activity::Write, subject, real);
+    let (result, span) = timed(Layer::POSIX, Activity::Write, subject, real);
     match span {
         Some(span) if result >= 0 => count([from, to], offsets(result as i64), span, result as i64),
         // Programs try a copy to learn whether it is possible, and fall back to reading and writing.
@@ -60,7 +60,7 @@ pub(super) fn copy(
 
 /// `range` gives the source, its offset, the length (0 for all the rest) and the target's offset.
 fn clone(to: c_int, real: impl FnOnce() -> c_int, range: impl FnOnce() -> (c_int, i64, i64, i64)) -> c_int {
-    let (result, span) = timed(Layer::Posix, Activity::Write, 0, real);
+    let (result, span) = timed(Layer::POSIX, Activity::Write, 0, real);
     if let (0, Some(span)) = (result, span) {
         let (from, from_at, len, to_at) = range();
         let rest = || rustix::fs::fstat(borrow_fd(from)).map_or(0, |stat| (stat.st_size - from_at).max(0));

@@ -4,7 +4,7 @@ use std::ffi::{c_int, c_void};
 
 use iotrace_counters::Direction::{self, Read, Write};
 use iotrace_counters::{Counter, Layer};
-use iotrace_live::state::{Access, Entry, File, Place, Span, Untracked};
+use iotrace_live::state::{Access, Entry, File, Location, Span, Untracked};
 use libc::{iovec, off_t, size_t, ssize_t};
 
 use super::call::{self, Effect, error_of, timed};
@@ -114,7 +114,7 @@ pub(crate) fn transfer(
             return result;
         }
     };
-    let (result, span) = timed(Layer::Posix, direction.into(), file.id(), real);
+    let (result, span) = timed(Layer::POSIX, direction.into(), file.id(), real);
     match span {
         Some(span) if result < 0 => count_failure(file, direction, span, errno::get()),
         Some(span) => {
@@ -136,7 +136,7 @@ pub(crate) fn count_untracked(kind: Untracked, direction: Direction, bytes: i64)
 #[cold]
 fn count_failure(file: &'static File, direction: Direction, span: Span, error: c_int) {
     counting::with_slot(|slot| {
-        let entry = slot.entry(file, Layer::Posix);
+        let entry = slot.entry(file, Layer::POSIX);
         call::failed(entry, direction.failed(), span, error);
         entry.mark_active();
     });
@@ -175,7 +175,7 @@ impl Transfer {
             (CountedAs::File(file), Err(error)) => count_failure(file, self.direction, span, error),
             (CountedAs::File(file), Ok(bytes)) => {
                 self.count(descriptor, file, span, bytes);
-                counting::with_slot(|slot| slot.entry(file, Layer::Posix).count(kind, 1));
+                counting::with_slot(|slot| slot.entry(file, Layer::POSIX).count(kind, 1));
             }
         }
     }
@@ -191,14 +191,14 @@ fn count_data<const WRITES: bool>(
     offset: i64,
     buffer: usize,
 ) {
-    let (span, place) = (Some(Span { start, end }), Some(Place { offset, buffer }));
+    let (span, location) = (Some(Span { start, end }), Some(Location { offset, buffer }));
     counting::with_slot(
         #[inline(always)]
         move |slot| {
             slot.count_data(
                 file,
-                Layer::Posix,
-                Access { direction: if WRITES { Write } else { Read }, bytes, span, place },
+                Layer::POSIX,
+                Access { direction: if WRITES { Write } else { Read }, bytes, span, location },
             )
         },
     );

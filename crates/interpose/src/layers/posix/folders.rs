@@ -21,13 +21,13 @@ wrap! {
 
     fn opendir(path: Path) -> *mut DIR => |real| {
         let start = InitialOffset { at_zero: false, appends: false };
-        Opening { layer: Layer::Posix, at: Some(PathAt::cwd(path)), start, mode: 0 }.run(real, |folder| libc::dirfd(folder))
+        Opening { layer: Layer::POSIX, at: Some(PathAt::cwd(path)), start, mode: 0 }.run(real, |folder| libc::dirfd(folder))
     };
     fn fdopendir(fd: c_int) -> *mut DIR => |real| on_descriptor(fd, Handle(Counter::READDIRS), real);
     // The end of a folder looks like a failure, and is none.
     fn readdir | readdir64(folder: *mut DIR) -> *mut c_void
         => |real| on_descriptor_with(descriptor_of(folder), Handle(Counter::READDIRS), real, |_| 0, |_, _, _| {});
-    fn closedir(folder: *mut DIR) -> c_int => |real| closing(descriptor_of(folder), Layer::Posix, real);
+    fn closedir(folder: *mut DIR) -> c_int => |real| closing(descriptor_of(folder), Layer::POSIX, real);
 
     fn chdir(path: Path) -> c_int => |real| entering(path, real);
     fn fchdir(fd: c_int) -> c_int => |real| names::changing_directory(|| on_descriptor(fd, Look(Counter::LOOKUPS), real));
@@ -54,7 +54,7 @@ unsafe fn entering(path: Path, real: impl FnOnce() -> c_int) -> c_int {
             // SAFETY: as the caller promises. After success, a relative path no longer leads to the folder.
             let file =
                 unsafe { PathAt::cwd(if error == 0 { c".".as_ptr() } else { path }).file(slot, error) };
-            file.map(|file| Look(Counter::LOOKUPS).count(slot.entry(file, Layer::Posix), span, error))
+            file.map(|file| Look(Counter::LOOKUPS).count(slot.entry(file, Layer::POSIX), span, error))
         },
     )
 }

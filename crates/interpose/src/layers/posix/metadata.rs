@@ -97,10 +97,10 @@ unsafe fn renaming(old: PathAt, new: PathAt, real: impl FnOnce() -> c_int) -> c_
             let (source, target) =
                 unsafe { (old.file(slot, error), (error == 0).then(|| new.file(slot, 0)).flatten()) };
             source.inspect(|file| {
-                Change(Counter::RENAME_SOURCES).count(slot.entry(file, Layer::Posix), span, error)
+                Change(Counter::RENAME_SOURCES).count(slot.entry(file, Layer::POSIX), span, error)
             });
             let target = target?;
-            let entry = slot.entry(target, Layer::Posix);
+            let entry = slot.entry(target, Layer::POSIX);
             entry.count(Counter::RENAME_TARGETS, 1);
             entry.count(Counter::RENAMED_FROM, source.map_or(0, |source| source.id() as i64));
             entry.mark_active();
@@ -115,6 +115,6 @@ unsafe fn linking(new: PathAt, real: impl FnOnce() -> c_int) -> c_int {
     new.counted(real, |slot, span, error| {
         // SAFETY: an error that tells nothing of the path makes the kernel check it first.
         let file = unsafe { new.file(slot, if error == 0 { 0 } else { libc::EINVAL }) };
-        file.map(|file| Change(Counter::LINKS).count(slot.entry(file, Layer::Posix), span, error))
+        file.map(|file| Change(Counter::LINKS).count(slot.entry(file, Layer::POSIX), span, error))
     })
 }

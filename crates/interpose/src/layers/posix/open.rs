@@ -29,7 +29,7 @@ wrap! {
     fn mkostemps | mkostemps64(template: *mut c_char, suffix: c_int, flags: c_int) -> c_int
         => |real| open_temporary(template, suffix, flags, real);
 
-    fn close | __close(fd: c_int) -> c_int => |real| closing(fd, Layer::Posix, real);
+    fn close | __close(fd: c_int) -> c_int => |real| closing(fd, Layer::POSIX, real);
     #[Optional] fn close_range(first: c_uint, last: c_uint, flags: c_int) -> c_int => |real| closing_range(first, last, flags, real);
     #[Optional(super::fallbacks::close_from(first))] fn closefrom(first: c_int)
         => |real| closing_range(first.max(0) as c_uint, c_uint::MAX, 0, real);
@@ -116,7 +116,7 @@ pub(super) unsafe fn open_path<R: ReturnValue + Into<i64>>(
 ) -> R {
     let is_unnamed = flags & O_TMPFILE == O_TMPFILE;
     let opening = Opening {
-        layer: Layer::Posix,
+        layer: Layer::POSIX,
         at: (!is_unnamed).then_some(at),
         start: InitialOffset { at_zero: true, appends: flags & O_APPEND != 0 },
         mode: if flags & O_CREAT != 0 || is_unnamed { mode & 0o7777 } else { 0 },
@@ -144,7 +144,7 @@ pub(super) unsafe fn named_at_random<R: ReturnValue>(template: Path, suffix: c_i
         counting::with_slot(|slot| {
             // SAFETY: as the caller promises.
             let file = unsafe { PathAt::cwd(template).file(slot, 0) };
-            file.map(|file| slot.entry(file, Layer::Posix).count(Counter::RANDOM_NAME_TAIL, tail))
+            file.map(|file| slot.entry(file, Layer::POSIX).count(Counter::RANDOM_NAME_TAIL, tail))
         });
     }
     result
@@ -156,7 +156,7 @@ pub(crate) fn closing<R: ReturnValue>(fd: c_int, layer: Layer, real: impl FnOnce
     let Some(CountedAs::File(file)) = fd_table::forget(fd) else { return real() };
     counted(layer, Activity::Metadata, file.id(), real, |slot, span, error| {
         let entry = slot.entry(file, layer);
-        if layer == Layer::Stdio {
+        if layer == Layer::STDIO {
             entry.flushed(span);
         }
         if error == 0 { entry.close(span) } else { call::failed(entry, Counter::FAILED_OTHERS, span, error) }
@@ -181,8 +181,8 @@ pub(super) fn duplicate<R: ReturnValue + Into<i64>>(fd: c_int, real: impl FnOnce
         result
     };
     let Some((_, CountedAs::File(file))) = original else { return real() };
-    counted(Layer::Posix, Activity::Metadata, file.id(), real, |slot, span, error| {
-        let entry = slot.entry(file, Layer::Posix);
+    counted(Layer::POSIX, Activity::Metadata, file.id(), real, |slot, span, error| {
+        let entry = slot.entry(file, Layer::POSIX);
         if error != 0 {
             return call::failed(entry, Counter::FAILED_OTHERS, span, error);
         }

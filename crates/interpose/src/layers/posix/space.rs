@@ -78,7 +78,7 @@ fn sync_mapping(address: usize, real: impl FnOnce() -> c_int) -> c_int {
         .find(|mapping| (mapping.start.load(Relaxed)..mapping.end.load(Relaxed)).contains(&address))
         .and_then(|mapping| mapping.counted_as.load(Relaxed));
     let Some(CountedAs::File(file)) = counted_as else { return real() };
-    counted(Layer::Posix, Activity::Sync, file.id(), real, |slot, span, error| {
-        Sync(Counter::SYNCS).count(slot.entry(file, Layer::Posix), span, error)
+    counted(Layer::POSIX, Activity::Sync, file.id(), real, |slot, span, error| {
+        Sync(Counter::SYNCS).count(slot.entry(file, Layer::POSIX), span, error)
     })
 }

@@ -4,7 +4,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use iotrace_counters::{Direction, Layer};
-use iotrace_live::state::{Place, Span, rarely};
+use iotrace_live::state::{Location, Span, rarely};
 use libc::FILE;
 
 use super::glibc_file::GlibcFile;
@@ -71,7 +71,7 @@ impl SizedCall {
         succeeded: impl Fn(R) -> bool,
     ) -> R {
         let timed = || match stream.tracked() {
-            Some(file) => timed(Layer::Stdio, self.direction.into(), file.id(), real),
+            Some(file) => timed(Layer::STDIO, self.direction.into(), file.id(), real),
             None => (real(), None),
         };
         let result = self.serve(buffer, stream, timed, succeeded);
@@ -94,7 +94,7 @@ impl SizedCall {
         stream.end_unshared_call();
         if succeeded(result) {
             let (offset, bytes) = stream.advance(direction, self.bytes);
-            count_data(stream, direction, bytes, Place { offset, buffer: self.address }, span);
+            count_data(stream, direction, bytes, Location { offset, buffer: self.address }, span);
         }
         result
     }

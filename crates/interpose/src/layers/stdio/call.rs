@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 use iotrace_counters::Direction::{self, Write};
 use iotrace_counters::Layer;
-use iotrace_live::state::{File, Place, Span};
+use iotrace_live::state::{File, Location, Span};
 use libc::FILE;
 
 use super::glibc_file::GlibcFile;
@@ -91,7 +91,7 @@ impl StreamCall<'_> {
     ) -> R {
         let is_timed = !serves || !self.stream.has_timestamp[direction as usize].load(Relaxed);
         let (result, span) = match self.file().filter(|_| is_timed) {
-            Some(file) => timed(Layer::Stdio, direction.into(), file.id(), real),
+            Some(file) => timed(Layer::STDIO, direction.into(), file.id(), real),
             None => (real(), None),
         };
         count(self.stream, self.buffer, direction, address, moved(result), span);
@@ -151,17 +151,17 @@ fn count(
             true_position(buffer).inspect(|end| stream.position.store((end - bytes as i64).max(0), Relaxed));
         }
         let (offset, fresh) = stream.advance(direction, bytes);
-        count_data(stream, direction, fresh, Place { offset, buffer: address }, span);
+        count_data(stream, direction, fresh, Location { offset, buffer: address }, span);
         if let Some(file) = stream.tracked().filter(|_| buffer.went_to_kernel(direction, bytes)) {
-            counting::with_slot(|slot| slot.entry(file, Layer::Stdio).count(direction.kernel_calls(), 1));
+            counting::with_slot(|slot| slot.entry(file, Layer::STDIO).count(direction.kernel_calls(), 1));
         }
         return was_timed(stream, direction);
     }
     if let (Some(file), Some(span)) = (stream.tracked(), span) {
         let error = buffer.has_error().then(errno::get);
         counting::with_slot(|slot| match error {
-            Some(error) => call::failed(slot.entry(file, Layer::Stdio), direction.failed(), span, error),
-            None => slot.entry(file, Layer::Stdio).wait(direction, span),
+            Some(error) => call::failed(slot.entry(file, Layer::STDIO), direction.failed(), span, error),
+            None => slot.entry(file, Layer::STDIO).wait(direction, span),
         });
     }
 }

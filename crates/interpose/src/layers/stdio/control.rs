@@ -32,7 +32,7 @@ wrap! {
         open((!path.is_null()).then_some(path), real)
     };
     fn fdopen(fd: c_int, mode: *const c_char) -> Stream => |real| open_on_descriptor(fd, real);
-    fn fclose | pclose(file: Stream) -> c_int => |real| closing(before_close(file), Layer::Stdio, real);
+    fn fclose | pclose(file: Stream) -> c_int => |real| closing(before_close(file), Layer::STDIO, real);
     // These two open or close a descriptor inside libc.
     fn popen(command: Path, mode: *const c_char) -> Stream => |real| {
         fork::before_child();
@@ -111,7 +111,7 @@ pub(crate) fn count_inlined_of(streams: Streams) {
 
 unsafe fn open(path: Option<Path>, real: impl FnOnce() -> Stream) -> Stream {
     let start = InitialOffset { at_zero: false, appends: false };
-    let opening = Opening { layer: Layer::Stdio, at: path.map(PathAt::cwd), start, mode: 0 };
+    let opening = Opening { layer: Layer::STDIO, at: path.map(PathAt::cwd), start, mode: 0 };
     // SAFETY: see above.
     unsafe {
         let file = opening.run(real, |file| descriptor_of(file));
@@ -131,8 +131,8 @@ fn open_on_descriptor(fd: c_int, real: impl FnOnce() -> Stream) -> Stream {
     descriptor.stream.detach();
     let CountedAs::File(file) = counted_as else { return real() };
     descriptor.position.distrust();
-    counted(Layer::Stdio, Activity::Metadata, file.id(), real, |slot, span, error| {
-        let entry = slot.entry(file, Layer::Stdio);
+    counted(Layer::STDIO, Activity::Metadata, file.id(), real, |slot, span, error| {
+        let entry = slot.entry(file, Layer::STDIO);
         if error != 0 {
             return call::failed(entry, Counter::FAILED_OPENS, span, error);
         }
@@ -148,8 +148,8 @@ fn absolute(offset: off_t, whence: c_int) -> Option<i64> {
 /// Times a call that may write the buffer out, and counts it as `effect`.
 fn flushing<R: ReturnValue>(call: &StreamCall, effect: Effect, real: impl FnOnce() -> R) -> R {
     let Some(file) = call.file() else { return real() };
-    counted(Layer::Stdio, Activity::Sync, file.id(), real, |slot, span, error| {
-        let entry = slot.entry(file, Layer::Stdio);
+    counted(Layer::STDIO, Activity::Sync, file.id(), real, |slot, span, error| {
+        let entry = slot.entry(file, Layer::STDIO);
         entry.flushed(span);
         effect.count(entry, span, error);
     })

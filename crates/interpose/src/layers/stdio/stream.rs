@@ -7,7 +7,7 @@ use std::sync::atomic::fence;
 
 use iotrace_counters::Direction::{self, Read, Write};
 use iotrace_counters::Layer;
-use iotrace_live::state::{Access, Place, Span};
+use iotrace_live::state::{Access, Location, Span};
 
 use super::glibc_file::GlibcFile;
 use crate::layers::posix::data::count_untracked;
@@ -31,13 +31,13 @@ pub(super) fn count_data(
     stream: &StreamState,
     direction: Direction,
     bytes: i64,
-    place: Place,
+    location: Location,
     span: Option<Span>,
 ) {
     match stream.counted_as.load(Relaxed) {
         Some(CountedAs::File(file)) => {
-            let access = Access { direction, bytes, span, place: Some(place) };
-            counting::with_slot(|slot| slot.count_data(file, Layer::Stdio, access));
+            let access = Access { direction, bytes, span, location: Some(location) };
+            counting::with_slot(|slot| slot.count_data(file, Layer::STDIO, access));
         }
         Some(CountedAs::Untracked(kind)) => count_untracked(kind, direction, bytes),
         None => {}
@@ -62,7 +62,7 @@ pub(super) fn count_inlined(stream: &StreamState, buffer: &GlibcFile, alone: boo
         if bytes > 0 {
             counting::with_slot(|slot| match stream.counted_as.load(Relaxed) {
                 Some(CountedAs::File(file)) => {
-                    slot.entry(file, Layer::Stdio).inlined(direction, offset, bytes, clock::now())
+                    slot.entry(file, Layer::STDIO).inlined(direction, offset, bytes, clock::now())
                 }
                 Some(CountedAs::Untracked(kind)) => slot.writer.untracked().add_data(kind, direction, bytes),
                 None => {}

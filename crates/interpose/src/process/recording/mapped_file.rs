@@ -9,7 +9,7 @@ use std::ptr::null_mut;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use iotrace_live::system::{Fd, file_size_limit};
-use iotrace_live::{Entry, FileSystem, Identity, Spool};
+use iotrace_live::{FileSystem, Identity, Spool, SpoolFile};
 use rustix::fs::{self, FallocateFlags, FlockOperation, OFlags};
 use rustix::io::{Errno, retry_on_intr};
 use rustix::mm::{self, Advice, MapFlags, ProtFlags};
@@ -24,7 +24,7 @@ pub(crate) struct MappedFile {
 }
 
 impl MappedFile {
-    pub(crate) fn new(spool: Spool, kind: Entry, process: &Identity) -> Self {
+    pub(crate) fn new(spool: Spool, kind: SpoolFile, process: &Identity) -> Self {
         let [path, folder] = [&spool.path_of(kind, process.pid, process.id), spool.folder()]
             .map(|path| CString::new(path).unwrap_or_default());
         Self { spool, path, folder, inode: AtomicU64::new(0) }

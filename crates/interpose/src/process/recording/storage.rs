@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use iotrace_live::state::Memory;
-use iotrace_live::{Entry, FolderError, Identity, Job, Mailbox};
+use iotrace_live::{FolderError, Identity, Job, Mailbox, SpoolFile};
 use once_cell::race::OnceBox;
 use rustix::fs;
 use rustix::io::Errno;
@@ -32,7 +32,7 @@ impl Storage {
         let expected_in = jail::mailbox().inspect(|mailbox| mailbox.expect_part());
         let (mut file, fault) = (None, OnceBox::new());
         match expected_in.is_none().then(|| job.spool(&process.machine)) {
-            Some(Ok(spool)) => file = Some(MappedFile::new(spool, Entry::State, process)),
+            Some(Ok(spool)) => file = Some(MappedFile::new(spool, SpoolFile::State, process)),
             Some(Err(error)) => drop(fault.set(Box::new(error))),
             None => {}
         }
@@ -48,7 +48,7 @@ impl Storage {
     pub(crate) fn remove(&self) -> bool {
         self.expected_in.inspect(|mailbox| mailbox.cancel_expected_part());
         self.file.as_ref().is_none_or(|file| {
-            let stand_in = || file.spool.path_of(Entry::Stateless, self.pid, 0);
+            let stand_in = || file.spool.path_of(SpoolFile::Stateless, self.pid, 0);
             if file.exists() { file.remove() } else { fs::unlink(&stand_in()[..]).is_ok() }
         })
     }
@@ -58,7 +58,7 @@ impl Storage {
         if offset == 0 {
             file.remove();
             match cause {
-                Errno::NOSPC => file.spool.note(Entry::Stateless, self.pid),
+                Errno::NOSPC => file.spool.note(SpoolFile::Stateless, self.pid),
                 _ => drop(self.fault.set(Box::new(cause.into()))),
             }
         }

@@ -7,7 +7,6 @@ use std::collections::HashMap;
 use std::fmt;
 use std::io::{self, Write};
 
-use iotrace_analysis::layers;
 use iotrace_analysis::{Job, units};
 use iotrace_counters::trace::Event;
 use iotrace_logfmt::{Process, Run, Traced};
@@ -89,7 +88,7 @@ impl Timeline<'_> {
     }
 
     fn call(&mut self, (pid, tid): (u64, u64), event: &Event, quoted_name: &str) -> io::Result<()> {
-        let layer = if event.layer.is_lowest() { event.layer.module() } else { layers::library(event.layer) };
+        let layer = if event.layer.is_lowest() { event.layer.module() } else { event.layer.library() };
         let operation = event.direction.pick("read", "write");
         let start = Micros(event.start.saturating_sub(self.start));
         let duration = Micros(event.end.saturating_sub(event.start));

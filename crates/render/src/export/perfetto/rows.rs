@@ -61,13 +61,13 @@ mod tests {
 
     #[test]
     fn nested_calls_share_a_row() {
-        let calls = [(Layer::H5d, 0, 9), (Layer::MpiIo, 1, 9), (Layer::Posix, 2, 4), (Layer::Posix, 4, 9)];
+        let calls = [(Layer::H5D, 0, 9), (Layer::MPI_IO, 1, 9), (Layer::POSIX, 2, 4), (Layer::POSIX, 4, 9)];
         assert_eq!(rows(&calls), [0, 0, 0, 0]);
     }
 
     #[test]
     fn overlapping_calls_do_not() {
-        let calls = [(Layer::MpiIo, 0, 5), (Layer::Posix, 1, 9), (Layer::Posix, 2, 4), (Layer::Posix, 3, 4)];
+        let calls = [(Layer::MPI_IO, 0, 5), (Layer::POSIX, 1, 9), (Layer::POSIX, 2, 4), (Layer::POSIX, 3, 4)];
         assert_eq!(rows(&calls), [0, 1, 0, 2]);
     }
 }

@@ -37,7 +37,7 @@ columns! { RecordRow<'a>, |row|
 /// both `size_read_0_100`.
 static COUNTERS: LazyLock<BTreeMap<Counter, (String, &Definition)>> = LazyLock::new(|| {
     let mut counters = BTreeMap::new();
-    for layer in Layer::ALL {
+    for layer in Layer::BUILT_IN {
         let prefix_len = layer.prefix().len();
         for column in layer.columns() {
             let name = || column.name[prefix_len..].replace("_AGG_", "_").to_lowercase();
@@ -74,7 +74,7 @@ pub(super) fn rows(source: &Source, each: EachRow) -> io::Result<()> {
 
 impl RecordRow<'_> {
     fn counter(&self, counter: Counter, definition: &Definition) -> Cell<'static> {
-        if !definition.layers.contains(self.record.layer) {
+        if !definition.is_in(self.record.layer) {
             return Cell::Absent;
         }
         match (definition.unit, self.run.measured(self.record, counter)) {

@@ -49,7 +49,7 @@ impl Request {
         let sync = |counter| {
             if let (_, CountedAs::File(file)) = found {
                 counting::with_slot(|slot| {
-                    Effect::Sync(counter).count(slot.entry(file, Layer::Posix), span, error)
+                    Effect::Sync(counter).count(slot.entry(file, Layer::POSIX), span, error)
                 });
             }
         };
