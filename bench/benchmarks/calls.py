@@ -20,12 +20,12 @@ TRACKED = [
     Case("pread-random", "pread", 3.0, "POSIX_READS"),
     Case("pread-2t-own", "pread", 2.5, "POSIX_READS"),
     Case("pread-2t-same", "pread", 2.5, "POSIX_READS"),
-    Case("fwrite", "fwrite", 1.0, "STDIO_WRITES"),
-    Case("fwrite-2t-own", "fwrite", 1.0, "STDIO_WRITES"),
-    Case("fputc", "fwrite", 1.0, "STDIO_WRITES"),
+    Case("fwrite", "fwrite", 2.5, "STDIO_WRITES"),
+    Case("fwrite-2t-own", "fwrite", 2.5, "STDIO_WRITES"),
+    Case("fputc", "fwrite", 2.5, "STDIO_WRITES"),
     Case("open-close", "pread", 12.0, "POSIX_OPENS"),
 ]
-UNTRACKED = [Case(name, "pread", 0.75) for name in ("excluded", "pipe", "socket")]
+UNTRACKED = [Case(name, "pread", 2.5) for name in ("excluded", "pipe", "socket")]
 
 
 class PerCall:

@@ -34,7 +34,7 @@ pub const NOT_REDUCED: &str = "not-reduced";
 pub const STATE_CUT_SHORT: &str = "state-cut-short";
 
 pub mod topic {
-    /// Subject: `iotrace`, `MPI`, `HDF5`, `PnetCDF` or `Darshan`. Value: its version.
+    /// Subject: `iotrace`, `MPI`, `HDF5`, `NetCDF`, `PnetCDF` or `Darshan`. Value: its version.
     pub const VERSION: &str = "version";
     /// Value: the command that started a job of several runs, with a zero byte between its words.
     pub const COMMAND: &str = "command";

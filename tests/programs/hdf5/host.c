@@ -1,5 +1,6 @@
 /* Uses builds of plugin.c, and links no HDF5 itself.
  * usage: host both MODE ONE TWO     MODE is local, lazy, global or linked
+ *        host each PLUGIN...
  *        host reload ONE
  *        host absent */
 #include "check.h"
@@ -44,6 +45,15 @@ static void both(const char *mode, const char *first, const char *second) {
     CHECK(one.close_file(first_file) >= 0 && !one.is_open(first_file));
 }
 
+static void each(char **paths) {
+    for (char name[] = "1.h5"; *paths; paths++, name[0]++) {
+        struct plugin one = load(*paths, RTLD_NOW, "one_");
+        int64_t file = one.open_file(name);
+        one.fill(file);
+        CHECK(one.close_file(file) >= 0);
+    }
+}
+
 static void reload(const char *path) {
     for (int round = 0; round < 3; round++) {
         struct plugin one = load(path, RTLD_NOW, "one_");
@@ -70,6 +80,8 @@ static void absent(void) {
 int main(int argc, char **argv) {
     if (strcmp(argv[1], "both") == 0)
         both(argv[2], argv[3], argv[4]);
+    else if (strcmp(argv[1], "each") == 0)
+        each(argv + 2);
     else if (strcmp(argv[1], "reload") == 0)
         reload(argv[2]);
     else

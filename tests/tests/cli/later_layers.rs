@@ -37,7 +37,7 @@ fn every_reader_shows_the_layer_under_its_own_name() {
             (&["summary", "--json"], "\"ZARR_ARRAY\""),
             (&["parse"], "ZARR_ARRAY_FILTERS\t2\t/work/out.zarr:heat"),
             (&["parse", "--json"], "\"ZARR_ARRAY_BYTES_WRITTEN\""),
-            (&["parse", "--trace"], "X_ZARR_ARRAY"),
+            (&["parse", "--trace"], "ZARR_ARRAY\t0\t0\twrite"),
             (&["diff", log], "Zarr arrays"),
             (&["report", "-o", "-"], "Zarr arrays"),
             (&["export", "--to", "csv", "-o", "-"], "ZARR_ARRAY,0,"),

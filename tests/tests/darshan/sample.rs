@@ -52,7 +52,7 @@ pub(crate) fn full_run() -> Run {
         Layer::BUILT_IN.into_iter().flat_map(|layer| [(layer, Rank::All), (layer, Rank::One(1))])
     {
         let mut record = match layer {
-            Layer::H5D | Layer::PNETCDF_VAR => Record::of_member(layer, rank, FILE.as_bytes(), b"/grid"),
+            _ if layer.has_members() => Record::of_member(layer, rank, FILE.as_bytes(), b"/grid"),
             _ => Record::new(layer, rank, FILE),
         };
         for column in layer.columns() {

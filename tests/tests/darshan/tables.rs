@@ -56,7 +56,7 @@ fn what_darshan_did_not_measure_is_null() {
 #[test]
 fn csv_and_parquet_agree_in_every_cell() {
     let sandbox = with_sample();
-    for (table, rows) in TABLES.into_iter().zip([1, 14, 6]) {
+    for (table, rows) in TABLES.into_iter().zip([1, 2 * iotrace_counters::Layer::BUILT_IN.len(), 6]) {
         sandbox.write("table.csv", csv(&sandbox, table));
         sandbox
             .cli(["export", "--to", "parquet", "--table", table, "job.iotrace", "-o", "t.parquet"])

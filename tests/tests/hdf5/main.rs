@@ -1,10 +1,11 @@
-//! HDF5 and PnetCDF: real programs against counts that are known by construction.
+//! HDF5, NetCDF and PnetCDF: real programs against counts that are known by construction.
 
 mod copies;
 /// The library has no unit tests of its own, since a test program would wrap its own I/O.
 #[path = "../../../crates/interpose/src/layers/hdf5/geometry.rs"]
 #[allow(dead_code)]
 mod geometry;
+mod netcdf;
 mod newer;
 mod on_top;
 mod parallel;

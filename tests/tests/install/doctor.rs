@@ -36,7 +36,7 @@ fn each_way_of_building_gets_its_own_verdict() {
         ("h5cc", "high-level.c", plain, &["left-out", "static-hdf5"]),
         ("h5cc", "high-level.c", r#"$("$2" config --libs --static-hdf5)"#.into(), &[]),
         ("h5cc -shlib", "high-level.c", String::new(), &[]),
-        ("h5cc -shlib", "high-level.c", "-Wl,--no-as-needed -lhdf5_mpich".into(), &["second-hdf5"]),
+        ("h5cc -shlib", "high-level.c", "-Wl,--no-as-needed -lhdf5_mpich".into(), &[]),
     ];
     for (compiler, source, flags, expected) in cases {
         let sandbox = Sandbox::new();

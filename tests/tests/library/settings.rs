@@ -85,8 +85,10 @@ fn variables_take_the_patterns_and_sizes_of_options() {
 
 #[test]
 fn children_log_where_the_first_process_started() {
+    let sandbox = Sandbox::new();
+    std::fs::create_dir(sandbox.path("below")).unwrap();
     let job =
-        Traced::shell("mkdir below; cd below; cp /bin/sh copy; true").env_remove("IOTRACE_LOGDIR").run();
+        Traced::shell("cd below; cp /bin/sh copy; true").env_remove("IOTRACE_LOGDIR").inside(&sandbox).run();
     assert_eq!(job.tool("ls", ["-A", "below"]).stdout, "copy\n");
     assert!(
         job.tool("ls", ["."])

@@ -17,7 +17,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Print only the linker flags. They go before any -lmpi, -lhdf5 or -lpnetcdf
+    /// Print only the linker flags. They go before any -lmpi, -lhdf5, -lnetcdf or -lpnetcdf
     #[arg(long, conflicts_with_all = ["library", "json"])]
     libs: bool,
     /// Add the flags that trace a statically linked HDF5

@@ -125,7 +125,7 @@ counters! {
     84 STRIDE_SIZE[4] "STRIDE{1,2,3,4}_STRIDE": Bytes, Top, Lowest;
     /// How often each of those gaps occurred.
     88 STRIDE_COUNT[4] "STRIDE{1,2,3,4}_COUNT": Count, Top, Lowest;
-    /// The shape of each frequent access, in elements. In H5D, D5 is the slowest dimension; in PnetCDF, D1 is.
+    /// The shape of each frequent access, in elements. In H5D, D5 is the slowest dimension; in NetCDF and PnetCDF, D1 is.
     92 ACCESS_SHAPE[40] "ACCESS{1,2,3,4}_{LENGTH,STRIDE}_D{1,2,3,4,5}": Number, Top, Arrays;
 
     /// Ranks that a record of rank -1 was reduced over.
@@ -186,7 +186,7 @@ counters! {
     158 FAILED_NOT_FOUND: Count, Sum, Lowest;
     /// Time in failed calls.
     159 F_FAILED_TIME: Nanos, Sum, All;
-    /// Time in syncs and flushes. It is part of `F_WRITE_TIME`; in HDF5 and PnetCDF, of `F_META_TIME`.
+    /// Time in syncs and flushes. It is part of `F_WRITE_TIME`; in HDF5, NetCDF and PnetCDF, of `F_META_TIME`.
     160 F_SYNC_TIME: Nanos, Sum, [POSIX, STDIO, MPI_IO, H5F, H5D, PNETCDF_FILE];
 
     /// Always 0: Darshan counts `fileno` as an open, which it is not.
@@ -203,7 +203,7 @@ counters! {
     166 FSYNCS: Count, Sum, [POSIX];
     /// Calls of `fdatasync`.
     167 FDSYNCS: Count, Sum, [POSIX];
-    /// POSIX: calls of `sync_file_range`, `syncfs` and `msync`. MPI-IO and PnetCDF: their own syncs.
+    /// POSIX: calls of `sync_file_range`, `syncfs` and `msync`. In the libraries: their own syncs.
     168 SYNCS: Count, Sum, [POSIX, MPI_IO, PNETCDF_FILE];
     /// Times the file was renamed.
     169 RENAME_SOURCES: Count, Sum, [POSIX];
@@ -352,4 +352,17 @@ counters! {
     320 NPOINTS: Number, Max, [PNETCDF_VAR];
     /// 1 if the first dimension is unlimited.
     321 IS_RECORD_VAR: Number, Or, [PNETCDF_VAR];
+
+    /// As `nc_inq_format` gives it: 1 classic, 2 64-bit offset, 3 netCDF-4, 4 netCDF-4 classic model, 5 CDF-5.
+    322 FORMAT: Number, Max, [NETCDF_FILE];
+    /// Time in leaving define mode for the first time, when a classic file's variables are filled.
+    323 F_ENDDEF_TIME: Nanos, Sum, [NETCDF_FILE];
+    /// Time in leaving define mode again, when a classic file's data is moved if its header has grown.
+    324 F_REDEF_TIME: Nanos, Sum, [NETCDF_FILE];
+    /// 1 if it was written while the library was set to write fill values ahead of the data.
+    325 USE_FILL: Number, Or, [NETCDF_VAR];
+    /// The level of its deflate (gzip) filter; 0 if it has none.
+    326 DEFLATE_LEVEL: Number, Max, [NETCDF_VAR];
+    /// The size of its cache of chunks.
+    327 CHUNK_CACHE_BYTES: Bytes, Max, [NETCDF_VAR];
 }

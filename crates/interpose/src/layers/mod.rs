@@ -3,6 +3,7 @@
 mod hdf5;
 mod library_layer;
 pub(crate) mod mpi;
+mod netcdf;
 mod pnetcdf;
 pub(crate) mod posix;
 pub(crate) mod stdio;
@@ -11,6 +12,6 @@ use crate::sys::dynlink::NewObjects;
 
 /// A process may load several copies of a library, as Python's wheels do. Each must get the calls that are meant for it.
 pub(crate) fn divert_other_copies(new_objects: &NewObjects) {
-    [&hdf5::COPIES, &pnetcdf::COPIES].iter().for_each(|copies| copies.divert(new_objects));
+    [&hdf5::COPIES, &netcdf::COPIES, &pnetcdf::COPIES].iter().for_each(|copies| copies.divert(new_objects));
     posix::asynchronous::divert_other_liburings(new_objects);
 }

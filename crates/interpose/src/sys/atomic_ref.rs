@@ -11,11 +11,15 @@ pub(crate) struct AtomicRef<T: 'static>(AtomicPtr<()>, PhantomData<&'static T>);
 
 impl<T> Default for AtomicRef<T> {
     fn default() -> Self {
-        Self(AtomicPtr::default(), PhantomData)
+        Self::new()
     }
 }
 
 impl<T> AtomicRef<T> {
+    pub(crate) const fn new() -> Self {
+        Self(AtomicPtr::new(ptr::null_mut()), PhantomData)
+    }
+
     pub(crate) fn get(&self) -> Option<&'static T> {
         // SAFETY: all that is ever stored is null or a `&'static T`.
         unsafe { self.0.load(Acquire).cast::<T>().as_ref() }

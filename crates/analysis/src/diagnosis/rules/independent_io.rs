@@ -42,6 +42,7 @@ fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
     }
     let has = |layer| context.file_groups.in_layer(group, layer).is_some();
     let advice = match (has(Layer::H5D), has(Layer::PNETCDF_VAR)) {
+        _ if has(Layer::NETCDF_VAR) => "Call nc_var_par_access(ncid, varid, NC_COLLECTIVE) on all ranks.",
         (true, _) => {
             "Pass the transfers a property list with H5Pset_dxpl_mpio(H5FD_MPIO_COLLECTIVE), on all ranks."
         }

@@ -5,17 +5,17 @@ use super::executable::{Contents, Executable};
 use crate::installation::library::FILE_NAME;
 use crate::paths::shown;
 
-const RELINK: &str =
-    "Link with $(iotrace config --libs), before any -lmpi, -lhdf5 or -lpnetcdf. `iotrace run` works too.";
+const RELINK: &str = "Link with $(iotrace config --libs), before any -lmpi, -lhdf5, -lnetcdf or -lpnetcdf. `iotrace run` works too.";
 
 /// The layers that a library holds, and what such libraries are called up to their version or flavour.
-const LAYERS: [(&str, &[&str]); 4] = [
+const LAYERS: [(&str, &[&str]); 5] = [
     ("POSIX, stdio", &["libc"]),
     (
         "MPI-IO",
         &["libmpi", "libmpich", "libmpi_abi", "libmpi_cray", "libmpi_gnu", "libmpi_intel", "libmpi_ibm"],
     ),
     ("HDF5", &["libhdf5", "libhdf5_serial", "libhdf5_openmpi", "libhdf5_mpich", "libhdf5_parallel"]),
+    ("NetCDF", &["libnetcdf", "libnetcdf_mpi", "libnetcdf_pnetcdf"]),
     ("PnetCDF", &["libpnetcdf"]),
 ];
 
@@ -37,7 +37,7 @@ pub(super) fn of(program: &Executable) -> Vec<Check> {
             "layers",
             format!("{name} would be traced in {}", layers(contents).join(", ")),
         ));
-        let gaps = [missing, link_order, left_out, static_hdf5, static_mpi, second_hdf5, io_uring];
+        let gaps = [missing, link_order, left_out, static_hdf5, static_mpi, io_uring];
         checks.extend(gaps.into_iter().filter_map(|gap: fn(&Contents) -> Option<Check>| gap(contents)));
     }
     checks.extend(obstacles.into_iter().flatten());
@@ -131,7 +131,14 @@ fn left_out(contents: &Contents) -> Option<Check> {
     let needs = |prefix: &str| {
         is_linked(contents) && contents.imports.iter().any(|symbol| symbol.starts_with(prefix))
     };
-    let mut layers = [("MPI_", "MPI-IO"), ("H5", "HDF5"), ("ncmpi_", "PnetCDF")].into_iter();
+    let mut layers = [
+        ("MPI_", "MPI-IO"),
+        ("H5", "HDF5"),
+        ("nc_put_", "NetCDF"),
+        ("nc_get_", "NetCDF"),
+        ("ncmpi_", "PnetCDF"),
+    ]
+    .into_iter();
     let (_, layer) = layers.find(|&(prefix, layer)| {
         needs(prefix) && libraries_of(contents, layer).is_empty() && !wraps_hdf5(contents)
     })?;
@@ -160,12 +167,6 @@ fn static_mpi(contents: &Contents) -> Option<Check> {
         let message = "MPI is linked statically, so MPI-IO is not seen and each rank leaves a log of its own";
         Check::problem("static-mpi", message, "Link the shared MPI library.")
     })
-}
-
-fn second_hdf5(contents: &Contents) -> Option<Check> {
-    let [first, second, ..] = libraries_of(contents, "HDF5")[..] else { return None };
-    let message = format!("It loads two HDF5s: {first} is traced, and of {second} only the I/O below it");
-    Some(Check::problem("second-hdf5", message, "Build all of its parts against one HDF5."))
 }
 
 fn io_uring(contents: &Contents) -> Option<Check> {

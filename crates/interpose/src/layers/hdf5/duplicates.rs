@@ -1,4 +1,4 @@
-//! Which HDF5 is traced: the first that is loaded, or one that is linked statically.
+//! The copies of HDF5 in the process. One that is linked statically counts as the first.
 
 use iotrace_counters::Layer;
 

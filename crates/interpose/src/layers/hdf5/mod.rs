@@ -28,11 +28,11 @@ use self::dataset::Dataset;
 use self::open_file::OpenFile;
 use super::library_layer::Handles;
 use crate::process::{counting, facts};
-use crate::sys::dynlink::{CachedWhileLoaded, Library};
+use crate::sys::dynlink::{CachedWhileLoaded, Library, MAX_COPIES};
 
 pub(super) use duplicates::COPIES;
 
-/// The traced library, and what we know of its open objects.
+/// A copy of the library, and what we know of its open objects.
 struct Hdf5 {
     api: Api,
     /// By id. HDF5 reuses none until `H5close`.
@@ -43,10 +43,11 @@ struct Hdf5 {
 impl Hdf5 {
     /// `None` where calls are only to be passed on.
     #[inline]
-    fn traced() -> Option<&'static Self> {
-        static TRACED: CachedWhileLoaded<Option<Hdf5>> = CachedWhileLoaded::new();
-        let find = || duplicates::COPIES.loaded.first().map(|library| (library, Self::load(library)));
-        counting::is_on().then(|| TRACED.get(find)?.as_ref())?
+    fn traced(copy: usize) -> Option<&'static Self> {
+        static TRACED: [CachedWhileLoaded<Option<Hdf5>>; MAX_COPIES] =
+            [const { CachedWhileLoaded::new() }; _];
+        let find = || COPIES.loaded.library(copy).map(|library| (library, Self::load(library)));
+        counting::is_on().then(|| TRACED[copy].get(find)?.as_ref())?
     }
 
     #[cold]
@@ -78,17 +79,23 @@ macro_rules! wrap_hdf5 {
         $crate::layers::hdf5::wrap_hdf5!(@one $twin (source: usize, function: usize, line: u32, $($argument: $type,)* events: i64) $($rest)*);
     };
     (@one $name:ident ($($argument:ident: $type:ty),* $(,)?) $result:ty, $hdf5:ident $real:ident $body:expr) => {
-        #[allow(unused_unsafe, clippy::macro_metavars_in_unsafe)]
-        #[unsafe(no_mangle)]
-        unsafe extern "C-unwind" fn $name($($argument: $type),*) -> $result {
-            let found = $crate::sys::dynlink::real!($name: unsafe extern "C-unwind" fn($($type),*) -> $result, |name| $crate::layers::hdf5::duplicates::COPIES.loaded.next(name));
-            let Some(found) = found else { return -1 };
-            // SAFETY: the program's own arguments.
-            let $real = move || unsafe { found($($argument),*) };
-            match $crate::layers::hdf5::Hdf5::traced() {
-                // SAFETY: the body asks no more of the arguments than the real function does.
-                Some($hdf5) => unsafe { $body },
-                None => $real(),
+        $crate::layers::library_layer::export_for_copies! {
+            stringify!($name), ($($argument: $type),*) -> $result,
+            |copy| {
+                use $crate::sys::dynlink::{CachedAddress, MAX_COPIES, c_name};
+                static FOUND: [CachedAddress; MAX_COPIES] = [const { CachedAddress::new() }; _];
+                let name = const { c_name(concat!(stringify!($name), "\0")) };
+                let Some(found) = FOUND[copy].get(|| $crate::layers::hdf5::COPIES.loaded.next(copy, name)) else { return -1 };
+                // SAFETY: the function of this name has this type, and gets the program's own arguments.
+                let $real = move || unsafe {
+                    ::std::mem::transmute::<usize, unsafe extern "C-unwind" fn($($type),*) -> $result>(found)($($argument),*)
+                };
+                #[allow(unused_unsafe, clippy::macro_metavars_in_unsafe)]
+                match $crate::layers::hdf5::Hdf5::traced(copy) {
+                    // SAFETY: the body asks no more of the arguments than the real function does.
+                    Some($hdf5) => unsafe { $body },
+                    None => $real(),
+                }
             }
         }
     };

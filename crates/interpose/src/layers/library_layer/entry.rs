@@ -37,6 +37,12 @@ impl CallEntry<'_> {
         self.count(calls, 1);
     }
 
+    /// The call that lays a NetCDF or PnetCDF file out, for the first time or `again`.
+    pub(crate) fn leave_define_mode(self, again: bool) {
+        self.meta();
+        self.count(if again { Counter::F_REDEF_TIME } else { Counter::F_ENDDEF_TIME }, self.span.ticks());
+    }
+
     /// A sync or flush that `calls` counts.
     pub(crate) fn sync_as(self, calls: Counter) {
         self.entry.sync(self.span);

@@ -8,7 +8,7 @@ mod subarray;
 mod target;
 
 pub(crate) use call::{Call, FinishedCall, timed};
-pub(crate) use copies::Copies;
+pub(crate) use copies::{Copies, export_for_copies};
 pub(crate) use entry::CallEntry;
 pub(crate) use handles::Handles;
 pub(crate) use subarray::{Subarray, element};

@@ -53,7 +53,7 @@ impl Request {
 #[inline(never)]
 pub(super) unsafe fn call(cached: &'static CachedFunction, name: &str, arguments: [usize; 10]) -> c_int {
     let find = || {
-        let (library, address) = COPIES.loaded.next(dynlink::c_name(name))?;
+        let (library, address) = COPIES.loaded.next(0, dynlink::c_name(name))?;
         // SAFETY: that type suits every data function.
         let function = unsafe { std::mem::transmute::<usize, Function>(address) };
         Some((library, (function, Operation::of(name.trim_end_matches('\0'))?)))

@@ -37,7 +37,7 @@ impl Pnetcdf {
     /// `None` where calls are only to be passed on.
     fn traced() -> Option<&'static Self> {
         static TRACED: CachedWhileLoaded<Option<Pnetcdf>> = CachedWhileLoaded::new();
-        let find = || COPIES.loaded.first().map(|library| (library, Self::load(library)));
+        let find = || COPIES.loaded.library(0).map(|library| (library, Self::load(library)));
         counting::is_on().then(|| TRACED.get(find)?.as_ref())?
     }
 
@@ -60,7 +60,7 @@ macro_rules! wrap_pnetcdf {
         #[allow(unused_unsafe, clippy::macro_metavars_in_unsafe)]
         #[unsafe(no_mangle)]
         unsafe extern "C-unwind" fn $name($($argument: $type),*) -> c_int {
-            let found = $crate::sys::dynlink::real!($name: unsafe extern "C-unwind" fn($($type),*) -> c_int, |name| $crate::layers::pnetcdf::COPIES.loaded.next(name));
+            let found = $crate::sys::dynlink::real!($name: unsafe extern "C-unwind" fn($($type),*) -> c_int, |name| $crate::layers::pnetcdf::COPIES.loaded.next(0, name));
             let Some(found) = found else { return $crate::layers::pnetcdf::ABSENT };
             // SAFETY: the program's own arguments.
             let $real = &|| unsafe { found($($argument),*) };

@@ -1,10 +1,11 @@
 //! Several copies of one library in a process.
 //!
 //! Once a call has reached our wrapper, nothing tells which copy it was meant for: after a tail call, not even
-//! the return address. So the wrappers serve the first copy alone, and as soon as another is loaded, the
-//! references that were meant for it are pointed straight at it.
+//! the return address. So a wrapper serves one copy alone. Those with the library's own names serve the first. As soon
+//! as another is loaded, the references that were meant for it are pointed at a further set of wrappers, named
+//! `iotrace_copy1_…` and so on, or straight at the copy if there is no set left.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::elf::{Object, Reference};
@@ -13,6 +14,10 @@ use super::lookup::next;
 use super::new_objects::NewObjects;
 use super::scope::{self, Objects};
 use super::static_library::StaticSymbol;
+use crate::sys::AtomicRef;
+
+/// How many sets of wrappers a library can have.
+pub(crate) const MAX_COPIES: usize = 3;
 
 /// The copies of one library.
 pub(crate) struct DuplicateLibraries {
@@ -22,15 +27,24 @@ pub(crate) struct DuplicateLibraries {
     prefix: &'static [u8],
     /// How many copies have ever been loaded. Relaxed: the loader runs one initialiser at a time.
     copies: AtomicU64,
+    /// The copies that the further sets of wrappers serve.
+    later: [AtomicRef<Library>; MAX_COPIES - 1],
 }
 
 impl DuplicateLibraries {
     pub(crate) const fn new(marker: &'static CStr, prefix: &'static [u8]) -> Self {
-        Self { marker, prefix, copies: AtomicU64::new(0) }
+        Self { marker, prefix, copies: AtomicU64::new(0), later: [const { AtomicRef::new() }; _] }
     }
 
-    /// The copy that our wrappers serve.
-    pub(crate) fn first(&self) -> Option<&'static Library> {
+    /// The copy that the set of wrappers with this number serves.
+    pub(crate) fn library(&self, copy: usize) -> Option<&'static Library> {
+        match copy.checked_sub(1) {
+            None => self.first(),
+            Some(later) => self.later[later].get().filter(|library| library.is_loaded()),
+        }
+    }
+
+    fn first(&self) -> Option<&'static Library> {
         self.static_library()
             .or_else(|| Objects::with(|objects| Some(Library::of(self.copies(objects).next()?))))
     }
@@ -58,17 +72,16 @@ impl DuplicateLibraries {
         });
     }
 
-    /// Like [`next`], but never in another copy than the first.
+    /// Like [`next`], but in no other copy than that one.
     #[cold]
-    pub(crate) fn next(&self, name: &CStr) -> Option<(&'static Library, usize)> {
-        let in_tool = next(name).filter(|(library, _)| !library.defines(self.marker));
-        match self.static_library() {
-            None if in_tool.is_some() => in_tool,
-            _ => self.first().and_then(|first| Some((first, first.symbol(name)?))),
-        }
+    pub(crate) fn next(&self, copy: usize, name: &CStr) -> Option<(&'static Library, usize)> {
+        let may_be_in_tool = copy == 0 && self.static_library().is_none();
+        let in_tool = may_be_in_tool.then(|| next(name)).flatten();
+        let in_library = || self.library(copy).and_then(|library| Some((library, library.symbol(name)?)));
+        in_tool.filter(|(library, _)| !library.defines(self.marker)).or_else(in_library)
     }
 
-    /// Points the new objects' references to later copies straight at those. Tells whether there were any.
+    /// Corrects the new objects' references to later copies. Tells whether any now passes our wrappers by.
     pub(crate) fn divert(&self, new_objects: &NewObjects) -> bool {
         new_objects.each(|object| {
             if object.current_definition(self.marker).is_some() {
@@ -89,18 +102,29 @@ impl DuplicateLibraries {
         let is_wrapped = |reference: &Reference| {
             reference.name().to_bytes().starts_with(self.prefix) && reference.leads_to(ours)
         };
-        let mut diverted = false;
+        let mut is_bypassed = false;
         for caller in objects.iter().skip(new_objects.known).filter(|_| !others.is_empty()) {
             for reference in caller.references().filter(is_wrapped) {
-                let meant = meant_by(&objects, caller, &reference);
-                if let Some(meant) = meant.filter(|&address| others.iter().any(|other| other.holds(address)))
-                {
-                    // SAFETY: the loader would have bound it so, and runs no other initialiser meanwhile.
-                    diverted |= unsafe { reference.point_at(meant) };
-                }
+                let Some(meant) = meant_by(&objects, caller, &reference) else { continue };
+                let Some(other) = others.iter().find(|other| other.holds(meant)) else { continue };
+                let wrapper = self.later_wrapper(ours, Library::of(other), reference.name());
+                // SAFETY: the loader would have bound it to `meant`, which the wrapper calls and has the type of.
+                // It runs no other initialiser meanwhile.
+                is_bypassed |= unsafe { reference.point_at(wrapper.unwrap_or(meant)) } && wrapper.is_none();
             }
         }
-        diverted
+        is_bypassed
+    }
+
+    /// The wrapper of `name` in the set that serves `library` from now on.
+    fn later_wrapper(&self, ours: &Object, library: &'static Library, name: &CStr) -> Option<usize> {
+        let serves = |&copy: &usize| self.library(copy).is_some_and(|served| std::ptr::eq(served, library));
+        let is_free = |&copy: &usize| self.library(copy).is_none();
+        let copy = (1..MAX_COPIES).find(serves).or_else(|| (1..MAX_COPIES).find(is_free))?;
+        self.later[copy - 1].replace(Some(library));
+        let name =
+            CString::new([format!("iotrace_copy{copy}_").as_bytes(), name.to_bytes()].concat()).ok()?;
+        ours.current_definition(&name)
     }
 
     fn copies<'a>(&self, objects: &'a Objects) -> impl Iterator<Item = &'a Object> {

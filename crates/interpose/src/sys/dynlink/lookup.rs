@@ -1,4 +1,4 @@
-//! Finds the real functions of libraries that we don't link: MPI, HDF5 and PnetCDF.
+//! Finds the real functions of libraries that we don't link, such as MPI and HDF5.
 //!
 //! They may be loaded late, privately (`RTLD_LOCAL`, as Python does), or several times over. Looking one up
 //! keeps `errno`, pins no library, and keeps the program's `dlerror` text unless several objects define the name.

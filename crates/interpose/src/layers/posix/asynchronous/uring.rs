@@ -82,7 +82,7 @@ macro_rules! submitting {
         #[unsafe(no_mangle)]
         unsafe extern "C-unwind" fn $name(ring: *const Ring $(, $argument: usize)*) -> c_int {
             type Function = unsafe extern "C-unwind" fn(*const Ring $(, $argument: usize)*) -> c_int;
-            let Some(next) = real!($name: Function, |name| COPIES.next(name)) else { return -libc::ENOSYS };
+            let Some(next) = real!($name: Function, |name| COPIES.next(0, name)) else { return -libc::ENOSYS };
             // SAFETY: liburing is about to read the ring, and gets the caller's own arguments.
             unsafe {
                 guard::catch_panic(|| count_queued(ring, 0 $(| $features)?));
@@ -106,7 +106,7 @@ submitting! {
 fn has_setup() -> bool {
     static ANSWER: CachedWhileLoaded<bool> = CachedWhileLoaded::new();
     let ask = |library| (library, Library::defines(library, c"io_uring_submit_and_wait_timeout"));
-    ANSWER.get(|| COPIES.first().map(ask)) == Some(&true)
+    ANSWER.get(|| COPIES.library(0).map(ask)) == Some(&true)
 }
 
 /// # Safety
