@@ -11,6 +11,7 @@
 mod counts;
 mod emulation;
 mod job;
+pub mod lustre_attribute;
 mod mock_mount;
 mod paths;
 mod process;

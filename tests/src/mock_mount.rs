@@ -18,6 +18,17 @@ impl MockMount {
     /// Makes both folders, and shows the files of `backing` at `mount`. `mockfs.c` lists the settings.
     #[track_caller]
     pub fn new(backing: &Path, mount: &Path, settings: &[(&str, &str)]) -> Self {
+        Self::of_type("mockfs", backing, mount, settings)
+    }
+
+    /// The same, listed as Lustre.
+    #[track_caller]
+    pub fn lustre(backing: &Path, mount: &Path, settings: &[(&str, &str)]) -> Self {
+        Self::of_type("lustre", backing, mount, settings)
+    }
+
+    #[track_caller]
+    fn of_type(name: &str, backing: &Path, mount: &Path, settings: &[(&str, &str)]) -> Self {
         for folder in [backing, mount] {
             fs::create_dir_all(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
         }
@@ -25,7 +36,10 @@ impl MockMount {
         let unmounted = device();
 
         let mut command = Command::new(Program::new("library/mockfs.c").flags(["-lfuse3"]).build());
-        command.args([backing, mount]).arg("-f").envs(settings.iter().copied());
+        command
+            .args([backing, mount])
+            .args(["-f", "-o", &format!("subtype={name}")])
+            .envs(settings.iter().copied());
         let server = Process::start(command);
         wait_until("the mock is mounted", || server.has_exited() || device() != unmounted);
         assert!(!server.has_exited(), "cannot mount the mock\n{}", server.finish(TIME_LIMIT));

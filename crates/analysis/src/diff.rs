@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use iotrace_counters::{Layer, Text};
 use serde::Serialize;
 
+use crate::fold::TemporaryNames;
 use crate::gate::{Expected, Limits, Trend, whole_if_possible};
 use crate::profile::{FilePattern, Metric, MetricAmounts, Profile, library_files};
 use crate::{Gap, Job, seconds};
@@ -72,7 +73,7 @@ pub enum Movement {
 
 impl Diff {
     pub fn of(old: &Job, new: &Job) -> Self {
-        let [old_profile, mut new_profile] = [old, new].map(Profile::of);
+        let [old_profile, mut new_profile] = [old, new].map(|job| Profile::of(job, TemporaryNames::All));
         new_profile.align(old_profile.files.iter().map(|file| &file.pattern));
         let [before, after] = [&old_profile, &new_profile].map(Profile::by_pattern);
         let all: BTreeSet<&FilePattern> = before.keys().chain(after.keys()).copied().collect();

@@ -1,5 +1,6 @@
 //! Which records of a job a command looks at.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use iotrace_counters::glob::{self, GlobError, Globs};
@@ -9,6 +10,8 @@ use iotrace_counters::{Heatmap, Kind, Layer, Rank, Record};
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     paths: Globs,
+    /// Ids of names that are selected although no pattern matches them.
+    names: BTreeSet<u64>,
     layers: Vec<Layer>,
     ranks: Vec<RangeInclusive<i64>>,
     runtime_files: bool,
@@ -40,6 +43,14 @@ impl Selection {
         Ok(self)
     }
 
+    pub(crate) fn add_name(&mut self, name: &[u8]) {
+        self.names.insert(Record::id_of(name));
+    }
+
+    pub(crate) fn is_by_rank(&self) -> bool {
+        !self.ranks.is_empty()
+    }
+
     pub fn with_layers(self, layers: Vec<Layer>) -> Self {
         Self { layers, ..self }
     }
@@ -55,7 +66,7 @@ impl Selection {
 
     /// Whether it leaves out any of the program's own records.
     pub(crate) fn is_narrowed(&self) -> bool {
-        self.is_by_path() || !self.layers.is_empty() || !self.ranks.is_empty()
+        self.is_by_path() || !self.layers.is_empty() || self.is_by_rank()
     }
 
     /// Totals per process and heatmaps know no paths, so they can't follow such a selection.
@@ -88,7 +99,9 @@ impl Selection {
     }
 
     pub fn has_path(&self, path: &[u8]) -> bool {
-        !self.is_by_path() || self.paths.matches(path)
+        !self.is_by_path()
+            || self.paths.matches(path)
+            || !self.names.is_empty() && self.names.contains(&Record::id_of(path))
     }
 }
 

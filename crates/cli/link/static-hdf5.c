@@ -6,7 +6,7 @@
 #define PARAMETERS long a, long b, long c, long d, long e, long f, long g, long h, long i, long j, long k
 typedef long function(PARAMETERS);
 
-/* `Symbol` in late/built_in.rs. */
+/* `StaticSymbol` in dynlink/static_library.rs. */
 struct symbol {
     function *called;
     void *address;

@@ -1,12 +1,12 @@
 //! The few facts from which all counters of a lightly used file follow. Most files of a job that has many are such, and
 //! a brief takes a third of a record's time to put in a log.
 
-use crate::{Counter, Direction, Layer, Record, Totals, latency_bin, size_bin};
+use crate::{Counter, Direction, Layer, Record, Totals, latency_bin, open_flags, size_bin};
 
 /// Buffers are expected at multiples of this.
 pub const MEMORY_ALIGNMENT: usize = 8;
 
-/// A file that was opened, closed and looked at through POSIX, and read or written at most once.
+/// A file that was looked at through POSIX, and opened, closed and read or written at most once.
 ///
 /// A period is a start and an end in Unix time, or zeroes for never.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -15,6 +15,7 @@ pub struct Brief {
     pub closes: i64,
     pub meta_calls: i64,
     pub stats: i64,
+    /// With the [flags](open_flags::split).
     pub mode: i64,
     pub file_alignment: i64,
     pub meta_nanos: i64,
@@ -36,10 +37,11 @@ pub struct OnlyAccess {
 
 impl Brief {
     /// The most that [`fill`](Self::fill) sets.
-    pub const COUNTERS: usize = 26;
+    pub const COUNTERS: usize = 29;
 
     /// Gives its counters to a record that has none.
     pub fn fill(&self, record: &mut Record) {
+        let (mode, flags) = open_flags::split(self.mode);
         let count = |is_so: fn(OnlyAccess) -> bool| self.access.is_some_and(is_so).into();
         record.reserve(Self::COUNTERS);
         record.set_all([
@@ -51,13 +53,24 @@ impl Brief {
             (Counter::F_OPEN_END_TIMESTAMP, self.open_period[1]),
             (Counter::F_CLOSE_START_TIMESTAMP, self.close_period[0]),
             (Counter::F_CLOSE_END_TIMESTAMP, self.close_period[1]),
-            (Counter::MODE, self.mode),
+            (Counter::MODE, mode),
             (Counter::STATS, self.stats),
             (Counter::MEM_NOT_ALIGNED, count(|access| access.is_unaligned_in_memory)),
             (Counter::MEM_ALIGNMENT, MEMORY_ALIGNMENT as i64),
             (Counter::FILE_NOT_ALIGNED, count(|access| access.is_unaligned_in_file)),
             (Counter::FILE_ALIGNMENT, self.file_alignment),
         ]);
+        self.fill_access(record);
+        let only_call =
+            |calls, [start, end]: [i64; 2]| if calls == 1 { end.saturating_sub(start).max(0) } else { 0 };
+        record.set_all([
+            (Counter::F_OPEN_TIME, only_call(self.opens, self.open_period)),
+            (Counter::F_CLOSE_TIME, only_call(self.closes, self.close_period)),
+            (Counter::OPEN_FLAGS, flags),
+        ]);
+    }
+
+    fn fill_access(&self, record: &mut Record) {
         let Some(OnlyAccess { direction, offset, bytes, nanos, period, .. }) = self.access else { return };
         record.set_all([
             (direction.calls(), 1),

@@ -19,6 +19,7 @@ pub mod glob;
 mod heatmap;
 mod in_progress;
 mod merge;
+pub mod open_flags;
 mod record;
 mod schema;
 pub mod size;
@@ -35,7 +36,7 @@ pub use schema::{
     Column, Counter, Definition, Direction, Family, LATENCY_EDGES, Layer, LayerDefinition, Layers, Merge,
     RecordsOf, SIZE_EDGES, Unit, latency_bin, size_bin,
 };
-pub use text::Text;
+pub use text::{Text, is_unprintable};
 pub use totals::Totals;
 
 pub const NANOS_PER_SECOND: i64 = 1_000_000_000;

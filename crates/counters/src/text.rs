@@ -9,9 +9,16 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 /// Bytes that need not be UTF-8.
 ///
 /// `Display` is safe for a terminal and a tab-separated row: backslash, tab and newline print as `\\`, `\t`
-/// and `\n`, and other control or non-UTF-8 bytes as `\xNN`. Human-readable serde formats get that form too.
+/// and `\n`, and [other such characters](is_unprintable) and bytes that are not UTF-8 as `\xNN`.
+/// Human-readable serde formats get that form too.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Text(pub Vec<u8>);
+
+/// Control characters, those that change the direction of text or break its line, and those that XML does not allow.
+pub fn is_unprintable(character: char) -> bool {
+    let is_layout = matches!(character, '\u{61c}' | '\u{200e}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    character.is_control() || is_layout || matches!(character, '\u{fffe}' | '\u{ffff}')
+}
 
 impl Deref for Text {
     type Target = [u8];
@@ -46,7 +53,8 @@ impl fmt::Display for Text {
         };
         for chunk in self.utf8_chunks() {
             let mut rest = chunk.valid();
-            while let Some((at, special)) = rest.char_indices().find(|&(_, c)| c == '\\' || c.is_control()) {
+            while let Some((at, special)) = rest.char_indices().find(|&(_, c)| c == '\\' || is_unprintable(c))
+            {
                 let end = at + special.len_utf8();
                 out.write_str(&rest[..at])?;
                 match special {

@@ -13,6 +13,7 @@ pub(crate) const CURRENT: u16 = 341;
 pub(crate) const SLOTS: usize = 64;
 /// The length of a header of the current version.
 pub(crate) const LEN: usize = 48 + SLOTS * 20;
+const OLD_LEN: usize = 40 + 16 * 20;
 
 #[derive(Debug)]
 pub(crate) struct Header {
@@ -59,6 +60,12 @@ pub(crate) fn version_text(version: u16) -> String {
 
 /// Before version 3, Darshan compressed the whole file.
 fn why_packed(start: &[u8]) -> ReadError {
+    // Darshan writes the header last. The job's description follows it, in a stream of zlib.
+    let is_zeroed =
+        |len: usize| start.first_chunk() == Some(&[0; 16]) && matches!(start.get(len..), Some([0x78, ..]));
+    if is_zeroed(LEN) || is_zeroed(OLD_LEN) {
+        return zeroed();
+    }
     let mut inner = [0; 8];
     let (tool, unpacked) = match start {
         [0x1f, 0x8b, ..] => ("gzip", flate2::bufread::GzDecoder::new(start).read_exact(&mut inner)),
@@ -70,6 +77,10 @@ fn why_packed(start: &[u8]) -> ReadError {
         Some(_) => ReadError::Packed(tool),
         None => ReadError::Foreign,
     }
+}
+
+pub(crate) fn zeroed() -> ReadError {
+    ReadError::Ruined("its header is zeroed, as when a job ends while the log is being written".into())
 }
 
 fn cut_short() -> ReadError {

@@ -3,10 +3,11 @@
 //! Nothing is removed before it is in a log, and readers count a process once. So publishing may be killed at any
 //! moment, and repeated.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use iotrace_counters::Text;
-use iotrace_logfmt::{Ending, Fact, Log, Process, Run, Schema, topic};
+use iotrace_logfmt::{Ending, Fact, Log, Process, Run, Schema, UntracedProgram, topic};
 use rustix::fs;
 
 use crate::contents::Found;
@@ -31,11 +32,15 @@ pub struct Batch {
     pub killed_at: Option<i64>,
     /// No other process can have written a log of this job.
     pub is_first: bool,
+    /// How the job's outermost process ended, if that is known.
+    pub exit_status: Option<i32>,
+    /// What is worth a log even if no process is.
     facts: Vec<Fact>,
+    untraced: Vec<UntracedProgram>,
 }
 
 impl Batch {
-    pub fn new(contents: Contents) -> Self {
+    pub fn new(mut contents: Contents) -> Self {
         let gone = contents.earlier_log.as_ref().filter(|log| fs::stat(&log[..]).is_err()).map(|log| {
             let text =
                 format!("The job's earlier I/O was written to {log}, which has been moved or removed.");
@@ -49,7 +54,9 @@ impl Batch {
         let stated = stated.into_iter().filter(|fact| fact.0);
         let facts =
             stated.map(|(_, code, text)| Fact::new(topic::INCOMPLETE, code, text)).chain(gone).collect();
-        Self { contents, own: None, killed_at: None, is_first: false, facts }
+        let (exit_status, untraced) =
+            (contents.failure, UntracedProgram::added_up(contents.untraced.drain(..)));
+        Self { contents, own: None, killed_at: None, is_first: false, exit_status, facts, untraced }
     }
 
     /// Something other than we has emptied the spool. `leader` found that out.
@@ -64,7 +71,13 @@ impl Batch {
 
     /// Whether there is nothing for a log.
     pub fn is_empty(&self) -> bool {
-        let has_news = self.facts.iter().any(|fact| fact.subject != "unreadable-state".into());
+        let has_log = self.contents.has_launched || self.contents.earlier_log.is_some();
+        let has_news = self.facts.iter().any(|fact| fact.subject != "unreadable-state".into())
+            || self
+                .untraced
+                .iter()
+                .any(|program| has_log || program.total_bytes() >= UntracedProgram::NOTABLE_BYTES)
+            || has_log && self.exit_status.is_some_and(|status| status != 0);
         self.process_count() == 0 && !(has_news && self.contents.description().is_some())
     }
 
@@ -151,9 +164,16 @@ impl Batch {
         let mut run = Snapshot::open_owned(&state.path, state.owner).map_err(io::Error::other)?.to_run();
         if let [process @ Process { ending: Ending::Died, .. }] = &mut run.processes[..] {
             // A note from before the process started is of an earlier one with its pid.
-            let heard =
-                self.contents.deaths.get(&process.pid).filter(|&&time| time + CLOCK_TICK >= process.start);
-            let known = heard.copied().or(self.killed_at);
+            let heard = [
+                (&self.contents.deaths, process.pid),
+                (&self.contents.deaths_of_children, process.parent_pid),
+            ]
+            .into_iter()
+            .find_map(|(deaths, pid)| {
+                deaths.get(&pid).filter(|death| death.time + CLOCK_TICK >= process.start)
+            });
+            let known = heard.map(|death| death.time).or(self.killed_at);
+            process.signal = heard.and_then(|death| death.signal);
             let last_sign = if self.is_outermost(&state.identity) { self.contents.last_change } else { 0 };
             process.end = process.end.max(known.unwrap_or(last_sign));
             run.facts.extend(known.is_none().then(|| Fact::new(topic::DEGRADED, "end-unknown", END_UNKNOWN)));
@@ -174,9 +194,18 @@ impl Batch {
 
     /// The facts join the main process's run. Where there is no process, they get one.
     fn run_of_facts(&self) -> Option<Run> {
-        let Label { identity, start, .. } = self.main_label().filter(|_| !self.facts.is_empty())?;
+        let untraced = self.untraced.iter().map(UntracedProgram::to_fact);
+        let facts: BTreeSet<_> = self
+            .facts
+            .iter()
+            .cloned()
+            .chain(untraced)
+            .chain(self.exit_status.map(Fact::exit_status))
+            .collect();
+        let Label { identity, start, .. } =
+            self.main_label().filter(|_| !facts.is_empty() && !self.is_empty())?;
         let mut run = Run::new(identity.run, Schema::default());
-        run.facts.extend(self.facts.iter().cloned());
+        run.facts = facts;
         let (id, pid, host, end) = (identity.id, identity.pid, identity.machine.host, crate::system::now());
         let stand_in = Process { id, pid, host, start, end, ending: Ending::Exited(0), ..Process::default() };
         run.processes.extend((self.process_count() == 0).then_some(stand_in));

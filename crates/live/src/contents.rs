@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::os::fd::{AsFd, AsRawFd};
 
 use iotrace_counters::Text;
+use iotrace_logfmt::UntracedProgram;
 use rustix::fs::{self, FileType, FlockOperation, OFlags};
 use rustix::io::Errno;
 
@@ -11,7 +12,9 @@ use crate::folder::{FileSystem, default_state_folder};
 use crate::part::StoredPart;
 use crate::spool::{CLOSED, Listed};
 use crate::system::{self, Fd};
-use crate::{Identity, Life, Machine, Snapshot, SnapshotError, Spool, SpoolFile, leader, life, mailbox};
+use crate::{
+    Identity, Life, Machine, Snapshot, SnapshotError, Spool, SpoolFile, UntracedNote, leader, life, mailbox,
+};
 
 /// Far longer than a live process takes to set its state or its entry up.
 const SETUP_NANOS: i64 = 500_000_000;
@@ -33,6 +36,14 @@ impl Found {
     }
 }
 
+/// What a parent heard of a child that was killed.
+#[derive(Clone, Copy)]
+pub(crate) struct Death {
+    /// Unix time in nanoseconds.
+    pub(crate) time: i64,
+    pub(crate) signal: Option<u8>,
+}
+
 /// What to do about the folder through which other hosts hand in their parts.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Handover {
@@ -49,8 +60,13 @@ pub struct Contents {
     /// Entries that can't be read, and why. They stay.
     pub unreadable: Vec<(Text, SnapshotError)>,
     pub(crate) parts: Vec<StoredPart>,
-    /// By pid: Unix time in nanoseconds.
-    pub(crate) deaths: BTreeMap<u32, i64>,
+    /// By pid.
+    pub(crate) deaths: BTreeMap<u32, Death>,
+    /// By the parent's pid.
+    pub(crate) deaths_of_children: BTreeMap<u32, Death>,
+    pub(crate) untraced: Vec<UntracedProgram>,
+    pub(crate) failure: Option<i32>,
+    pub(crate) has_launched: bool,
     /// When a process of the job last started or ended here.
     pub(crate) last_change: i64,
     pub(crate) has_handover: bool,
@@ -77,6 +93,10 @@ impl Contents {
             unreadable: Vec::new(),
             parts: Vec::new(),
             deaths: BTreeMap::new(),
+            deaths_of_children: BTreeMap::new(),
+            untraced: Vec::new(),
+            failure: None,
+            has_launched: false,
             last_change: fs::lstat(&spool.path[..]).map_or(0, |stat| system::modified(&stat)),
             has_handover: false,
             earlier_log: None,
@@ -196,8 +216,16 @@ impl Contents {
                 self.spent.push(path);
             }
             SpoolFile::Draft => return Err(SnapshotError::Unfinished),
-            SpoolFile::Death => {
-                self.deaths.insert(entry.number, system::modified(&fs::lstat(&path[..])?));
+            SpoolFile::Death | SpoolFile::DeathOfChild => {
+                let (time, signal) = (system::modified(&fs::lstat(&path[..])?), entry.id as u8);
+                let is_named = entry.kind == SpoolFile::Death;
+                let deaths = if is_named { &mut self.deaths } else { &mut self.deaths_of_children };
+                deaths.insert(entry.number, Death { time, signal: (signal != 0).then_some(signal) });
+                self.spent.push(path);
+            }
+            SpoolFile::Untraced => {
+                self.untraced
+                    .push(UntracedNote::read(&path, owner).ok_or(SnapshotError::Unfinished)?.into_program());
                 self.spent.push(path);
             }
             SpoolFile::Stateless if life::pid_exists(entry.number) => {}
@@ -218,6 +246,14 @@ impl Contents {
                 self.parts.extend(parts);
                 self.lacks_jailed_parts |= lacks_some && (!is_mapped || handover == Handover::Close);
                 self.spent.extend((!is_mapped).then_some(path));
+            }
+            SpoolFile::Failure => {
+                self.failure = Some(entry.number as i32);
+                self.spent.push(path);
+            }
+            SpoolFile::Launch => {
+                self.has_launched = true;
+                self.notes.push(path);
             }
             SpoolFile::Guest => {
                 self.read_guest(entry.number);

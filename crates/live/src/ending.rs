@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::spool::Fullness;
 use crate::{
     Batch, Contents, Fill, Handover, Identity, Job, Label, Leader, LogName, Part, Presence, Published, Spool,
-    SpoolFile,
+    SpoolFile, system,
 };
 
 /// A process of a job, traced or not.
@@ -17,6 +17,8 @@ pub struct Member<'a> {
     pub leader: Option<&'a Leader>,
     /// The job's id is new, and this process has started no other.
     pub is_alone: bool,
+    /// What the process is exiting with, if it is.
+    pub exit_status: Option<i32>,
     /// Called once the process's part is safe elsewhere.
     pub remove_state: &'a dyn Fn(),
 }
@@ -76,15 +78,29 @@ impl Member<'_> {
         }
     }
 
-    /// A child was killed. The note tells when, since its state can't.
-    pub fn note_death(&self, pid: u32) -> Outcome {
-        const MEASURED_ONE_IN: u64 = 16;
+    /// A child was killed. The note tells when and how, since its state can't. Without its pid, it is any child.
+    pub fn note_death(&self, child: Option<u32>, signal: u8) -> Outcome {
         let Ok(spool) = self.job.spool(&self.identity.machine) else { return Ok(None) };
         // Then the child had no state, and no note is made.
         spool.remove_if_empty();
-        spool.note(SpoolFile::Death, pid);
+        let (kind, pid) =
+            child.map_or((SpoolFile::DeathOfChild, system::pid()), |pid| (SpoolFile::Death, pid));
+        spool.note_with_id(kind, pid, signal.into());
+        self.keep_small(&spool, pid)
+    }
+
+    /// This process has waited for a child that was not traced.
+    pub fn measure_untraced(&self, child: u32) -> Outcome {
+        let Ok(spool) = self.job.spool(&self.identity.machine) else { return Ok(None) };
+        spool.measure_untraced(child);
+        self.keep_small(&spool, child)
+    }
+
+    /// After a note about `pid`.
+    fn keep_small(&self, spool: &Spool, pid: u32) -> Outcome {
+        const MEASURED_ONE_IN: u64 = 16;
         match xxh3_64(&pid.to_le_bytes()).is_multiple_of(MEASURED_ONE_IN).then(|| spool.fullness()) {
-            Some(Fullness::Large) => self.publish_early(&spool, None),
+            Some(Fullness::Large) => self.publish_early(spool, None),
             _ => Ok(None),
         }
     }
@@ -105,7 +121,12 @@ impl Member<'_> {
             Err(_) => return self.publish_alone(part),
         };
         let was_emptied = !self.is_alone && this.has_lost_entry(spool);
+        // The part of a process that is alone tells its status.
+        let exit_status = self.exit_status.filter(|_| this.is_outermost && !self.is_alone);
         if !self.is_alone && !was_emptied && spool.has_other_leader(&self.identity.machine) {
+            exit_status
+                .filter(|&status| status != 0)
+                .inspect(|&status| spool.note(SpoolFile::Failure, status as u32));
             match self.add(spool, part) {
                 Ok(_) => {
                     this.resign(spool);
@@ -115,6 +136,7 @@ impl Member<'_> {
             }
         }
         let mut batch = self.last_batch(spool, part)?;
+        batch.exit_status = batch.exit_status.or(exit_status);
         if was_emptied {
             batch.note_removal(self.identity);
         }

@@ -1,7 +1,7 @@
 //! What a state says of its process.
 
 use iotrace_counters::Text;
-use iotrace_logfmt::{Ending, Fact, RunInfo, Traffic, payload};
+use iotrace_logfmt::{Ending, Fact, Resources, RunInfo, Striping, Traffic, payload};
 use rustix::process::{getppid, getuid};
 use rustix::time::ClockId;
 use serde::de::DeserializeOwned;
@@ -87,6 +87,7 @@ pub struct ExitInfo {
     /// Unix time in nanoseconds.
     pub end: i64,
     pub kernel: Option<Traffic>,
+    pub resources: Option<Resources>,
 }
 
 impl Keep for Identity {
@@ -99,4 +100,8 @@ impl Keep for ExitInfo {
 
 impl Keep for Vec<Fact> {
     const LABEL: u8 = 3;
+}
+
+impl Keep for Striping {
+    const LABEL: u8 = 4;
 }

@@ -152,16 +152,25 @@ impl Job {
         (self.key, &self.state_folder) == (other.key, &other.state_folder)
     }
 
+    fn spool_name(&self, here: &Machine) -> String {
+        format!(
+            "{}_{:016x}",
+            iotrace_logfmt::for_file_name(&self.id),
+            xxh3_64_with_seed(&here.host, self.key)
+        )
+    }
+
+    /// Where this user's [`spool`](Self::spool) would be. It is neither made nor checked, and so only for a look.
+    pub fn unchecked_spool(&self, here: &Machine) -> Spool {
+        Spool { path: system::path_in(&self.state_folder(), &self.spool_name(here)) }
+    }
+
     /// The job's spool on this host, made if need be.
     ///
     /// A process that has become another user can't reach its leader's. It gets one of the same name in its own
     /// default folder, where the leader looks too.
     pub fn spool(&self, here: &Machine) -> Result<Spool, FolderError> {
-        let name = format!(
-            "{}_{:016x}",
-            iotrace_logfmt::for_file_name(&self.id),
-            xxh3_64_with_seed(&here.host, self.key)
-        );
+        let name = self.spool_name(here);
         let user = system::user();
         let leaders_user = self.leader.as_ref().map_or(user, |leader| leader.user);
         match &self.state_folder {

@@ -25,6 +25,8 @@ pub struct Leader {
     pid: u32,
     id: u64,
     pub(crate) user: u32,
+    /// No leader came before it, on any host. So its exit status is the job's.
+    pub(crate) is_outermost: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,10 +39,10 @@ pub enum Presence {
 
 impl Leader {
     /// Enters this process, which `identity` describes, in the spool.
-    pub fn enter(spool: &Spool, identity: &Identity) -> io::Result<Self> {
+    pub fn enter(spool: &Spool, identity: &Identity, is_outermost: bool) -> io::Result<Self> {
         let Identity { machine, pid, id, .. } = identity;
         let (host, pid_namespace) = (xxh3_64(&machine.host), machine.pid_namespace);
-        let leader = Self { host, pid_namespace, pid: *pid, id: *id, user: system::user() };
+        let leader = Self { host, pid_namespace, pid: *pid, id: *id, user: system::user(), is_outermost };
         leader.enter_again(spool, identity).map(|()| leader)
     }
 

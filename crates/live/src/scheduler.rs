@@ -79,6 +79,36 @@ fn slurm_step<'v>(variables: Variables<'_, 'v>) -> Option<&'v [u8]> {
     variables("SLURM_STEP_ID").filter(|_| !is_stale)
 }
 
+/// A process that a launcher gave a rank, whether or not it goes on to use MPI; or a descendant of one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Task {
+    /// The same for all tasks of one launch.
+    pub launch: u64,
+    pub rank: u32,
+    pub tasks: u32,
+}
+
+impl Task {
+    /// `launch` is what [`run_id`](crate::launch::run_id) gives. The innermost launcher decides.
+    pub fn of(variables: Variables, launch: Option<u64>) -> Option<Self> {
+        let task = |launch: Option<u64>, rank, tasks| {
+            let (rank, tasks) = (number(variables, rank)?, number(variables, tasks)?);
+            (rank < tasks && tasks > 1).then_some(Self { launch: launch?, rank, tasks })
+        };
+        // torchrun, and all that start PyTorch's workers as it does.
+        let by_torch = || {
+            variables("WORLD_SIZE")?;
+            let names = ["TORCHELASTIC_RUN_ID", "MASTER_ADDR", "MASTER_PORT"]
+                .map(|name| variables(name).unwrap_or_default());
+            task(Some(xxhash_rust::xxh3::xxh3_64(&names.join(&0))), "RANK", "WORLD_SIZE")
+        };
+        by_torch()
+            .or_else(|| task(launch, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"))
+            .or_else(|| task(launch, "PMI_RANK", "PMI_SIZE"))
+            .or_else(|| task(slurm_step(variables).and(launch), "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"))
+    }
+}
+
 /// The tasks that a launcher started together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tasks {

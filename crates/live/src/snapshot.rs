@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use iotrace_counters::{InProgress, Layer, Rank, Record};
-use iotrace_logfmt::{Ending, Fact, Process, Run, Schema, Thread, Traced, Traffic, topic};
+use iotrace_logfmt::{Ending, Fact, Process, Run, Schema, Striping, Thread, Traced, Traffic, topic};
 use rustix::fs::OFlags;
 use rustix::io::Errno;
 
@@ -155,6 +155,7 @@ impl Snapshot {
                 run.compact();
             }
             run.facts.extend(<Vec<Fact>>::kept_in(view).flatten().chain(self.shortcomings(view)));
+            run.striping.extend(Striping::kept_in(view));
             run.processes.push(process);
         });
         run
@@ -171,7 +172,8 @@ impl Snapshot {
             start: view.start(),
             end: exit.as_ref().map_or(0, |exit| exit.end).max(view.start()),
             ending: exit.as_ref().map_or(Ending::Died, |exit| exit.ending),
-            kernel: exit.and_then(|exit| exit.kernel),
+            kernel: exit.as_ref().and_then(|exit| exit.kernel),
+            resources: exit.and_then(|exit| exit.resources),
             heatmaps: view.heatmaps(),
             ..Process::default()
         };

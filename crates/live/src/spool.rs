@@ -25,8 +25,16 @@ pub enum SpoolFile {
     Draft,
     /// The identity of a process that publishes the spool when it ends.
     Leader,
-    /// Empty. It was made when the parent of that pid heard that it was killed.
+    /// Empty. It was made when the parent of that pid heard that it was killed. The id is the signal, or 0.
     Death,
+    /// The same for a child of that pid whose own pid is not known, since libc waited for it.
+    DeathOfChild,
+    /// Empty. The job's outermost process exited with the status of that number.
+    Failure,
+    /// Empty. A launcher has run, and so the job may have a log already.
+    Launch,
+    /// An [`UntracedNote`](crate::UntracedNote).
+    Untraced,
     /// Empty. A process became the user of that number, who has a spool of the same name.
     Guest,
     Mailbox,
@@ -36,13 +44,17 @@ pub enum SpoolFile {
     Published,
 }
 
-const KINDS: [(SpoolFile, &str); 10] = [
+const KINDS: [(SpoolFile, &str); 14] = [
     (SpoolFile::State, "state"),
     (SpoolFile::Stateless, "stateless"),
     (SpoolFile::Part, "part"),
     (SpoolFile::Draft, "draft"),
     (SpoolFile::Leader, "leader"),
     (SpoolFile::Death, "death"),
+    (SpoolFile::DeathOfChild, "death-of-child"),
+    (SpoolFile::Failure, "failure"),
+    (SpoolFile::Launch, "launch"),
+    (SpoolFile::Untraced, "untraced"),
     (SpoolFile::Guest, "guest"),
     (SpoolFile::Mailbox, "mailbox"),
     (SpoolFile::Handover, "handover"),
@@ -52,6 +64,7 @@ const KINDS: [(SpoolFile, &str); 10] = [
 pub struct Listed {
     pub kind: SpoolFile,
     pub number: u32,
+    pub id: u64,
     pub path: Text,
 }
 
@@ -128,11 +141,9 @@ impl Spool {
         let listed = |name: &String| {
             let (stem, extension) = name.rsplit_once('.')?;
             let kind = KINDS.iter().find(|known| known.1 == extension)?.0;
-            Some(Listed {
-                kind,
-                number: stem.split_once('-')?.0.parse().ok()?,
-                path: path_in(&self.path, name),
-            })
+            let (number, id) = stem.split_once('-')?;
+            let (number, id) = (number.parse().ok()?, u64::from_str_radix(id, 16).ok()?);
+            Some(Listed { kind, number, id, path: path_in(&self.path, name) })
         };
         Ok(system::names_in(&self.path, usize::MAX)?.iter().filter_map(listed).collect())
     }
@@ -177,7 +188,9 @@ impl Spool {
         let entries = self.list().unwrap_or_default();
         let deaths = entries.iter().filter(|entry| entry.kind == SpoolFile::Death);
         let killed: BTreeSet<u32> = deaths.map(|entry| entry.number).collect();
-        let is_ended = |entry: &&Listed| entry.kind == SpoolFile::Part || killed.contains(&entry.number);
+        let is_ended = |entry: &&Listed| {
+            matches!(entry.kind, SpoolFile::Part | SpoolFile::Untraced) || killed.contains(&entry.number)
+        };
         let size: u64 = entries.iter().filter(is_ended).map(Listed::bytes).sum();
         let limit = FileSystem::of(self.folder()).map_or(MOST_BYTES, |found| found.share(MOST_BYTES));
         if size > limit { Fullness::Large } else { Fullness::Small }
@@ -205,7 +218,11 @@ impl Spool {
 
     /// Leaves one of the entries that are empty.
     pub fn note(&self, kind: SpoolFile, number: u32) {
-        let path = self.path_of(kind, number, 0);
+        self.note_with_id(kind, number, 0);
+    }
+
+    pub(crate) fn note_with_id(&self, kind: SpoolFile, number: u32, id: u64) {
+        let path = self.path_of(kind, number, id);
         if Fd::open(&path[..], OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL).is_err() {
             system::touch(&path);
         }

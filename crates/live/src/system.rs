@@ -1,6 +1,5 @@
 //! Files and facts of the system, reached without libc.
 
-use std::ffi::CStr;
 use std::fmt;
 use std::io;
 use std::mem::MaybeUninit;
@@ -41,7 +40,7 @@ impl Fd {
     }
 
     /// Reads `len` bytes at `offset`, or as many as there are.
-    pub(crate) fn read_at(&self, offset: u64, len: usize) -> Result<Vec<u8>, Errno> {
+    pub fn read_at(&self, offset: u64, len: usize) -> Result<Vec<u8>, Errno> {
         let (mut bytes, mut filled) = (Vec::new(), 0);
         bytes.try_reserve_exact(len).map_err(|_| Errno::NOMEM)?;
         bytes.resize(len, 0);
@@ -99,7 +98,7 @@ pub fn file_size_limit() -> u64 {
 }
 
 /// The start of a small file of `/proc` or `/sys`, which one read delivers whole.
-pub fn read_start<'a>(path: &CStr, buffer: &'a mut [u8]) -> Option<&'a [u8]> {
+pub fn read_start<'a>(path: impl Arg, buffer: &'a mut [u8]) -> Option<&'a [u8]> {
     let len = rustix::io::read(Fd::open(path, OFlags::RDONLY).ok()?, &mut *buffer).ok()?;
     Some(&buffer[..len])
 }
@@ -196,7 +195,7 @@ pub(crate) fn parent(path: &[u8]) -> &[u8] {
 }
 
 /// The file systems that can hold a job's data.
-pub(crate) fn mounts() -> Vec<Mount> {
+pub fn mounts() -> Vec<Mount> {
     const MOST: usize = 1024;
     const VIRTUAL: &str = "autofs binfmt_misc bpf cgroup cgroup2 configfs debugfs devpts devtmpfs efivarfs fusectl \
                            mqueue nfsd nsfs proc pstore rpc_pipefs securityfs selinuxfs sysfs tracefs";
@@ -224,4 +223,19 @@ fn unescape(mut field: &[u8]) -> Text {
         };
         plain.push(byte);
     }
+}
+
+/// The calls and bytes in an `io` file of `/proc`.
+pub fn kernel_count(path: impl Arg) -> Option<iotrace_logfmt::Traffic> {
+    let mut buffer = [0; 256];
+    let text = str::from_utf8(read_start(path, &mut buffer)?).ok()?;
+    let mut numbers = text.lines().map(|line| line.split_once(": ")?.1.parse().ok());
+    let mut next = || numbers.next().flatten();
+    Some(iotrace_logfmt::Traffic {
+        bytes_read: next()?,
+        bytes_written: next()?,
+        reads: next()?,
+        writes: next()?,
+        opens: 0,
+    })
 }

@@ -167,7 +167,8 @@ proptest! {
         });
         let ends = [Counter::F_OPEN_END_TIMESTAMP, Counter::F_CLOSE_END_TIMESTAMP, Direction::Read.end(), Direction::Write.end()];
         let end = ends.map(|end| whole.get(end)).into_iter().max().unwrap();
-        assert_eq!(briefs, [(b"/brief".to_vec(), Totals::of(&whole), end)]);
+        let is_brief = whole.get(Counter::OPENS) <= 1 && whole.get(Counter::CLOSES) <= 1;
+        assert_eq!(briefs, Vec::from_iter(is_brief.then(|| (b"/brief".to_vec(), Totals::of(&whole), end))));
     }
 }
 

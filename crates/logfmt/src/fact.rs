@@ -22,6 +22,10 @@ impl Fact {
         Self::new(topic::COMMAND, "", Text(words.iter().map(|word| &word[..]).collect::<Vec<_>>().join(&0)))
     }
 
+    pub fn exit_status(status: i32) -> Self {
+        Self::new(topic::EXIT_STATUS, "", status.to_string())
+    }
+
     /// The reverse of [`command`](Self::command).
     pub fn words(&self) -> Vec<Text> {
         self.value.split(|&byte| byte == 0).map(Text::from).collect()
@@ -42,6 +46,21 @@ pub mod topic {
     pub const LIBRARY: &str = "library";
     /// Subject: a file. Value: `key=value`, a hint that the program gave MPI for it.
     pub const HINT: &str = "hint";
+    /// Subject: a file. Value: `key=value`, a hint that MPI said was in effect when the file was closed.
+    pub const HINT_IN_EFFECT: &str = "hint-in-effect";
+    /// Subject: a symbolic link that a name passed through. Value: the path that it leads to, free of links.
+    pub const LINK: &str = "link";
+    /// The run renamed files. No subject or value.
+    pub const RENAMES: &str = "renames";
+    /// The process is a task that a launcher gave a rank without MPI. Subject: the launch's id in hexadecimal. Value:
+    /// how many tasks it has.
+    pub const TASK: &str = "task";
+    /// The process lacked the variables of its job, or of its rank, and was traced all the same. No subject or value.
+    pub const ADOPTED: &str = "adopted";
+    /// See [`UntracedProgram`](crate::UntracedProgram).
+    pub const UNTRACED: &str = "untraced";
+    /// Value: the status with which the job's outermost process exited, or 128 plus the signal that it died of.
+    pub const EXIT_STATUS: &str = "exit-status";
     /// Tracing degraded, but totals are whole. Subject: a stable code. Value: a sentence.
     pub const DEGRADED: &str = "degraded";
     /// Some I/O is missing from the log. Subject: a stable code. Value: a sentence.

@@ -19,17 +19,19 @@ mod schema;
 mod section;
 mod shared_records;
 mod striping;
+mod untraced;
 
 pub use error::{Damage, ReadError};
 pub use events::Traced;
 pub use fact::{Fact, NOT_REDUCED, STATE_CUT_SHORT, topic};
 pub use log::{Log, write_end, write_start};
-pub use process::{Ending, Process, Thread, Traffic};
+pub use process::{Ending, Process, Resources, Thread, Traffic};
 pub use read::first_job_id;
 pub use run::{Mount, Run, RunInfo};
 pub use schema::Schema;
 pub use shared_records::{SharedRecords, children_of, record_key};
 pub use striping::{Component, Striping};
+pub use untraced::UntracedProgram;
 
 use records::{RecordDecoder, RecordEncoder};
 

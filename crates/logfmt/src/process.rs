@@ -1,7 +1,7 @@
 //! What is known of one process besides its records. It stays per process when records are reduced.
 
 use iotrace_counters::{Heatmap, Text, Totals};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// One stretch of a process's life. A rank that does I/O after `MPI_Finalize` has a second one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +31,31 @@ pub struct Process {
     pub seen: Traffic,
     /// Events that the per-call trace had no room for.
     pub dropped_events: i64,
+    #[serde(deserialize_with = "absent_before_version_3")]
+    pub resources: Option<Resources>,
+    /// The signal that it died of, if its traced parent heard of that.
+    #[serde(deserialize_with = "absent_before_version_3")]
+    pub signal: Option<u8>,
+}
+
+fn absent_before_version_3<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    input: D,
+) -> Result<Option<T>, D::Error> {
+    Ok(Option::deserialize(input).unwrap_or(None))
+}
+
+/// The kernel's account of a process, without its children.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Resources {
+    /// In the program and in the kernel, added up over threads.
+    pub cpu_nanos: i64,
+    /// Page faults that waited for storage.
+    pub major_faults: i64,
+    /// What was fetched from storage, by reads and by page faults, with all that was read ahead. The page cache served
+    /// the rest.
+    pub storage_bytes_read: i64,
+    /// What was sent to storage, or left in the page cache to be.
+    pub storage_bytes_written: i64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,4 +1,4 @@
-//! How a file is laid out on Lustre. Only logs of Darshan have this.
+//! How a file is laid out on Lustre.
 
 use iotrace_counters::Text;
 use serde::{Deserialize, Serialize};

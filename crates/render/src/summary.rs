@@ -128,7 +128,12 @@ pub(crate) fn caveats(summary: &Summary) -> [(anstyle::Style, &'static str, Vec<
     let mut blind_spots: Vec<_> = summary.blind_spots.iter().map(ToString::to_string).collect();
     if summary.mapped_bytes > 0 {
         let mapped = bytes(summary.mapped_bytes);
-        blind_spots.insert(0, format!("{mapped} of files were mapped into memory, where I/O can't be seen"));
+        let faults = match summary.major_faults {
+            0 => String::new(),
+            faults => format!("; {} waited for storage", counted(faults, "page fault")),
+        };
+        blind_spots
+            .insert(0, format!("{mapped} of files were mapped into memory, where I/O can't be seen{faults}"));
     }
     let unseen = summary.unseen.filter(|unseen| unseen.notable).map(|unseen| {
         format!(

@@ -20,7 +20,7 @@ static int open_for(const char *verb, char *name) {
         return mkdtemp(name) ? creat(strcat(name, "/part.dat"), 0644) : -1;
     if (is(verb, "read") || is(verb, "map"))
         return open(name, O_RDONLY);
-    return open(name, O_WRONLY | O_CREAT | O_APPEND, 0644);
+    return open(name, O_WRONLY | O_CREAT | O_APPEND | (is(verb, "write-sync") ? O_SYNC : 0), 0644);
 }
 
 static void use_descriptor(const char *verb, char *name, int count, int size) {
@@ -39,9 +39,11 @@ static void use_descriptor(const char *verb, char *name, int count, int size) {
     CHECK(close(fd) == 0);
 }
 
-static void use_stream(const char *name, int count, int size) {
+static void use_stream(const char *verb, const char *name, int count, int size) {
     FILE *stream = is(name, "-") ? stdout : fopen(name, "a");
     CHECK(stream != NULL);
+    if (is(verb, "fwrite-unbuffered"))
+        setbuf(stream, NULL);
     for (int i = 0; i < count; i++)
         CHECK(fwrite(block, size, 1, stream) == 1);
     CHECK(fclose(stream) == 0);
@@ -49,17 +51,17 @@ static void use_stream(const char *name, int count, int size) {
 
 int main(int argc, char **argv) {
     for (int step = 1; step < argc; step++) {
-        char verb[16], pattern[256], name[300];
+        char verb[32], pattern[256], name[300];
         int count = 0, size = 0;
         struct stat status;
-        CHECK(sscanf(argv[step], "%15s %255s %d %d", verb, pattern, &count, &size) >= 2);
+        CHECK(sscanf(argv[step], "%31s %255s %d %d", verb, pattern, &count, &size) >= 2);
         snprintf(name, sizeof name, pattern, getpid());
         if (is(verb, "exit"))
             return atoi(name);
         else if (is(verb, "signal"))
             raise(atoi(name));
-        else if (is(verb, "fwrite"))
-            use_stream(name, count, size);
+        else if (is(verb, "fwrite") || is(verb, "fwrite-unbuffered"))
+            use_stream(verb, name, count, size);
         else if (is(verb, "stat"))
             while (count-- > 0)
                 stat(name, &status);

@@ -39,6 +39,11 @@ int main(void) {
     OK(ncmpi_iput_varm(a, series, AT(0, rank, 0), AT(1, 1, 10), NULL, AT(10, 10, 1), values, 10, MPI_INT, requests));
     OK(ncmpi_bput_vara_int(a, series, AT(1, rank, 0), AT(1, 1, 10), values, requests + 1));
     OK(ncmpi_wait_all(a, 2, requests, NULL));
+    /* Requests that are withdrawn add to no count of reads or writes. */
+    OK(ncmpi_iput_vara_int(a, series, AT(0, rank, 0), AT(1, 1, 10), values, requests));
+    OK(ncmpi_cancel(a, 1, requests, NULL));
+    OK(ncmpi_iget_vara_int(a, series, AT(0, rank, 0), AT(1, 1, 10), values, NULL));
+    OK(ncmpi_cancel(a, NC_GET_REQ_ALL, NULL, NULL));
     OK(ncmpi_buffer_detach(a));
     OK(ncmpi_sync(a));
     OK(ncmpi_get_var_int_all(a, series, values));

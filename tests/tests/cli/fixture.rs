@@ -13,6 +13,27 @@ fn version_2_opens_whole() {
     opens_whole("log-v2.iotrace");
 }
 
+#[test]
+fn version_3_opens_whole() {
+    opens_whole("log-v3.iotrace");
+}
+
+/// The fixture is a script that fails after an `ncgen`, a `dd oflag=sync` through a link, a rename and a static program.
+#[test]
+fn what_version_3_added_opens_whole() {
+    let path = repository().join("tests/fixtures/log-v3-script.iotrace");
+    let log = Log::open(&path).unwrap();
+    assert_eq!(log.damage, []);
+    assert_eq!(Records::matching(&log, "grid.nc:height").get("NETCDF_VAR_BYTES_WRITTEN"), 12);
+    assert_eq!(Records::matching(&log, "draft").get("POSIX_OPEN_FLAGS"), 2 | 24);
+    assert!(log.runs.iter().flat_map(|run| &run.processes).any(|process| process.resources.is_some()));
+    let summary = Sandbox::new().cli(["summary".as_ref(), path.as_os_str()]).succeeds().stdout;
+    assert!(
+        summary.contains("store/result") && summary.contains("/sbin/ldconfig was not traced"),
+        "{summary}"
+    );
+}
+
 /// The fixture is a `tar -cf both.tar empty small` of files with 0 and 300 bytes.
 #[test]
 fn the_briefs_of_version_2_open_whole() {

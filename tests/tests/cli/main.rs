@@ -10,6 +10,7 @@ mod merge;
 mod parse;
 mod permissions;
 mod progress;
+mod rates;
 mod recover;
 mod run;
 mod summary;

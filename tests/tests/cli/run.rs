@@ -125,3 +125,12 @@ fn an_aborted_mpi_job_leaves_one_log_with_every_rank() {
         assert!(job.spooled_paths().is_empty());
     }
 }
+
+#[test]
+fn closed_standard_streams_stay_closed() {
+    let sandbox = iotrace_tests::Sandbox::new();
+    let list_open = "for fd in 0 1 2; do test -e /proc/$$/fd/$fd && echo $fd >> open; done; true";
+    let line = format!("\"$0\" run -q -- sh -c '{list_open}' <&- >&-");
+    sandbox.tool("sh", ["-c".as_ref(), line.as_ref(), iotrace_tests::cli_path().as_os_str()]).succeeds();
+    assert_eq!(sandbox.read("open"), "2\n");
+}

@@ -151,3 +151,12 @@ fn totals_are_shown_by_host_rank_and_thread() {
     assert!(job.cli(["summary", "--by", "thread"]).succeeds().stdout.contains(" 300 B "));
     job.cli(["summary", "--by", "rank", "--path", "fifo"]).exits(2);
 }
+
+#[test]
+fn names_cannot_change_the_direction_of_text() {
+    let sandbox = holding(launch("1", 1, 1, &[write(0, "/work/photo\u{202e}gnp.sh", 100, 1)]));
+    for command in [&["summary"][..], &["parse"], &["report", "-o", "-"]] {
+        let shown = sandbox.cli([command, &["job.iotrace"]].concat()).succeeds().stdout;
+        assert!(shown.contains(r"photo\xe2\x80\xaegnp.sh") && !shown.contains('\u{202e}'), "{command:?}");
+    }
+}

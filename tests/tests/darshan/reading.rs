@@ -74,9 +74,14 @@ fn a_log_that_cannot_be_read_gets_one_line_that_says_why() {
     sandbox.write("foreign.darshan", "2.50 is not a version");
     sandbox.write("old.darshan", [b"2.06", &whole[4..]].concat());
     sandbox.write("packed.darshan", &whole);
+    // Darshan 3.0 to 3.3 have a header of 360 bytes, whose first 24 say what the file is.
+    sandbox.write("zeroed.darshan", [&[0; 360], &whole[360..]].concat());
+    sandbox.write("mapless.darshan", [&whole[..24], &[0; 336], &whole[360..]].concat());
     sandbox.tool("gzip", ["old.darshan", "packed.darshan"]).succeeds();
     for (log, cause) in [
         ("stump.darshan", "the file ends within its header"),
+        ("zeroed.darshan", "its header is zeroed"),
+        ("mapless.darshan", "its header is zeroed"),
         ("newer.darshan", "Darshan's format 3.99"),
         ("foreign.darshan", "not an iotrace or Darshan log"),
         ("old.darshan.gz", "Darshan's format 2.06"),

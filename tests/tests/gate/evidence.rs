@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use iotrace_tests::{Program, Traced};
+
 use crate::support::{BASELINE, Project, WRITE_OUT, assert_has, logs, work};
 
 #[test]
@@ -71,4 +73,33 @@ fn a_darshan_log_is_held_only_to_what_it_measures() {
     project.cli(["baseline", &darshan, "-o", BASELINE]).succeeds();
     assert_has(&project.text(), "metadata_calls = \"unmeasured\"");
     project.cli(["check", &darshan, "--baseline", BASELINE]).succeeds();
+}
+
+#[test]
+fn a_script_that_failed_does_not_pass_whichever_process_did_the_io() {
+    let script =
+        |end: &str| Traced::command("bash").args(["-c", &format!("dd if=/dev/zero of=a count=9; {end}")]);
+    let project = Project::learning(&[script("exit 0").run()]);
+    for end in ["exit 1", "/bin/false", "exec /bin/false"] {
+        for traced in [script(end), script(end).through_run()] {
+            assert_eq!(project.verdict(&traced.run_to_any_end(), 2).doubts(), ["failed-job"], "{end}");
+        }
+    }
+}
+
+#[test]
+fn io_that_moved_out_of_sight_does_not_pass() {
+    let program = Program::new("gate/work.c");
+    let (dynamic, unseen) = (program.build(), program.flags(["-static"]).build());
+    let script = |program: &std::path::Path, steps: &str| {
+        Traced::shell(format!("echo > log; {} {steps}; true", program.display())).run()
+    };
+    let (big, small) = (format!("'{WRITE_OUT}'"), "'write out.dat 1 1'");
+    let doubts = Project::learning(&[script(&dynamic, &big)]).verdict(&script(&unseen, &big), 2).doubts();
+    assert!(doubts.contains(&"unseen-io".to_owned()), "{doubts:?}");
+    assert_eq!(
+        Project::learning(&[script(&unseen, small)]).verdict(&script(&unseen, &big), 2).doubts(),
+        ["unseen-io"]
+    );
+    Project::learning(&[script(&unseen, &big)]).verdict(&script(&unseen, &big), 0);
 }

@@ -115,3 +115,48 @@ fn several_logs_teach_the_tolerances() {
     project.verdict_on(&["write out.dat 180 1000"], 0);
     project.verdict_on(&["write out.dat 181 1000"], 1).assert_regressed("out.dat POSIX writes 140 181");
 }
+
+/// `runs` of the line pass against a baseline of one more, recorded with no option.
+#[track_caller]
+fn assert_always_passes(line: &str, runs: usize) {
+    let traced = Traced::shell(line).env("GIT_CONFIG_GLOBAL", "/dev/null").through_run_with(["-q"]);
+    let project = Project::learning(&[traced.clone().run()]);
+    (0..runs).for_each(|_| _ = project.check(&traced.clone().run(), &[]).succeeds());
+}
+
+#[test]
+fn children_may_be_dismissed_by_a_signal() {
+    let pool = "import multiprocessing, pathlib\n\
+        def write(name): pathlib.Path(f\"part{name}\").write_bytes(bytes(100000))\n\
+        with multiprocessing.Pool(4) as pool: pool.map(write, range(40))";
+    assert_always_passes(&format!("/usr/bin/python3 -c '{pool}'"), 5);
+    assert_always_passes("seq 300000 > in; cat in | head -1 > out", 5);
+}
+
+#[test]
+fn git_passes_despite_its_temporary_names() {
+    let commit = "git -c user.name=test -c user.email=test@example.org commit -qm $$";
+    assert_always_passes(
+        &format!("git init -q .; seq 99999 > a; echo > b; git add .; {commit}; git gc -q"),
+        20,
+    );
+}
+
+#[test]
+fn rsync_passes_despite_its_temporary_names() {
+    assert_always_passes(
+        "mkdir from; seq 99999 > from/numbers; seq 999 > from/few.txt; rsync -a from/ to",
+        20,
+    );
+}
+
+#[test]
+fn rustc_passes_despite_its_temporary_names() {
+    assert_always_passes("echo 'fn main() {}' > app.rs; rustc app.rs", 20);
+}
+
+#[test]
+fn make_passes_despite_its_compilers_temporary_names() {
+    let sources = "echo 'int main() {}' > app.c; echo 'int one;' > one.c; echo 'app: app.o one.o' > Makefile";
+    assert_always_passes(&format!("{sources}; make -s -j2"), 20);
+}

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use iotrace_tests::repository;
+use iotrace_tests::{Traced, repository};
 
 use crate::support::{Project, WRITE_OUT, assert_has, work};
 
@@ -37,6 +37,33 @@ fn format_1_opens_and_means_what_it_meant() {
             "out_*.dat POSIX writes 100 126"
         ]
     );
+}
+
+/// The fixture has every key that its format added, and is never rewritten.
+#[test]
+fn format_2_opens_and_means_what_it_meant() {
+    let project = Project::with_text(fs::read(repository().join("tests/fixtures/baseline-2.toml")).unwrap());
+    let steps = ["write-sync journal 20 100", "fwrite-unbuffered log 100 10", "fwrite table 1000 10"];
+    project.verdict_on(&steps, 0);
+    let worse = project.verdict_on(&[steps[0], steps[1], "fwrite-unbuffered table 1000 10"], 1);
+    assert_eq!(worse.regressions(), ["table STDIO unbuffered_write_share 0.003 1"]);
+}
+
+#[test]
+fn a_baseline_of_format_1_is_not_held_to_what_its_writer_could_not_count() {
+    let script =
+        |more: &str| Traced::shell(format!("dd if=/dev/zero of=draft count=9; mv draft out; {more}")).run();
+    let project = Project::with_text(
+        "format = 1\n[job]\nranks = 1\n[file.draft.posix]\nopens = 2\nwrites = 9\nbytes_written = 4608\n\
+         small_write_share = '100%'\nmetadata_calls = 5",
+    );
+    let folder = tempfile::tempdir_in("/var/tmp").unwrap();
+    let newly_seen = format!(
+        "seq 99999 > {}/numbers; env -i /bin/dd if=/dev/zero of=other count=99",
+        folder.path().display()
+    );
+    project.verdict(&script(&newly_seen), 0);
+    project.verdict(&script("dd if=/dev/zero of=other count=99"), 1);
 }
 
 #[test]
@@ -83,7 +110,7 @@ fn a_mistake_is_named_with_its_line() {
         ("[[ignore]]\npath = 'a['", "line 2: error parsing glob"),
         ("tolerance = 0.2", "line 1: `tolerance` must be a percentage"),
         ("[file.a.posix]\nwrites = [9, 1]", "line 2: `writes` must be [lowest, highest]"),
-        ("future = 1\nformat = 2", "line 2: the baseline has format 2, and this iotrace reads up to 1"),
+        ("future = 1\nformat = 3", "line 2: the baseline has format 3, and this iotrace reads up to 2"),
         ("format = 1\n<<<<<<< HEAD\n", "line 2: this is not TOML"),
     ] {
         let outcome = Project::with_text(text).check(&job, &[]).exits(2);

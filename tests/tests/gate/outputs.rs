@@ -30,3 +30,17 @@ fn a_pass_is_one_line() {
     let outcome = Project::of(&[WRITE_OUT]).check(&work(&[WRITE_OUT]).run(), &[]).succeeds();
     assert_eq!(outcome.stdout, "PASSED  I/O is no worse: 1 group compared\n");
 }
+
+#[test]
+fn junit_is_valid_xml_for_any_name() {
+    let names = ["a\u{ffff}b", "c\u{fffe}\u{1}d", "e\u{202e}f", "]]>&\"'"];
+    let job = work(&[]).args(names.map(|name| format!("write {name} 7 1"))).run();
+    let project = Project::of(&[WRITE_OUT]);
+    project.check(&job, &["--junit", "io.xml"]).exits(1);
+    let list_cases = "import xml.etree.ElementTree as tree\n\
+        for case in tree.parse('io.xml').iter('testcase'): print(case.get('name'))";
+    let cases = project.tool(venv_program("python"), ["-c", list_cases]).succeeds().stdout;
+    for escaped in [r"a\xef\xbf\xbfb", r"c\xef\xbf\xbe\x01d", r"e\xe2\x80\xaef", names[3]] {
+        assert!(cases.contains(escaped), "no {escaped} in\n{cases}");
+    }
+}

@@ -81,3 +81,21 @@ fn a_plain_log_serves_as_a_baseline() {
     here.cli(["check", &logs(&same), "--baseline", &log]).succeeds();
     here.cli(["check", &logs(&bad), "--baseline", &log]).exits(1);
 }
+
+#[test]
+fn the_same_calls_fail_if_each_now_waits_for_the_kernel_or_the_storage() {
+    let unbuffered = Project::of(&["fwrite log 2000 10"]).verdict_on(&["fwrite-unbuffered log 2000 10"], 1);
+    assert_eq!(unbuffered.0["regressions"][0]["metric"], "unbuffered_write_share");
+    let synchronous = Project::of(&["write out.dat 20 4096"]).verdict_on(&["write-sync out.dat 20 4096"], 1);
+    assert_eq!(synchronous.regressions(), ["out.dat POSIX synchronous_write_share 0 1"]);
+}
+
+#[test]
+fn much_io_on_a_new_file_fails_wherever_it_lies() {
+    let (project, folder) = (Project::of(&[WRITE_OUT]), tempfile::tempdir_in("/var/tmp").unwrap());
+    let big = folder.path().join("big").display().to_string();
+    let verdict = project.verdict_on(&[WRITE_OUT, &format!("write {big} 10 1000000")], 1);
+    verdict.assert_regressed("**/big POSIX bytes_written 0 10000000");
+    let verdict = project.verdict_on(&[WRITE_OUT, &format!("read {big} 10 1000000")], 1);
+    verdict.assert_regressed("**/big POSIX bytes_read 0 10000000");
+}

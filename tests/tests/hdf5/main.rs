@@ -5,6 +5,7 @@ mod copies;
 #[path = "../../../crates/interpose/src/layers/hdf5/geometry.rs"]
 #[allow(dead_code)]
 mod geometry;
+mod names;
 mod netcdf;
 mod newer;
 mod on_top;

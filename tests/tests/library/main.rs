@@ -1,11 +1,15 @@
 //! The library in real programs: it counts the truth, and does no harm.
 
 mod cases;
+mod children;
 mod destinations;
 mod endings;
 mod jails;
+mod libc_functions;
 mod liburing;
 mod limits;
+mod lustre;
+mod mappings;
 mod mpitest;
 mod names;
 mod neighbours;
@@ -16,6 +20,8 @@ mod room;
 mod settings;
 mod sharing;
 mod structure;
+mod tasks;
 mod times;
+mod tracked_folders;
 mod versions;
 mod writer;

@@ -9,10 +9,11 @@ use iotrace_tests::{Program, Sandbox, Traced, library_path, system_library};
 const OLD: &str = "library/old-versions.cpp";
 
 /// Before glibc 2.34, the others hold functions that we wrap.
-const GLIBC: [&str; 5] = ["libc.so.6", "libpthread.so.0", "librt.so.1", "libdl.so.2", "libutil.so.1"];
+pub(crate) const GLIBC: [&str; 5] =
+    ["libc.so.6", "libpthread.so.0", "librt.so.1", "libdl.so.2", "libutil.so.1"];
 
 /// The address of each function that `library` defines, by `NAME`, `NAME@OLD_VERSION` or `NAME@@CURRENT_VERSION`.
-fn functions(library: &Path) -> BTreeMap<String, String> {
+pub(crate) fn functions(library: &Path) -> BTreeMap<String, String> {
     let listing =
         Sandbox::new().tool("readelf", [Path::new("-W"), Path::new("--dyn-syms"), library]).succeeds();
     let function = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {

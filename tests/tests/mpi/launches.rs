@@ -132,3 +132,16 @@ fn open_mpis_ranks_get_from_a_parameter_file_what_they_get_bare() {
         }
     }
 }
+
+#[test]
+fn a_ranks_worker_is_of_the_job_without_the_launchers_variables() {
+    let start_workers = "import os, subprocess\n\
+        write = 'dd if=/dev/zero of=worker.dat bs=1000 count=1 oflag=append conv=notrunc status=none'.split()\n\
+        for name in list(os.environ):\n  if name.startswith(('OMPI_', 'PMI', 'HYDRA_', 'I_MPI_')): del os.environ[name]\n\
+        subprocess.run(write); subprocess.run(write, env={})";
+    for stack in stacks() {
+        let job = Traced::command("/usr/bin/python3").args(["-c", start_workers]).mpi(&stack, 2).run();
+        assert_eq!(job.file("worker.dat").get("POSIX_BYTES_WRITTEN"), 4000);
+        assert_eq!(job.log_paths().len(), 1);
+    }
+}

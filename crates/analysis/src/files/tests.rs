@@ -57,7 +57,8 @@ fn summary_report_and_gate_show_the_same_figures() {
     let series = &Report::of(&job, &Thresholds::default()).files[0];
     assert_eq!((series.files, series.totals().writes, series.totals().bytes_written), (2, 6, 123));
 
-    let amounts = Profile::of(&job).by_pattern().into_values().next().unwrap();
+    let amounts =
+        Profile::of(&job, crate::fold::TemporaryNames::All).by_pattern().into_values().next().unwrap();
     let values = [Metric::Files, Metric::Writes, Metric::BytesWritten].map(|metric| amounts.value(metric));
     assert_eq!(values, [2.0, 6.0, 123.0].map(Some));
 }

@@ -11,6 +11,8 @@ use std::collections::{BTreeSet, HashMap};
 use iotrace_counters::{Kind, Record, Text};
 use iotrace_logfmt::Run;
 
+pub(crate) use temporary::TemporaryNames;
+
 /// Stands for the folders above a file that lies outside the working directory.
 pub(crate) const ANYWHERE: &str = "**/";
 
@@ -34,13 +36,8 @@ impl Folding {
     }
 
     /// Also folds names such as `mkstemp`'s, which takes a pass over all records.
-    pub(crate) fn with_temporaries(runs: &[Run]) -> Self {
-        let of_run = |run| {
-            let pattern =
-                move |record: Record| Some((Record::id_of(&record.name), temporary::pattern(run, &record)?));
-            Run::records(run).filter_map(pattern)
-        };
-        Self { temporaries: runs.iter().flat_map(of_run).collect(), ..Self::of(runs) }
+    pub(crate) fn with_temporaries(runs: &[Run], names: TemporaryNames) -> Self {
+        Self { temporaries: temporary::patterns(runs, names), ..Self::of(runs) }
     }
 
     /// The path from the working directory if the file lies under it, and otherwise the path as it is.
@@ -93,7 +90,7 @@ impl Folding {
         self.fold(&parts.collect::<Vec<_>>().join(&b'/'))
     }
 
-    fn fold(&self, path: &[u8]) -> String {
+    pub(crate) fn fold(&self, path: &[u8]) -> String {
         let parts = path.split(|&byte| byte == b'/');
         parts.map(|part| Text(words::fold(part, &self.hosts)).to_string()).collect::<Vec<_>>().join("/")
     }

@@ -1,6 +1,8 @@
 //! Finds the random letters in temporary names. Their shape doesn't tell them from a word, but their making does.
 
-use iotrace_counters::{Counter, Record};
+use std::collections::{HashMap, HashSet};
+
+use iotrace_counters::{Counter, Record, open_flags};
 use iotrace_logfmt::Run;
 
 use crate::units::last_part;
@@ -9,8 +11,56 @@ use crate::units::last_part;
 const LIBC_LEN: usize = 6;
 const PYTHON_LEN: usize = 8;
 
+/// A hash of at least so many digits is spread over folders that are named for its first two.
+const SPREAD_HASH_LEN: usize = 30;
+
+/// Which names are taken to be random.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum TemporaryNames {
+    /// Those that libc, `mktemp` or Python chose.
+    Marked,
+    /// Also those that a program chose itself.
+    All,
+}
+
+/// By the id of a path: the pattern of its last part.
+pub(super) fn patterns(runs: &[Run], names: TemporaryNames) -> HashMap<u64, Vec<u8>> {
+    let (mut patterns, mut made, mut removed) = (HashMap::new(), HashMap::new(), HashSet::new());
+    for (run, record) in runs.iter().flat_map(|run| run.records().map(move |record| (run, record))) {
+        let (id, name) = (Record::id_of(&record.name), last_part(&record.name));
+        patterns.extend(pattern(run, &record).map(|pattern| (id, pattern)));
+        if names == TemporaryNames::All {
+            // Whoever draws a name must make sure that it is new.
+            if record.get(Counter::OPEN_FLAGS) & open_flags::EXCLUSIVE != 0 || record.get(Counter::MKDIRS) > 0
+            {
+                made.insert(id, without_long_words(name));
+            }
+            removed.extend((record.get(Counter::UNLINKS) > 0).then_some(id));
+            let folder = record.name[..record.name.len() - name.len()].strip_suffix(b"/").unwrap_or_default();
+            let is_hex = |word: &[u8]| word.iter().all(u8::is_ascii_hexdigit);
+            if name.len() >= SPREAD_HASH_LEN
+                && is_hex(name)
+                && last_part(folder).len() == 2
+                && is_hex(last_part(folder))
+            {
+                patterns.insert(Record::id_of(folder), b"*".to_vec());
+            }
+        }
+    }
+    for (id, pattern) in made.into_iter().filter(|(id, _)| removed.contains(id)) {
+        patterns.entry(id).or_insert(pattern);
+    }
+    patterns
+}
+
+/// For a name that the job made and removed again: each word goes that could hold random letters.
+fn without_long_words(name: &[u8]) -> Vec<u8> {
+    let words = name.chunk_by(|one, other| one.is_ascii_alphanumeric() && other.is_ascii_alphanumeric());
+    words.flat_map(|word| if word.len() < LIBC_LEN { word } else { b"*" }).copied().collect()
+}
+
 /// The last part of the record's path with its random letters as `*`; `None` if it has none.
-pub(super) fn pattern(run: &Run, record: &Record) -> Option<Vec<u8>> {
+fn pattern(run: &Run, record: &Record) -> Option<Vec<u8>> {
     let name = last_part(&record.name);
     let starred =
         |start: usize, len: usize| Some([name.get(..start)?, b"*", name.get(start + len..)?].concat());

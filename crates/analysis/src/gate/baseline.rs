@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use iotrace_counters::{Kind, Layer};
-use iotrace_logfmt::{Ending, Run};
+use iotrace_logfmt::Run;
 
-use super::Doubt;
+use super::conditions::RunConditions;
 use super::rules::{Rules, Tolerance};
+use super::{Doubt, first_format};
 use crate::Job;
-use crate::profile::{FilePattern, Metric, MetricAmounts, Profile};
+use crate::profile::{FilePattern, Metric, MetricAmounts, Profile, TemporaryNames};
 
 #[derive(Clone, Debug, Default)]
 pub struct Baseline {
@@ -16,13 +17,8 @@ pub struct Baseline {
     pub(super) job: Option<RunConditions>,
     pub(super) patterns: BTreeMap<FilePattern, Expected>,
     pub(super) rules: Rules,
-}
-
-/// What must be the same for two runs to be comparable.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct RunConditions {
-    pub(super) ranks: Option<u32>,
-    pub(super) exit_status: i32,
+    /// See [`first_format`].
+    pub(super) has_first_format: bool,
 }
 
 /// The values of one pattern.
@@ -125,8 +121,13 @@ impl Baseline {
         if let Some(doubt) = jobs.iter().flat_map(incompleteness).next() {
             return Err(LearnError::Incomplete(doubt.detail));
         }
-        let job = shared_conditions(jobs)?;
-        let mut profiles: Vec<_> = jobs.iter().map(Profile::of).collect();
+        let (job, has_first_format) =
+            (RunConditions::shared_by(jobs)?, jobs.iter().any(first_format::is_as_old));
+        let profile = |job| match has_first_format {
+            true => Profile::of(&first_format::view(job), TemporaryNames::Marked),
+            false => Profile::of(job, TemporaryNames::All),
+        };
+        let mut profiles: Vec<_> = jobs.iter().map(profile).collect();
         profiles.iter_mut().for_each(|profile| profile.files.retain(|file| !rules.ignores_file(file)));
         let runs: Vec<_> = profiles.iter().map(Profile::by_pattern).collect();
         let mut patterns = BTreeMap::new();
@@ -136,6 +137,9 @@ impl Baseline {
                     pattern.layer,
                     &runs.iter().map(|run| run.get(pattern)).collect::<Vec<_>>(),
                 );
+                expected
+                    .values
+                    .retain(|metric, _| !has_first_format || !first_format::LATER_METRICS.contains(metric));
                 if pattern.is_lookups() {
                     expected.values.retain(|&metric, _| !metric.counts_names() && metric.per().is_none());
                     expected.optional = false;
@@ -150,32 +154,7 @@ impl Baseline {
         if patterns.iter().all(|(pattern, expected)| pattern.is_lookups() || expected.optional) {
             return Err(LearnError::Unrelated);
         }
-        Ok(Self { job, patterns, rules })
-    }
-}
-
-impl RunConditions {
-    pub(super) fn of(job: &Job) -> Self {
-        // Only the first process speaks for the job: `grep` and `test` fail in healthy scripts.
-        let processes = || job.runs().iter().flat_map(|run| &run.processes);
-        let first =
-            processes().min_by_key(|process| process.start).map(|process| (&process.host, process.pid));
-        let status = processes().find_map(|process| match process.ending {
-            Ending::Exited(status) if Some((&process.host, process.pid)) == first => Some(status),
-            _ => None,
-        });
-        Self { ranks: Some(job.main_run().info.ranks), exit_status: status.unwrap_or(0) }
-    }
-}
-
-fn shared_conditions(jobs: &[Job]) -> Result<Option<RunConditions>, LearnError> {
-    let all: Vec<_> = jobs.iter().map(RunConditions::of).collect();
-    match all.iter().find(|&other| Some(other) != all.first()).map(|other| (all[0], other)) {
-        None => Ok(all.first().copied()),
-        Some((first, other)) => Err(match first.ranks.zip(other.ranks) {
-            Some((one, another)) if one != another => LearnError::Ranks(one, another),
-            _ => LearnError::ExitStatus(first.exit_status, other.exit_status),
-        }),
+        Ok(Self { job, patterns, rules, has_first_format })
     }
 }
 

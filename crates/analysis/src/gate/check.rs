@@ -2,26 +2,38 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::baseline::{Baseline, Expected, RunConditions, incompleteness};
+use super::baseline::{Baseline, Expected, incompleteness};
 use super::comparison::Comparison;
-use super::{Check, Doubt, Limits, Outcome};
+use super::conditions::RunConditions;
+use super::{Check, Doubt, Limits, Outcome, first_format};
 use crate::Job;
-use crate::profile::{FilePattern, Metric, Profile, ProfiledFile, library_files};
+use crate::profile::{FilePattern, Metric, Profile, ProfiledFile, TemporaryNames, library_files};
 
 impl Baseline {
     pub fn check(&self, job: &Job) -> Check {
         let mut check = Check { doubts: incompleteness(job), ..Check::default() };
-        let mut profile = Profile::of(job);
+        let (found, view) = (RunConditions::of(job), self.has_first_format.then(|| first_format::view(job)));
+        let mut profile = view
+            .as_ref()
+            .map_or_else(|| Profile::of(job, TemporaryNames::All), |view| self.first_format_profile(view));
         profile.align(self.patterns.keys());
         check.doubts.extend(self.unmatched_rules(job, &profile));
         let patterns = self.patterns_in_view(job, &profile);
         profile.files.retain(|file| !self.rules.ignores_file(file));
-        if let Some(expected) = self.job {
-            check.doubts.extend(mismatches(expected, RunConditions::of(job)));
-            self.compare(&patterns, &profile, &mut check);
+        let knows_less = self.has_first_format || first_format::is_as_old(job);
+        if let Some(expected) = &self.job {
+            check.doubts.extend(expected.mismatches(&found));
+            self.compare(&patterns, &profile, job, knows_less, &mut check);
         }
         self.rules.budgets.iter().for_each(|budget| budget.check(job, &profile, &mut check));
-        check.doubts.extend(gone_unseen(job, &check));
+        let out_of_sight = self
+            .job
+            .as_ref()
+            .filter(|_| !knows_less)
+            .map(|expected| expected.moved_out_of_sight(&found, job));
+        check
+            .doubts
+            .extend(gone_unseen(job, &check).map(|doubt| vec![doubt]).or(out_of_sight).unwrap_or_default());
         check.conclude()
     }
 
@@ -63,50 +75,40 @@ impl Baseline {
             .collect()
     }
 
-    fn compare(&self, known: &BTreeMap<&FilePattern, &Expected>, profile: &Profile, check: &mut Check) {
+    fn compare(
+        &self,
+        known: &BTreeMap<&FilePattern, &Expected>,
+        profile: &Profile,
+        job: &Job,
+        knows_less: bool,
+        check: &mut Check,
+    ) {
         let all_amounts = profile.by_pattern();
         let mut files = BTreeMap::<_, Vec<&ProfiledFile>>::new();
         profile.files.iter().for_each(|file| files.entry(&file.pattern).or_default().push(file));
-        let mut patterns: BTreeSet<&FilePattern> = known.keys().chain(all_amounts.keys()).copied().collect();
-        // Whatever recorded the baseline may not have known a library. The layers below it tell what changed.
-        let (libraries, known_files): (BTreeSet<_>, BTreeSet<_>) =
-            self.patterns.keys().map(|pattern| (pattern.layer.library(), pattern.file())).unzip();
-        patterns.retain(|pattern| {
-            !pattern.is_in_library()
-                || libraries.contains(pattern.layer.library())
-                || !known_files.contains(pattern.file())
-        });
+        let patterns: BTreeSet<&FilePattern> = known.keys().chain(all_amounts.keys()).copied().collect();
         let in_libraries = library_files(patterns.iter().copied());
-        let mut comparison = Comparison::new(check);
+        let (mut comparison, broken_pipes) = (Comparison::new(check), job.broken_pipes() as f64);
         for pattern in patterns {
             let nothing = Expected::learn(pattern.layer, &[None]);
             let expected = known.get(pattern).copied();
             let mut limits =
                 Limits::new(pattern, expected.unwrap_or(&nothing), profile.processes, &in_libraries);
             limits.rules = self.rules.tolerances_of(pattern, files.get(pattern).map_or(&[], Vec::as_slice));
+            limits.broken_pipes = broken_pipes;
+            limits.skipped = if knows_less { &first_format::LATER_METRICS } else { &[] };
             comparison.add(&limits, expected.is_some(), all_amounts.get(pattern));
         }
         comparison.finish();
     }
 }
 
-fn mismatches(expected: RunConditions, found: RunConditions) -> impl Iterator<Item = Doubt> {
-    let ranks = expected.ranks.zip(found.ranks).filter(|(expected, found)| expected != found);
-    let ranks = ranks.map(|(expected, found)| {
-        Doubt::new(
-            "other-ranks",
-            None,
-            format!("the number of ranks is {found}, and in the baseline {expected}"),
-        )
-    });
-    let status = (found.exit_status != 0 && found.exit_status != expected.exit_status)
-        .then(|| Doubt::new("failed-job", None, format!("the job exited with status {}", found.exit_status)));
-    ranks.into_iter().chain(status)
-}
-
 /// Fewer bytes are no improvement if they only went where the library can't see them.
 fn gone_unseen(job: &Job, check: &Check) -> Option<Doubt> {
-    let unseen = job.unseen().filter(|unseen| unseen.notable)?;
+    let unseen =
+        job.unseen().filter(|unseen| unseen.notable).map(|unseen| [unseen.bytes_read, unseen.bytes_written]);
+    let all = job.untraced_programs().into_iter().filter_map(|program| program.bytes).chain(unseen);
+    let [read, written] = all.reduce(|sum, more| [0, 1].map(|side| sum[side].saturating_add(more[side])))?;
     let is_hidden = |metric, unseen_bytes: i64| {
         let fallen = check
             .improvements
@@ -116,7 +118,7 @@ fn gone_unseen(job: &Job, check: &Check) -> Option<Doubt> {
         bytes > 0.0 && (0.5..2.0).contains(&(unseen_bytes as f64 / bytes))
     };
     let detail = "fewer bytes were recorded, but the kernel counted about as many that went past the library";
-    (is_hidden(Metric::BytesRead, unseen.bytes_read) || is_hidden(Metric::BytesWritten, unseen.bytes_written))
+    (is_hidden(Metric::BytesRead, read) || is_hidden(Metric::BytesWritten, written))
         .then(|| Doubt::new("unseen-io", None, detail))
 }
 

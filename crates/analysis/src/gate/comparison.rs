@@ -45,7 +45,9 @@ impl<'a> Comparison<'a> {
         }
         let found_before = (self.check.regressions.len(), self.check.doubts.len());
         let basis = if known || pattern.is_lookups() { Basis::Baseline } else { Basis::New };
-        for metric in Metric::of(pattern.layer) {
+        let is_compared =
+            |metric: &Metric| !limits.skipped.contains(metric) || limits.expected.values.contains_key(metric);
+        for metric in Metric::of(pattern.layer).filter(is_compared) {
             self.compare(limits, metric, amounts.unwrap_or(&absent), basis);
         }
         if amounts.is_some() && found_before == (self.check.regressions.len(), self.check.doubts.len()) {

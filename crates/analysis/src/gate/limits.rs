@@ -17,6 +17,8 @@ const LOOKUPS_PER_PROCESS: f64 = 100.0;
 /// One more line in a header or a log is no regression, however small the file was.
 const CALL_SLACK: f64 = 2.0;
 const BYTE_SLACK: f64 = 4096.0;
+/// How much further a program may read before it finds its pipe broken.
+const PIPE_BYTES: f64 = (256 << 10) as f64;
 /// A library's own metadata moves with its version and with every attribute.
 const LIBRARY_SLACK_FACTOR: f64 = 4.0;
 /// Checking for a file that an earlier run left, and removing it, takes a few calls.
@@ -44,6 +46,10 @@ pub(crate) struct Limits<'a> {
     pub(super) expected: &'a Expected,
     pub(super) rules: Vec<&'a Tolerances>,
     pub(super) processes: f64,
+    /// How many processes ended by `SIGPIPE`.
+    pub(super) broken_pipes: f64,
+    /// Metrics that are compared only where the baseline states them.
+    pub(super) skipped: &'a [Metric],
     /// Whether a library such as HDF5 made these calls, and not the program.
     beneath_library: bool,
 }
@@ -57,7 +63,15 @@ impl<'a> Limits<'a> {
         in_libraries: &BTreeSet<&str>,
     ) -> Self {
         let beneath_library = !pattern.is_in_library() && in_libraries.contains(pattern.file());
-        Self { pattern, expected, rules: Vec::new(), processes: processes.into(), beneath_library }
+        Self {
+            pattern,
+            expected,
+            rules: Vec::new(),
+            processes: processes.into(),
+            broken_pipes: 0.0,
+            skipped: &[],
+            beneath_library,
+        }
     }
 
     pub(crate) fn deviation(&self, metric: Metric, amounts: &MetricAmounts) -> Option<Deviation> {
@@ -149,6 +163,8 @@ impl<'a> Limits<'a> {
             Metric::Opens if self.beneath_library => files.max(1.0),
             Metric::Opens if files == 0.0 => readers,
             Metric::MetadataCalls => METADATA_SLACK_PER_FILE * files.max(1.0) * readers,
+            Metric::Reads if self.broken_pipes > 0.0 => self.broken_pipes * PIPE_BYTES / BYTE_SLACK,
+            Metric::BytesRead if self.broken_pipes > 0.0 => self.broken_pipes * PIPE_BYTES,
             Metric::Reads | Metric::Writes => CALL_SLACK * library * readers,
             _ if metric.measure() == Measure::Bytes => BYTE_SLACK * library * readers,
             _ => 0.0,

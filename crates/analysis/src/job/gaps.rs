@@ -5,10 +5,11 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use iotrace_counters::Text;
-use iotrace_logfmt::{Damage, Ending, Run, STATE_CUT_SHORT, topic};
+use iotrace_logfmt::{Damage, Ending, Process, Run, STATE_CUT_SHORT, UntracedProgram, topic};
 use serde::Serialize;
 
 use super::Job;
+use crate::units::bytes;
 
 /// Loading libraries, locales and the like is I/O that no wrapper sees, so this much per process is normal.
 const NORMAL_UNSEEN_BYTES: i64 = 1 << 20;
@@ -16,6 +17,9 @@ const NORMAL_UNSEEN_BYTES: i64 = 1 << 20;
 const NOTABLE_UNSEEN_SHARE: f64 = 0.1;
 /// A longer list of ranks is cut.
 const LISTED_RANGES: usize = 16;
+/// The same on all architectures that logs come from.
+const SIGPIPE: u8 = 13;
+const SIGTERM: u8 = 15;
 
 /// A reason why a job's log is incomplete. `Display` gives a clause.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,7 +91,11 @@ impl Job {
         let mut gaps: Vec<_> = self.damage().iter().cloned().map(Gap::Damaged).collect();
         gaps.dedup();
         gaps.extend(self.runs().iter().filter_map(missing_ranks));
-        let processes = || self.runs().iter().flat_map(|run| &run.processes);
+        let processes = || {
+            self.runs()
+                .iter()
+                .flat_map(|run| run.processes.iter().filter(|process| !was_dismissed(run, process)))
+        };
         let is_cut_short =
             self.facts(topic::INCOMPLETE).iter().any(|fact| fact.subject == STATE_CUT_SHORT.into());
         let died = if is_cut_short { Gap::DiedWithLoss } else { Gap::Died };
@@ -97,6 +105,21 @@ impl Job {
         }
         gaps.extend(self.facts(topic::INCOMPLETE).into_iter().map(|fact| Gap::Stated(fact.value.clone())));
         gaps
+    }
+
+    /// Those that the job ran and the library could not follow into.
+    pub fn untraced_programs(&self) -> Vec<UntracedProgram> {
+        let facts = self.runs().iter().flat_map(|run| run.facts_on(topic::UNTRACED));
+        UntracedProgram::added_up(facts.map(UntracedProgram::from_fact))
+    }
+
+    /// How many processes ended by `SIGPIPE`, at a point that differs from run to run.
+    pub(crate) fn broken_pipes(&self) -> usize {
+        self.runs()
+            .iter()
+            .flat_map(|run| &run.processes)
+            .filter(|process| process.signal == Some(SIGPIPE))
+            .count()
     }
 
     /// `None` if the kernel's counts are not in the log.
@@ -116,6 +139,26 @@ impl Job {
         unseen.notable = bytes >= normal && bytes as f64 >= NOTABLE_UNSEEN_SHARE * unseen.kernel_bytes as f64;
         (normal > 0).then_some(unseen)
     }
+}
+
+/// Whether its parent ended it on purpose and went on, as pools of workers and pipelines do.
+fn was_dismissed(run: &Run, process: &Process) -> bool {
+    !run.info.mpi && matches!(process.signal, Some(SIGPIPE | SIGTERM))
+}
+
+/// A sentence for the summary.
+pub(crate) fn describe_untraced(program: &UntracedProgram) -> String {
+    let why = match &*program.reason {
+        "static" => "it is linked statically",
+        "set-id" => "it runs with another user's or group's rights",
+        "foreign" => "it is not a 64-bit program for glibc",
+        "not-preloaded" => "its environment lacks the preload",
+        other => other,
+    };
+    let counted = |[read, written]: [i64; 2]| {
+        format!(" By the kernel's count it read up to {} and wrote up to {}.", bytes(read), bytes(written))
+    };
+    format!("{} was not traced: {why}.{}", program.path, program.bytes.map(counted).unwrap_or_default())
 }
 
 /// Takes time by the ranks that are present, not by the number that the log claims.

@@ -1,32 +1,43 @@
 //! A job: the runs that share a job id, seen through a selection.
 
 mod gaps;
-mod narrowed;
+mod launches;
 mod progress;
+mod rewritten;
 mod time;
 mod trace;
+mod true_names;
 mod workers;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use iotrace_counters::{Counter, Layer, Rank, Record, Text, Totals};
-use iotrace_logfmt::{Damage, Fact, Log, Process, Run, Striping, topic};
+use iotrace_logfmt::{Damage, Ending, Fact, Log, Process, Resources, Run, Striping, topic};
 
+pub(crate) use gaps::describe_untraced;
 pub use gaps::{Gap, Unseen};
+pub use launches::Launch;
+pub(crate) use rewritten::with_contents;
 pub(crate) use time::io_nanos;
 pub use trace::dropped_events;
 pub use workers::WorkerTotals;
 
 use crate::{Moved, Selection};
 use progress::Observer;
+use true_names::TrueNames;
 
 /// Has at least one run. Records stay compressed, and each iteration decodes them anew.
 #[derive(Debug)]
 pub struct Job {
+    /// With the files' [true names](true_names).
     log: Log,
+    /// The runs as they were logged, if any name differs there.
+    as_logged: Option<Vec<Run>>,
     selection: Selection,
     totals: OnceLock<Vec<Totals>>,
+    /// By layer: how many ranks worked side by side on the selected records.
+    ranks_at_work: OnceLock<BTreeMap<Layer, f64>>,
     observer: Observer,
 }
 
@@ -45,15 +56,37 @@ impl Job {
                 parts.entry(id).or_default().push(Log { runs: vec![run], damage });
             }
         }
-        let job = |parts| Job {
-            log: Log::join(parts),
-            selection: selection.clone(),
-            totals: OnceLock::new(),
-            observer: Observer::default(),
+        let job = |parts| {
+            let mut job = Self::new(Log::join(parts), selection.clone());
+            if let Some(names) = TrueNames::of(&job.log.runs) {
+                let runs = job
+                    .log
+                    .runs
+                    .iter()
+                    .map(|run| rewritten::with_true_names(run, &names, &mut job.selection))
+                    .collect();
+                job.as_logged = Some(std::mem::replace(&mut job.log.runs, runs));
+            }
+            job
         };
         let mut jobs: Vec<_> = parts.into_values().map(job).collect();
         jobs.sort_by_cached_key(Job::start);
         jobs
+    }
+
+    fn new(log: Log, selection: Selection) -> Self {
+        let (totals, ranks_at_work, observer) = Default::default();
+        Self { log, as_logged: None, selection, totals, ranks_at_work, observer }
+    }
+
+    /// The same job with other runs, at least one, whose names stay as they are.
+    pub(crate) fn with_runs(&self, runs: Vec<Run>) -> Self {
+        Self::new(Log { runs, damage: self.log.damage.clone() }, self.selection.clone())
+    }
+
+    /// With the names by which files were opened.
+    pub(crate) fn runs_as_logged(&self) -> &[Run] {
+        self.as_logged.as_deref().unwrap_or(self.runs())
     }
 
     /// Each MPI launch as a job of its own, without the script around it. A job with none stays whole.
@@ -61,11 +94,7 @@ impl Job {
         if !self.main_run().info.mpi {
             return vec![self];
         }
-        let Log { runs, damage } = self.log;
-        let launches = runs.into_iter().filter(|run| run.info.mpi);
-        launches
-            .flat_map(|run| Self::group([Log { runs: vec![run], damage: damage.clone() }], &self.selection))
-            .collect()
+        self.runs().iter().filter(|run| run.info.mpi).map(|run| self.with_runs(vec![run.clone()])).collect()
     }
 
     pub fn id(&self) -> &Text {
@@ -78,8 +107,26 @@ impl Job {
         given.map_or_else(|| self.main_run().info.command.clone(), Fact::words)
     }
 
-    /// The runs, not filtered. Damage becomes a fact, which a log that is written from them keeps.
+    /// That of the job's outermost process, or where the log lacks it, of the first process that it has.
+    pub fn exit_status(&self) -> i32 {
+        let stated = self
+            .facts(topic::EXIT_STATUS)
+            .into_iter()
+            .filter_map(|fact| fact.value.to_string().parse().ok())
+            .max();
+        let processes = || self.runs().iter().flat_map(|run| &run.processes);
+        let first =
+            processes().min_by_key(|process| process.start).map(|process| (&process.host, process.pid));
+        let of_first = |process: &Process| match process.ending {
+            Ending::Exited(status) if Some((&process.host, process.pid)) == first => Some(status),
+            _ => None,
+        };
+        stated.or_else(|| processes().find_map(of_first)).unwrap_or(0)
+    }
+
+    /// The runs as they were logged, not filtered. Damage becomes a fact, which a log that is written from them keeps.
     pub fn into_log(mut self) -> Log {
+        self.log.runs = self.as_logged.unwrap_or(self.log.runs);
         let stated = |damage| Fact::new(topic::INCOMPLETE, "damage", Gap::Damaged(damage).to_string());
         self.log.runs[0].facts.extend(self.log.damage.drain(..).map(stated));
         self.log
@@ -148,6 +195,16 @@ impl Job {
     pub(crate) fn processes(&self) -> impl Iterator<Item = (&Run, &Process)> {
         let all = self.runs().iter().flat_map(|run| run.processes.iter().map(move |process| (run, process)));
         all.filter(|(_, process)| self.has_process(process))
+    }
+
+    /// The kernel's accounts of those processes, added up. `None` if the log has none.
+    pub fn resources(&self) -> Option<Resources> {
+        self.processes().filter_map(|(_, process)| process.resources).reduce(|sum, more| Resources {
+            cpu_nanos: sum.cpu_nanos.saturating_add(more.cpu_nanos),
+            major_faults: sum.major_faults.saturating_add(more.major_faults),
+            storage_bytes_read: sum.storage_bytes_read.saturating_add(more.storage_bytes_read),
+            storage_bytes_written: sum.storage_bytes_written.saturating_add(more.storage_bytes_written),
+        })
     }
 
     /// Those of the selected ranks. An empty name stands for any that are not known.

@@ -1,8 +1,11 @@
-//! Time in I/O. Layers nest and processes overlap, so neither's times can simply be added up.
+//! Time in I/O, and rates. Layers nest and processes overlap, so neither's times can simply be added up.
+//!
+//! A job's *I/O time* is the run time that went on I/O: a run waits for its busiest thread, and runs that overlap for the
+//! busiest of them. A layer's is the same with that layer's calls alone, and its *rate* is its bytes over that time.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use iotrace_counters::{Counter, Layer, Totals};
+use iotrace_counters::{Counter, Layer, NANOS_PER_SECOND, Rank, Totals};
 use iotrace_logfmt::{Process, Run};
 
 use super::Job;
@@ -40,29 +43,77 @@ impl Job {
         ((self.io_nanos() as f64 / self.concurrency()) as i64).min(self.wall_nanos())
     }
 
+    /// `None` if it moved no bytes, or took no time.
+    pub(crate) fn bytes_per_second(&self, totals: &Totals) -> Option<f64> {
+        let bytes = totals.bytes_read.saturating_add(totals.bytes_written);
+        let elapsed = (totals.nanos() as f64 / self.concurrency_in(Some(totals.layer)))
+            .min(self.wall_nanos().max(1) as f64);
+        (bytes > 0 && elapsed > 0.0).then(|| bytes as f64 / elapsed * NANOS_PER_SECOND as f64)
+    }
+
     /// What to divide a time that was added up over threads and ranks by, to estimate the run time that it took.
-    ///
-    /// A run is taken to wait for its busiest thread, and runs that overlap for the busiest of them.
     pub(crate) fn concurrency(&self) -> f64 {
+        self.concurrency_in(None)
+    }
+
+    /// The same for one layer's time. It is 1 where one aggregator makes all of that layer's calls.
+    pub(crate) fn concurrency_in(&self, layer: Option<Layer>) -> f64 {
+        let of_threads = self.side_by_side(layer, true);
+        if !self.selection.is_by_path() && !self.selection.is_by_rank() {
+            return of_threads.unwrap_or(self.main_run().info.ranks.max(1).into());
+        }
+        // The totals of processes know no files, so the ranks come from the records, and only the threads from there.
+        let threads_per_rank =
+            of_threads.zip(self.side_by_side(layer, false)).map_or(1.0, |(threads, ranks)| threads / ranks);
+        let layer = layer
+            .or_else(|| self.totals().iter().max_by_key(|totals| totals.nanos()).map(|totals| totals.layer));
+        layer.and_then(|layer| self.ranks_at_work().get(&layer)).unwrap_or(&1.0) * threads_per_rank
+    }
+
+    /// From the totals of the selected processes, or with `by_thread` of their threads.
+    fn side_by_side(&self, layer: Option<Layer>, by_thread: bool) -> Option<f64> {
+        let is_wanted = |totals: &&Totals| {
+            layer.map_or(self.selection.has_layer(totals.layer), |layer| totals.layer == layer)
+        };
         let (mut summed, mut spans) = (0.0, Vec::new());
         for run in self.runs() {
-            let time = |totals: &[Totals]| time_in(totals.iter(), is_nesting_known(run));
+            let is_nesting_known = is_nesting_known(run);
+            let time = |totals: &[Totals]| time_in(totals.iter().filter(is_wanted), is_nesting_known);
             let busiest = |process: &Process| {
-                process
-                    .threads
-                    .iter()
-                    .map(|thread| time(&thread.totals))
-                    .max()
-                    .unwrap_or_else(|| time(&process.totals))
+                let threads = process.threads.iter().filter(|_| by_thread).map(|thread| time(&thread.totals));
+                threads.max().filter(|&time| time > 0).unwrap_or_else(|| time(&process.totals))
             };
             let selected = || run.processes.iter().filter(|process| self.has_process(process));
             summed += selected().map(|process| time(&process.totals) as f64).sum::<f64>();
             spans.push((run.start(), run.end(), selected().map(busiest).max().unwrap_or(0)));
         }
-        match busy_nanos(&spans) {
-            elapsed if elapsed > 0.0 => (summed / elapsed).max(1.0),
-            _ => self.main_run().info.ranks.max(1).into(),
-        }
+        Some(busy_nanos(&spans)).filter(|&elapsed| elapsed > 0.0).map(|elapsed| (summed / elapsed).max(1.0))
+    }
+
+    /// A run waits for the slowest rank in each file that all shared, and for the slowest in the other files together.
+    fn ranks_at_work(&self) -> &BTreeMap<Layer, f64> {
+        self.ranks_at_work.get_or_init(|| {
+            let mut layers = BTreeMap::<Layer, (f64, Vec<_>)>::new();
+            for run in self.runs() {
+                let mut times = BTreeMap::<Layer, BTreeMap<Rank, i64>>::new();
+                for record in self.records_of(run) {
+                    let nanos = Totals::of(&record).nanos();
+                    let slowest = record
+                        .get(Counter::F_SLOWEST_RANK_TIME)
+                        .max(nanos / i64::from(run.info.ranks.max(1)));
+                    let time = times.entry(record.layer).or_default().entry(record.rank).or_default();
+                    *time = time.saturating_add(if record.rank == Rank::All { slowest } else { nanos });
+                    layers.entry(record.layer).or_default().0 += nanos as f64;
+                }
+                for (layer, mut ranks) in times {
+                    let shared = ranks.remove(&Rank::All).unwrap_or(0);
+                    let busiest = shared.saturating_add(ranks.into_values().max().unwrap_or(0));
+                    layers.entry(layer).or_default().1.push((run.start(), run.end(), busiest));
+                }
+            }
+            let ranks = |(summed, spans): (f64, Vec<_>)| (summed / busy_nanos(&spans).max(1.0)).max(1.0);
+            layers.into_iter().map(|(layer, times)| (layer, ranks(times))).collect()
+        })
     }
 }
 
@@ -90,7 +141,7 @@ fn busy_nanos(spans: &[(i64, i64, i64)]) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use iotrace_counters::{Rank, Record};
+    use iotrace_counters::Record;
 
     use super::*;
 

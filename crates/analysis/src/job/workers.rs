@@ -7,17 +7,17 @@ use std::collections::BTreeMap;
 use iotrace_counters::{Text, Totals};
 use iotrace_logfmt::{Process, Run};
 
-use super::Job;
 use super::time::{is_nesting_known, time_in};
+use super::{Job, Launch};
 use crate::Moved;
 
 /// What one host, rank or thread did. The fields that are finer than that are `None`.
 #[derive(Clone, Debug, Default)]
 pub struct WorkerTotals {
     pub host: Text,
-    /// The id of the run, since two launches have ranks of the same number.
+    /// The id of the launch or the run, since two launches have ranks of the same number.
     pub run: Option<u64>,
-    /// `None` also for a process without MPI.
+    /// `None` also for a process that is no rank.
     pub rank: Option<u32>,
     pub pid: Option<u32>,
     pub thread: Option<u32>,
@@ -41,10 +41,11 @@ impl WorkerTotals {
     }
 
     fn of_rank(run: &Run, process: &Process) -> Self {
+        let launch = Launch::of(run);
         Self {
             host: process.host.clone(),
-            run: Some(run.info.id),
-            rank: run.info.mpi.then_some(process.rank),
+            run: Some(launch.map_or(run.info.id, |launch| launch.id)),
+            rank: launch.map(|_| process.rank),
             pid: Some(process.pid),
             ..Self::default()
         }
@@ -61,19 +62,15 @@ impl Job {
         workers.into_values().collect()
     }
 
-    /// One for each rank of each run, so also for each process without MPI. Oldest run first.
+    /// One for each rank of each launch, and for each process that is no rank. Oldest launch first.
     pub fn by_rank(&self) -> Vec<WorkerTotals> {
-        let mut workers: Vec<WorkerTotals> = Vec::new();
-        let mut last = None;
+        let (mut places, mut workers) = (BTreeMap::new(), BTreeMap::new());
         for (run, process) in self.processes() {
-            if last.replace((run.info.id, process.rank)) != Some((run.info.id, process.rank)) {
-                workers.push(WorkerTotals::of_rank(run, process));
-            }
-            if let Some(worker) = workers.last_mut() {
-                self.add(worker, run, process, &process.totals);
-            }
+            let (new, next_place) = (WorkerTotals::of_rank(run, process), places.len());
+            let place = *places.entry(new.run).or_insert(next_place);
+            self.add(workers.entry((place, process.rank)).or_insert(new), run, process, &process.totals);
         }
-        workers
+        workers.into_values().collect()
     }
 
     pub fn by_thread(&self) -> Vec<WorkerTotals> {

@@ -1,8 +1,9 @@
 //! What baselines, budgets and diffs measure. Each metric is declared once, in the table below.
 
-use iotrace_counters::{Counter, Direction, Layer, NANOS_PER_SECOND, size_bin};
+use iotrace_counters::{Counter, Direction, Layer, NANOS_PER_SECOND, open_flags, size_bin};
 use serde::{Serialize, Serializer};
 
+use crate::layers::is_buffered;
 use crate::{FileGroupStats, Job, Measure, failures};
 use Direction::{Read, Write};
 
@@ -62,6 +63,8 @@ metrics! {
         |job, group| group.measured(job, Read.collective_bytes());
     ReadAmplification "read_amplification" "read amplification": Factor per BytesRead, AMPLIFYING,
         |job, group| group.measured(job, Read.inner_bytes());
+    UnbufferedReads "unbuffered_read_share" "share of reads past the buffer": Share per Reads, is_buffered,
+        |job, group| group.measured(job, Counter::KERNEL_READS);
     Writes "writes" "writes": Count, DATA, |job, group| group.measured(job, Counter::WRITES);
     BytesWritten "bytes_written" "bytes written": Bytes, DATA,
         |job, group| group.measured(job, Counter::BYTES_WRITTEN);
@@ -71,6 +74,10 @@ metrics! {
         |job, group| group.measured(job, Write.collective_bytes());
     WriteAmplification "write_amplification" "write amplification": Factor per BytesWritten, AMPLIFYING,
         |job, group| group.measured(job, Write.inner_bytes());
+    UnbufferedWrites "unbuffered_write_share" "share of writes past the buffer": Share per Writes, is_buffered,
+        |job, group| group.measured(job, Counter::KERNEL_WRITES);
+    SynchronousWrites "synchronous_write_share" "share of writes with O_SYNC": Share per Writes,
+        |layer| layer.has(Counter::OPEN_FLAGS), synchronous_writes;
     BytesMapped "bytes_mapped" "bytes mapped": Bytes, |layer| layer.has(Counter::MAPPED_BYTES),
         |job, group| group.measured(job, Counter::MAPPED_BYTES);
     Syncs "syncs" "syncs and flushes": Count, |layer| layer.has(Counter::F_SYNC_TIME),
@@ -165,6 +172,11 @@ fn any_of(job: &Job, group: &FileGroupStats, counters: impl IntoIterator<Item = 
 
 fn small(job: &Job, group: &FileGroupStats, direction: Direction) -> Option<i64> {
     any_of(job, group, direction.sizes().iter().take(size_bin(SMALL_BYTES) + 1))
+}
+
+fn synchronous_writes(job: &Job, group: &FileGroupStats) -> Option<i64> {
+    let is_synchronous = group.measured(job, Counter::OPEN_FLAGS)? & open_flags::DATA_SYNC != 0;
+    Some(if is_synchronous { group.merged.get(Counter::WRITES) } else { 0 })
 }
 
 /// Without `readdir`, which follows whatever else lies in a folder, and views, which collective I/O needs.

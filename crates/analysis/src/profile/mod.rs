@@ -16,6 +16,8 @@ pub use metric::Metric;
 pub use pattern::FilePattern;
 pub(crate) use pattern::library_files;
 
+pub(crate) use crate::fold::TemporaryNames;
+
 use crate::files::file_id;
 use crate::fold::ANYWHERE;
 use crate::software::is_software;
@@ -48,8 +50,9 @@ struct FileTraits {
 }
 
 impl Profile {
-    pub(crate) fn of(job: &Job) -> Self {
-        let (folding, traits_by_file) = (Folding::with_temporaries(job.runs()), traits_by_file(job));
+    pub(crate) fn of(job: &Job, temporary_names: TemporaryNames) -> Self {
+        let (folding, traits_by_file) =
+            (Folding::with_temporaries(job.runs(), temporary_names), traits_by_file(job));
         let programs = program_names(job);
         let is_compared = |record: &Record| {
             let traits = traits_by_file[&file_id(record)];

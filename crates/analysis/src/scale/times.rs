@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use iotrace_counters::{Counter, Layer, Totals};
 
+use crate::fold::TemporaryNames;
 use crate::profile::FilePattern;
 use crate::{FileGroups, Folding, Job, seconds};
 
@@ -17,7 +18,7 @@ pub(super) struct TimeSplit {
 
 impl TimeSplit {
     pub(super) fn of(job: &Job) -> Self {
-        let folding = Folding::with_temporaries(job.runs());
+        let folding = Folding::with_temporaries(job.runs(), TemporaryNames::All);
         let mut files = BTreeMap::<String, Vec<Totals>>::new();
         for group in FileGroups::by_key(job, |_| true, |first| folding.portable(first)) {
             let mut totals = group.totals();

@@ -10,8 +10,9 @@ use serde::Serialize;
 
 pub use top_files::TopFile;
 
+use crate::job::describe_untraced;
 use crate::layers::table_order;
-use crate::{FileGroupStats, FileGroups, Gap, Job, Moved, Unseen, failures, seconds};
+use crate::{FileGroupStats, FileGroups, Gap, Job, Launch, Moved, Unseen, failures, seconds};
 
 /// Reading a little from system folders is what every program does.
 const NOTABLE_EXCLUDED_BYTES: i64 = 1 << 20;
@@ -28,7 +29,7 @@ pub struct Summary {
     pub start: i64,
     #[serde(rename = "run_seconds", with = "seconds")]
     pub wall_nanos: i64,
-    /// The number of ranks of each MPI launch.
+    /// The number of ranks of each launch, with MPI or without.
     pub launches: Vec<u32>,
     /// Processes outside those launches.
     pub other_processes: usize,
@@ -54,6 +55,10 @@ pub struct Summary {
     pub blind_spots: Vec<Text>,
     /// The length of all mappings of files into memory.
     pub mapped_bytes: i64,
+    /// Page faults that waited for storage while files were mapped.
+    pub major_faults: i64,
+    /// What the kernel fetched from storage for the job's processes. The page cache served the rest of their reading.
+    pub storage_bytes_read: Option<i64>,
     pub unseen: Option<Unseen>,
     /// I/O on excluded files, which is in none of the figures above.
     excluded: Traffic,
@@ -94,11 +99,12 @@ impl Summary {
     pub fn of(file_groups: &FileGroups, top: usize) -> Self {
         let FileGroups { job, groups, .. } = file_groups;
         let [files, datasets] = top_files::weights(file_groups);
-        let concurrency = job.concurrency();
         let [top_files, top_datasets] = top_files::of(file_groups, [&files, &datasets], top);
         let Moved { bytes_read, bytes_written, .. } = Moved::nearest_storage(job.totals());
-        let sentences = |topic| job.facts(topic).into_iter().map(|fact| fact.value.clone()).collect();
-        let (launches, others): (Vec<_>, Vec<_>) = job.runs().iter().partition(|run| run.info.mpi);
+        let sentences = |topic| job.facts(topic).into_iter().map(|fact| fact.value.clone());
+        let in_all =
+            |counter| groups.iter().map(|group| group.merged.get(counter)).fold(0, i64::saturating_add);
+        let untraced = job.untraced_programs().into_iter().map(|program| describe_untraced(&program).into());
         let mut excluded = Traffic::default();
         job.processes().for_each(|(_, process)| excluded += process.excluded);
         Self {
@@ -107,25 +113,24 @@ impl Summary {
             directory: job.main_run().info.directory.clone(),
             start: job.start(),
             wall_nanos: job.wall_nanos(),
-            launches: launches.iter().map(|run| run.info.ranks).collect(),
-            other_processes: others.len(),
+            launches: job.launches().iter().map(|launch| launch.ranks).collect(),
+            other_processes: job.runs().iter().filter(|run| Launch::of(run).is_none()).count(),
             hosts: job.hosts().into_iter().filter(|host| !host.is_empty()).cloned().collect(),
             io_nanos: job.elapsed_io_nanos(),
             bytes_read,
             bytes_written,
-            layers: job.totals().iter().map(|totals| LayerSummary::of(totals, groups, concurrency)).collect(),
+            layers: job.totals().iter().map(|totals| LayerSummary::of(job, totals, groups)).collect(),
             file_count: files.len(),
             data_file_count: files.iter().filter(|file| file.bytes > 0.0).count(),
             top_files,
             dataset_count: datasets.len(),
             top_datasets,
             incomplete: job.gaps(),
-            degraded: sentences(topic::DEGRADED),
-            blind_spots: sentences(topic::BLIND_SPOT),
-            mapped_bytes: groups
-                .iter()
-                .map(|group| group.merged.get(Counter::MAPPED_BYTES))
-                .fold(0, i64::saturating_add),
+            degraded: sentences(topic::DEGRADED).collect(),
+            blind_spots: sentences(topic::BLIND_SPOT).chain(untraced).collect(),
+            mapped_bytes: in_all(Counter::MAPPED_BYTES),
+            major_faults: in_all(Counter::MAJOR_FAULTS),
+            storage_bytes_read: job.resources().map(|resources| resources.storage_bytes_read),
             unseen: job.unseen(),
             excluded,
             dropped_events: job.dropped_events(),
@@ -148,7 +153,7 @@ impl Summary {
         self.io_nanos as f64 / self.wall_nanos.max(1) as f64
     }
 
-    /// Of all MPI launches together.
+    /// Of all launches together.
     pub fn ranks(&self) -> i64 {
         self.launches.iter().copied().map(i64::from).sum()
     }
@@ -167,10 +172,8 @@ impl Summary {
 }
 
 impl LayerSummary {
-    fn of(totals: &Totals, groups: &[FileGroupStats], concurrency: f64) -> Self {
+    fn of(job: &Job, totals: &Totals, groups: &[FileGroupStats]) -> Self {
         let groups = || groups.iter().filter(|group| group.layer() == totals.layer);
-        let bytes = totals.bytes_read.saturating_add(totals.bytes_written);
-        let elapsed = seconds::of(totals.nanos()) / concurrency;
         Self {
             layer: totals.layer,
             names: groups().map(|group| group.files as usize).sum(),
@@ -187,7 +190,7 @@ impl LayerSummary {
             write_nanos: totals.write_nanos,
             sync_nanos: totals.sync_nanos,
             meta_nanos: totals.meta_nanos,
-            bytes_per_second: (bytes > 0 && elapsed > 0.0).then(|| bytes as f64 / elapsed),
+            bytes_per_second: job.bytes_per_second(totals),
         }
     }
 }

@@ -215,11 +215,11 @@ counters! {
     172 UNLINKS: Count, Sum, [POSIX, MPI_IO];
     /// Times the folder was made.
     173 MKDIRS: Count, Sum, [POSIX];
-    /// Calls of `readdir`.
+    /// Calls of `readdir` and `getdents64`.
     174 READDIRS: Count, Sum, [POSIX];
     /// Calls of `access`, `readlink` and `chdir`.
     175 LOOKUPS: Count, Sum, [POSIX];
-    /// Hard and symbolic links made under this name.
+    /// Links, named pipes and devices made under this name.
     176 LINKS: Count, Sum, [POSIX];
     /// Changes of mode, owner or times.
     177 SETATTRS: Count, Sum, [POSIX];
@@ -227,7 +227,7 @@ counters! {
     178 RESIZES: Count, Sum, [POSIX, MPI_IO, H5D];
     /// Reservations of space.
     179 ALLOCATES: Count, Sum, [POSIX, MPI_IO];
-    /// Calls of `posix_fadvise`.
+    /// Calls of `posix_fadvise` and `readahead`.
     180 ADVISES: Count, Sum, [POSIX];
     /// Calls that take, release or test a file lock.
     181 LOCKS: Count, Sum, [POSIX];
@@ -356,13 +356,60 @@ counters! {
     /// As `nc_inq_format` gives it: 1 classic, 2 64-bit offset, 3 netCDF-4, 4 netCDF-4 classic model, 5 CDF-5.
     322 FORMAT: Number, Max, [NETCDF_FILE];
     /// Time in leaving define mode for the first time, when a classic file's variables are filled.
-    323 F_ENDDEF_TIME: Nanos, Sum, [NETCDF_FILE];
+    323 F_ENDDEF_TIME: Nanos, Sum, [NETCDF_FILE, PNETCDF_FILE];
     /// Time in leaving define mode again, when a classic file's data is moved if its header has grown.
-    324 F_REDEF_TIME: Nanos, Sum, [NETCDF_FILE];
-    /// 1 if it was written while the library was set to write fill values ahead of the data.
-    325 USE_FILL: Number, Or, [NETCDF_VAR];
+    324 F_REDEF_TIME: Nanos, Sum, [NETCDF_FILE, PNETCDF_FILE];
+    /// 1 if the library is set to write fill values ahead of the data.
+    325 USE_FILL: Number, Or, [H5D, NETCDF_VAR];
     /// The level of its deflate (gzip) filter; 0 if it has none.
-    326 DEFLATE_LEVEL: Number, Max, [NETCDF_VAR];
+    326 DEFLATE_LEVEL: Number, Max, [H5D, NETCDF_VAR];
     /// The size of its cache of chunks.
-    327 CHUNK_CACHE_BYTES: Bytes, Max, [NETCDF_VAR];
+    327 CHUNK_CACHE_BYTES: Bytes, Max, [H5D, NETCDF_VAR];
+    /// HDF5's number for its last filter other than a checksum: 1 deflate, 2 shuffle, 4 szip, 32015 Zstandard.
+    328 FILTER_ID: Number, Max, [H5D];
+    /// Extent of the dataset in elements; D1 is the fastest dimension.
+    329 DATASPACE_SIZE[5] "DATASPACE_SIZE_D{1,2,3,4,5}": Number, Max, [H5D];
+    /// Bytes of the transfers of 64 KiB or more whose type in memory is not the dataset's.
+    334 CONVERTED_BYTES: Bytes, Sum, [H5D];
+    /// Calls that create, open or close a group or an attribute.
+    335 OBJECT_CALLS: Count, Sum, [H5F];
+    /// Time in the calls of other layers that were made inside this record's calls. The rest is the library's own.
+    336 F_INNER_TIME: Nanos, Sum, Upper;
+
+    /// Time in opens and duplications. It is part of `F_META_TIME`.
+    340 F_OPEN_TIME: Nanos, Sum, All;
+    /// Time in closes. It is part of `F_META_TIME`.
+    341 F_CLOSE_TIME: Nanos, Sum, All;
+    /// Flags that any open had: 1 `O_APPEND`, 2 `O_TRUNC`, 4 `O_EXCL`, 8 `O_DSYNC`, 24 `O_SYNC`, 32 `O_DIRECT`.
+    342 OPEN_FLAGS: Number, Or, [POSIX];
+    /// The size of the stream's buffer; 1 if it has none.
+    343 BUFFER_SIZE: Bytes, Max, [STDIO];
+    /// 1 if the stream is written out at the end of each line.
+    344 LINE_BUFFERED: Number, Or, [STDIO];
+    /// Time in listing the folder: `readdir`, `scandir` and `glob`. It is part of `F_META_TIME`.
+    345 F_LIST_TIME: Nanos, Sum, [POSIX];
+    /// Calls of `scandir` and `glob`. A pattern counts on the last folder before its first wildcard.
+    346 LISTINGS: Count, Sum, [POSIX];
+    /// Entries that `nftw` and `ftw` visited below this folder, and times that `fts_read` returned this file.
+    347 WALKED: Count, Sum, [POSIX];
+    /// Calls of `realpath`, and of `readlink` in fortified programs.
+    348 REALPATHS: Count, Sum, [POSIX];
+    /// Calls that get, set, list or remove extended attributes.
+    349 XATTRS: Count, Sum, [POSIX];
+    /// Calls of `statfs` and `statvfs`.
+    350 FILE_SYSTEM_STATS: Count, Sum, [POSIX];
+    /// Those of `STATS` that were made by number, through `syscall`.
+    351 STATS_BY_NUMBER: Count, Sum, [POSIX];
+    /// Calls of `madvise` that say how a mapping of the file will be read.
+    352 MAP_ADVISES: Count, Sum, [POSIX];
+    /// What those said: 1 `MADV_NORMAL`, 2 `MADV_RANDOM`, 4 `MADV_SEQUENTIAL`, 8 `MADV_WILLNEED` or to populate.
+    353 MAP_ADVICE: Number, Or, [POSIX];
+    /// The process's page faults that waited for storage while the file was mapped, shared among mappings by length.
+    354 MAJOR_FAULTS: Count, Sum, [POSIX];
+    /// Record id of a name that the file was renamed to.
+    355 RENAMED_TO: Id, Max, [POSIX];
+    /// When the file was last renamed.
+    356 F_RENAME_SOURCE_TIMESTAMP: Timestamp, Max, [POSIX];
+    /// When another file was last renamed to this name.
+    357 F_RENAME_TARGET_TIMESTAMP: Timestamp, Max, [POSIX];
 }

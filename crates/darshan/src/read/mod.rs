@@ -40,11 +40,19 @@ pub fn from_bytes(file: &[u8]) -> Result<Log, ReadError> {
     let header = Header::decode(file)?;
     let budget = Budget::new();
     let region = |span| Region::new(file, &header, span, &budget);
-    let job = Job::decode(&mut region(header.job), header.version).map_err(|fault| match fault {
+    let mut first_region = region(header.job);
+    let job = Job::decode(&mut first_region, header.version).map_err(|fault| match fault {
         Fault::OverBudget => ReadError::Inflates,
         fault => ReadError::Ruined(format!("the description of the job is lost: {fault}")),
     })?;
 
+    // With no map of regions, the job's would take up the whole file.
+    if header.names.offset == 0
+        && header.slots.iter().all(|slot| slot.span.len == 0)
+        && first_region.streams_read() > 1
+    {
+        return Err(header::zeroed());
+    }
     let mut damage = Vec::new();
     let mut salvage = |what: String, outcome| {
         match outcome {

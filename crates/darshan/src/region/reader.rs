@@ -13,6 +13,7 @@ pub(crate) struct Region<'a> {
     budget: &'a Budget,
     inflated: Vec<u8>,
     at: usize,
+    streams_read: usize,
 }
 
 impl<'a> Region<'a> {
@@ -21,7 +22,7 @@ impl<'a> Region<'a> {
         let stored = &file[within(span.offset)..within(span.offset.saturating_add(span.len))];
         let cut_short = (stored.len() as u64) < span.len;
         let (compression, order) = (header.compression, header.order);
-        Self { stored, cut_short, compression, order, budget, inflated: Vec::new(), at: 0 }
+        Self { stored, cut_short, compression, order, budget, inflated: Vec::new(), at: 0, streams_read: 0 }
     }
 
     /// Inflates until `len` bytes are ready. False if the region ends first.
@@ -30,6 +31,7 @@ impl<'a> Region<'a> {
             if self.stored.is_empty() {
                 return if self.cut_short { Err(Fault::Truncated) } else { Ok(false) };
             }
+            self.streams_read += 1;
             self.inflated.drain(..std::mem::take(&mut self.at));
             match inflate::stream(self.compression, &mut self.stored, &mut self.inflated, self.budget) {
                 Err(Fault::Corrupt) if self.cut_short => return Err(Fault::Truncated),
@@ -37,6 +39,10 @@ impl<'a> Region<'a> {
             }
         }
         Ok(true)
+    }
+
+    pub(crate) fn streams_read(&self) -> usize {
+        self.streams_read
     }
 
     pub(crate) fn has_more(&mut self) -> Result<bool, Fault> {

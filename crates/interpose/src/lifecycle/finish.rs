@@ -74,6 +74,7 @@ pub(super) fn ending_process() -> Option<&'static Setup> {
 pub(super) fn end_and_hand_in(ending: Ending, goes_on_leading: bool) {
     let Some(setup) = ending_process() else { return };
     let fork_local = setup.fork_local;
+    own_recording().inspect(|_| posix::before_end());
     signals::blocked(|| {
         fork_local.closed.store(true, Release);
         // Another thread is ending the process too. Let it finish the log, but don't wait for ever.
@@ -115,6 +116,7 @@ pub(crate) fn finalize(reduce: impl FnOnce(&Member, &Snapshot, &State) -> bool) 
     current::recording();
     let Some((setup, recording)) = own_recording() else { return };
     list_libraries(setup, recording);
+    posix::before_end();
     end(setup, Ending::Finalized, FINALIZE_STACK_LEN, |member, snapshot| match snapshot {
         Some((snapshot, state)) if !reduce(member, snapshot, state) => {
             deliver(setup, member, Some(snapshot.to_part()), Member::hand_in)
@@ -158,12 +160,15 @@ fn end(
     let saved = own_stack::run(stack_len, || {
         let snapshot = wanted.map(|recording| {
             let kernel = recording.kernel_at_start.and_then(|start| kernel_io::since(start, has_children));
-            ExitInfo { ending, end: clock::nanos(ClockId::Realtime), kernel }.keep_in(&recording.state);
+            let resources = Some(kernel_io::resources_since(recording.resources_at_start));
+            ExitInfo { ending, end: clock::nanos(ClockId::Realtime), kernel, resources }
+                .keep_in(&recording.state);
             (Snapshot::live(&recording.state, recording.identity().clone()), &recording.state)
         });
         let mut member =
             spool::member(setup, recording.or_else(|| fork_local.previous.get()).map(Recording::identity));
         member.remove_state = &remove_state;
+        member.exit_status = if let Ending::Exited(status) = ending { Some(status) } else { None };
         member.is_alone = setup.settings.job.is_new
             && setup.is_original_process()
             && !has_children

@@ -3,10 +3,12 @@
 
 mod chroot;
 mod exec;
+mod executable;
 mod finish;
 mod launch;
 mod loading;
 mod mpi;
+mod new_program;
 mod sandbox;
 mod setuid;
 mod spool;

@@ -28,7 +28,7 @@ pub(super) fn member<'a>(setup: &'a Setup, identity: Option<&'a Identity>) -> Me
     let (job, identity) = (&setup.settings.job, identity.unwrap_or(&setup.membership.identity));
     let has_resigned = setup.membership.is_leader && setup.is_original_process() && !setup.leads();
     let leader = job.leader.as_ref().filter(|_| !has_resigned);
-    Member { job, identity, leader, is_alone: false, remove_state: &|| {} }
+    Member { job, identity, leader, is_alone: false, exit_status: None, remove_state: &|| {} }
 }
 
 /// One leader in sixteen is enough to keep the state folder small, and spares the others the cost.

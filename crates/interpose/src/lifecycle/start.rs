@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_int};
 
 use super::{finish, launch, spool};
-use crate::process::{Environment, Settings, Setup, counting, current, facts, fork, launcher, setup};
+use crate::process::{Environment, Setup, counting, current, facts, fork, inheritance, launcher, setup};
 use crate::sys::dynlink::{self, binding};
 use crate::sys::{clock, guard, own_stack, warning};
 
@@ -25,7 +25,7 @@ unsafe extern "C" fn construct(_count: c_int, arguments: *const *const c_char) {
         binding::bind_all();
         let Some(setup) = setup::get() else { return };
         // SAFETY: as above.
-        own_stack::run_small(|| unsafe { export(&setup.settings, arguments) });
+        own_stack::run_small(|| unsafe { export(setup, arguments) });
         if setup.traced || setup.leads() || launcher::is_daemon(&setup.settings) {
             finish::register();
         }
@@ -38,11 +38,28 @@ unsafe extern "C" fn construct(_count: c_int, arguments: *const *const c_char) {
 
 /// # Safety
 /// `arguments` is the command line as the loader passes it.
-unsafe fn export(settings: &Settings, arguments: *const *const c_char) {
-    let mut environment = Environment::read();
+unsafe fn export(setup: &Setup, arguments: *const *const c_char) {
+    let (settings, mut environment) = (&setup.settings, Environment::read());
     settings.export(&mut environment);
     // SAFETY: as the caller promises.
     unsafe { launch::forward(settings, &mut environment, arguments) };
+    if setup.traced {
+        launcher::mark_children_of_rank(&mut environment);
+    }
+    inheritance::keep(&environment);
+    // Our parent took us for untraced, since it can't see that a program is linked with the library.
+    if !settings.job.is_new && !inheritance::is_preloaded_by(&environment) {
+        settings
+            .job
+            .unchecked_spool(&setup.membership.identity.machine)
+            .forget_untraced(setup.membership.identity.pid);
+    }
+    if inheritance::was_added_to(&environment) {
+        // A launcher passes on only what it sees.
+        let is_starter = launcher::is_starter(settings);
+        environment = if is_starter { environment } else { Environment::read() };
+        inheritance::remove_added(&mut environment, is_starter);
+    }
     environment.install();
 }
 

@@ -2,7 +2,7 @@
 
 use std::ffi::{c_int, c_long};
 
-use super::exec::Exec;
+use super::new_program::Program;
 use super::wrappers::{exiting, forking};
 use super::{chroot, sandbox, setuid};
 use crate::layers::posix;
@@ -27,8 +27,8 @@ unsafe fn by_number(number: c_long, arguments: [usize; 6], real: &dyn Fn() -> c_
             libc::SYS_prctl => sandbox::control(a as _, b, c, real),
             libc::SYS_seccomp => sandbox::seccomp(a as _, b as _, c, real),
             libc::SYS_exit_group => exiting(a as c_int, real),
-            libc::SYS_execve => Exec::Path(a as _).run(c as _, real),
-            libc::SYS_execveat => Exec::Descriptor.run(d as _, real),
+            libc::SYS_execve => Program::Path(a as _).exec(c as _, false, |_| real()),
+            libc::SYS_execveat => Program::Descriptor.exec(d as _, false, |_| real()),
             libc::SYS_chroot => chroot::entering(real),
             libc::SYS_setuid => setuid::becoming_user(a as _, real),
             libc::SYS_setreuid | libc::SYS_setresuid => setuid::becoming_user(b as _, real),

@@ -6,16 +6,17 @@ use std::sync::atomic::Ordering::Relaxed;
 use iotrace_logfmt::Ending;
 use libc::pid_t;
 
-use super::exec::Exec;
 use super::finish::{QUICK_STATUS, end_and_hand_in, resume};
+use super::new_program::{List, Program, Prospect, with_spool};
+use super::wait;
+use crate::layers::stdio;
 use crate::process::fork::{self, before_child};
 use crate::process::{Environment, counting, fd_table, jail, thread};
 use crate::sys::arch::{VaList, call_then_jump};
-use crate::sys::dynlink::binding::binding;
+use crate::sys::dynlink::binding::{Binding, binding};
 use crate::sys::{wrap, wrap_variadic};
 
 type Path = *const c_char;
-type List = *const *const c_char;
 type Opaque = *mut c_void;
 
 wrap! {
@@ -46,19 +47,36 @@ wrap! {
         child
     };
 
-    fn execve(path: Path, arguments: List, environment: List) -> c_int => |real| Exec::Path(path).run(environment, real);
-    fn execv(path: Path, arguments: List) -> c_int => |real| Exec::Path(path).run(Environment::current_list(), real);
-    fn execvp(name: Path, arguments: List) -> c_int => |real| Exec::Search(name).run(Environment::current_list(), real);
+    fn execve(path: Path, arguments: List, environment: List) -> c_int
+        => |real(environment)| Program::Path(path).exec(environment, true, real);
     fn execvpe(name: Path, arguments: List, environment: List) -> c_int
-        => |real| Exec::Search(name).run(environment, real);
-    fn fexecve(fd: c_int, arguments: List, environment: List) -> c_int => |real| Exec::Descriptor.run(environment, real);
+        => |real(environment)| Program::Search(name).exec(environment, true, real);
+    fn execv(path: Path, arguments: List) -> c_int => |real| exec_here(Program::Path(path), path, arguments, binding!(execve), real);
+    fn execvp(name: Path, arguments: List) -> c_int => |real| exec_here(Program::Search(name), name, arguments, binding!(execvpe), real);
+    fn fexecve(fd: c_int, arguments: List, environment: List) -> c_int
+        => |real(environment)| Program::Descriptor.exec(environment, true, real);
     #[Optional] fn execveat(folder: c_int, path: Path, arguments: List, environment: List, flags: c_int) -> c_int
-        => |real| Exec::Descriptor.run(environment, real);
+        => |real(environment)| Program::Descriptor.exec(environment, true, real);
 
-    fn posix_spawn | posix_spawnp(
+    fn posix_spawn(
         pid: *mut pid_t, path: Path, actions: Opaque, attributes: Opaque, arguments: List, environment: List
-    ) -> c_int [old_versions] => |real| spawning(real);
-    fn system(command: Path) -> c_int => |real| spawning(real);
+    ) -> c_int [old_versions] => |real(environment)| spawn(Program::Path(path), environment, pid, real);
+    fn posix_spawnp(
+        pid: *mut pid_t, name: Path, actions: Opaque, attributes: Opaque, arguments: List, environment: List
+    ) -> c_int [old_versions] => |real(environment)| spawn(Program::Search(name), environment, pid, real);
+    // With these, libc starts the child and waits for it.
+    fn system(command: Path) -> c_int => |real| {
+        let is_noted = before_shell();
+        let status = real();
+        after_shell(status, is_noted)
+    };
+    fn popen(command: Path, mode: Path) -> *mut libc::FILE => |real| {
+        before_shell();
+        let file = real();
+        fd_table::forget(stdio::descriptor_of(file));
+        file
+    };
+    fn pclose(file: *mut libc::FILE) -> c_int => |real| after_shell(stdio::close(file, real), false);
     #[Optional] fn _Fork() -> pid_t => |real| forking(real);
     fn clone(
         function: Opaque, stack: Opaque, flags: c_int, argument: Opaque, parent: Opaque, tls: Opaque, child: Opaque
@@ -107,10 +125,68 @@ pub(crate) fn forking<R: Copy + Into<i64>>(real: impl FnOnce() -> R) -> R {
     pid
 }
 
-fn spawning<R>(real: impl FnOnce() -> R) -> R {
+/// An `exec` that passes on the process's own environment. `with_environment` is its twin that takes another.
+///
+/// # Safety
+/// `real` is that `exec`, of `name` and `arguments`.
+unsafe fn exec_here(
+    program: Program,
+    name: Path,
+    arguments: List,
+    with_environment: &Binding,
+    real: impl FnOnce() -> c_int,
+) -> c_int {
+    type Exec = unsafe extern "C-unwind" fn(Path, List, List) -> c_int;
+    let own = Environment::current_list();
+    // SAFETY: as the caller promises, and the twin has that type.
+    unsafe {
+        let twin =
+            |list| std::mem::transmute::<usize, Exec>(with_environment.address())(name, arguments, list);
+        program.exec(own, true, |list| if list == own { real() } else { twin(list) })
+    }
+}
+
+/// # Safety
+/// `real` is a `posix_spawn` of these arguments.
+unsafe fn spawn(
+    program: Program,
+    environment: List,
+    pid: *const pid_t,
+    real: impl FnOnce(List) -> c_int,
+) -> c_int {
     before_child();
     jail::note_new_program();
-    real()
+    // SAFETY: as the caller promises. A child that started has left its pid, where one was asked for.
+    unsafe {
+        program.spawn(environment, |list| {
+            let error = real(list);
+            (error, (error == 0).then(|| pid.as_ref().map_or(0, |&pid| pid as u32)))
+        })
+    }
+}
+
+/// Returns whether the shell that libc is about to start is not traced. It is then noted under this thread's id.
+fn before_shell() -> bool {
+    before_child();
+    jail::note_new_program();
+    let shell = Program::Path(c"/bin/sh".as_ptr());
+    // SAFETY: libc is about to read the same.
+    let prospect = unsafe { shell.prospect(Environment::current_list(), false, iotrace_live::system::pid) };
+    let Prospect::Untraced(note) = prospect else { return false };
+    with_spool(|spool| spool.note_untraced(thread_id(), &note));
+    true
+}
+
+fn after_shell(status: c_int, is_noted: bool) -> c_int {
+    if is_noted {
+        with_spool(|spool| _ = spool.measure_untraced(thread_id()));
+    }
+    wait::child_ended(None, libc::WIFSIGNALED(status).then(|| libc::WTERMSIG(status)));
+    status
+}
+
+fn thread_id() -> u32 {
+    rustix::thread::gettid().as_raw_nonzero().get() as u32
 }
 
 /// Ends the state before a call that ends the process, unless it fails.

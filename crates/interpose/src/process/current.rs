@@ -10,7 +10,6 @@ use rustix::time::ClockId;
 use super::descriptor;
 use super::fork::in_vfork_child;
 use super::recording::{Recording, Storage, kernel_io};
-use super::settings::Settings;
 use super::setup::{self, Setup, unique_id};
 use crate::sys::{clock, guard, own_stack, warn};
 
@@ -55,6 +54,7 @@ fn new_recording(setup: &'static Setup) -> Option<&'static Recording> {
         true => Identity { id, run: RunInfo { id, ..first.run.clone() }, ..first.clone() },
         false => Identity::new(&settings.job, first.run.command.clone(), id, clock::nanos),
     };
+    identity.rank = setup.task.map_or(0, |task| task.rank);
     if let Some(previous) = previous.map(Recording::identity) {
         (identity.run, identity.rank) = (previous.run.clone(), previous.rank);
     }
@@ -72,7 +72,7 @@ fn new_recording(setup: &'static Setup) -> Option<&'static Recording> {
         return None;
     };
     identity.keep_in(&state);
-    keep_first_facts(&state, settings, storage);
+    keep_first_facts(&state, setup, storage);
     // The kernel's counts start from 0 in a fork child.
     let is_forked = previous.is_none() && !is_original;
     let kernel_at_start = if is_forked { Some(Traffic::default()) } else { kernel_io::so_far(false) };
@@ -85,11 +85,19 @@ fn new_recording(setup: &'static Setup) -> Option<&'static Recording> {
         as_rank,
         is_first: previous.is_none(),
         kernel_at_start,
+        resources_at_start: kernel_io::resources(),
     })))
 }
 
-fn keep_first_facts(state: &State, settings: &Settings, storage: &Storage) {
-    let mut facts = vec![Fact::new(topic::VERSION, "iotrace", env!("CARGO_PKG_VERSION"))];
+fn keep_first_facts(state: &State, setup: &Setup, storage: &Storage) {
+    let (settings, mut facts) =
+        (&setup.settings, vec![Fact::new(topic::VERSION, "iotrace", env!("CARGO_PKG_VERSION"))]);
+    facts.extend(
+        setup
+            .task
+            .map(|task| Fact::new(topic::TASK, format!("{:016x}", task.launch), task.tasks.to_string())),
+    );
+    facts.extend(setup.is_adopted.then(|| Fact::new(topic::ADOPTED, "", "")));
     if !settings.ignored.is_empty() {
         let names = settings.ignored.join(" and ");
         let text = format!("the value of {names} makes no sense, so the default is used");

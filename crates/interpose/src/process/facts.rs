@@ -10,7 +10,7 @@ use iotrace_logfmt::{Fact, topic};
 use super::current;
 use crate::sys::{dynlink, own_stack};
 
-pub(crate) static IO_URING: BlindSpot = BlindSpot::new(
+pub(crate) static IO_URING: Notice = Notice::blind_spot(
     "io_uring",
     "The program uses io_uring. Requests submitted through liburing are counted as asked for, without their \
      results or times; all others are not counted.",
@@ -21,24 +21,31 @@ pub(crate) fn note(topic: &str, subject: &[u8], value: &[u8]) {
     current::recording().inspect(|recording| recording.note(topic, subject, value));
 }
 
-/// Something that we can't see into, of which the log must tell.
-pub(crate) struct BlindSpot {
+/// A fact that the log must have once, however often it arises.
+pub(crate) struct Notice {
+    topic: &'static str,
     code: &'static str,
     text: &'static str,
-    /// The id of the recording that the blind spot was last noted in.
+    /// The id of the recording that it was last noted in.
     noted_in: AtomicU64,
 }
 
-impl BlindSpot {
-    pub(crate) const fn new(code: &'static str, text: &'static str) -> Self {
-        Self { code, text, noted_in: AtomicU64::new(0) }
+impl Notice {
+    /// For a topic whose facts have no subject or value.
+    pub(crate) const fn new(topic: &'static str) -> Self {
+        Self { topic, ..Self::blind_spot("", "") }
+    }
+
+    /// Something that we can't see into.
+    pub(crate) const fn blind_spot(code: &'static str, text: &'static str) -> Self {
+        Self { topic: topic::BLIND_SPOT, code, text, noted_in: AtomicU64::new(0) }
     }
 
     /// Cheap after the first time.
     pub(crate) fn note(&self) {
         let state = current::recording().map_or(0, |recording| recording.first_identity.id);
         if self.noted_in.load(Relaxed) != state && self.noted_in.swap(state, Relaxed) != state {
-            note(topic::BLIND_SPOT, self.code.as_bytes(), self.text.as_bytes());
+            note(self.topic, self.code.as_bytes(), self.text.as_bytes());
         }
     }
 }

@@ -9,7 +9,7 @@ use std::ptr::null_mut;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicUsize};
 
-use iotrace_live::state::rarely;
+use iotrace_live::state::{File, rarely};
 
 use super::counted_as::CountedAs;
 use super::descriptor::{Descriptor, InitialOffset, StreamState};
@@ -110,4 +110,11 @@ pub(crate) fn forget_range(first: u32, last: u32) {
             forget(fd as c_int);
         }
     }
+}
+
+/// The descriptors that are known to be open on tracked files.
+pub(crate) fn open_files() -> impl Iterator<Item = (c_int, &'static Descriptor, &'static File)> {
+    let open_file =
+        |fd| known(fd).and_then(|(descriptor, counted_as)| Some((fd, descriptor, counted_as.file()?)));
+    (0..=HIGHEST.load(Relaxed) as c_int).filter_map(open_file)
 }

@@ -6,11 +6,31 @@ use super::settings::{Environment, Settings};
 
 /// Names a variable that the launcher gives its ranks. Its children without that one are helpers, such as `ssh`.
 pub(crate) const RANK_MARK: &str = "IOTRACE_RANK_MARK";
+/// A rank puts this before that name, since its own children are the job's whatever variables they have.
+const BELOW_RANK: &str = "below_";
 
 /// Whether this process is there to start ranks, and so is not traced.
 pub(crate) fn is_launcher(settings: &Settings, environment: &Environment) -> bool {
-    let mark = environment.get(RANK_MARK).and_then(|name| str::from_utf8(name).ok());
+    let mark = mark(environment).filter(|mark| !mark.starts_with(BELOW_RANK));
     role(settings).is_some() || mark.is_some_and(|name| environment.get(name).is_none())
+}
+
+/// Whether a rank started this process, after it had cleared the launcher's variables.
+pub(crate) fn lacks_its_ranks_mark(environment: &Environment) -> bool {
+    mark(environment)
+        .and_then(|mark| mark.strip_prefix(BELOW_RANK))
+        .is_some_and(|name| environment.get(name).is_none())
+}
+
+/// In a process that may be a rank.
+pub(crate) fn mark_children_of_rank(environment: &mut Environment) {
+    if let Some(name) = mark(environment).filter(|name| environment.get(name).is_some()) {
+        environment.set(RANK_MARK, format!("{BELOW_RANK}{name}").as_bytes());
+    }
+}
+
+fn mark(environment: &Environment) -> Option<&'static str> {
+    str::from_utf8(environment.get(RANK_MARK)?).ok()
 }
 
 /// Whether this process is what the user ran to start a launch.

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use iotrace_live::{Identity, Leader, Presence, mask_secrets};
+use iotrace_live::{Identity, Leader, Presence, SpoolFile, mask_secrets};
 
 use super::launcher;
 use super::settings::{Environment, Settings};
@@ -29,9 +29,12 @@ impl Membership {
         let has_led = job.leader.as_ref().is_some_and(|leader| leader.is_this_process(here));
         let mut is_leader = false;
         if let Some(spool) = (may_lead || has_led).then(|| job.spool(here).ok()).flatten() {
+            if is_starter {
+                spool.note(SpoolFile::Launch, 0);
+            }
             let presence = job.leader.as_ref().map(|leader| leader.presence(Some(&spool), here));
             if presence.is_none_or(|presence| presence == Presence::Gone) {
-                job.leader = Leader::enter(&spool, &identity).ok();
+                job.leader = Leader::enter(&spool, &identity, job.leader.is_none()).ok();
                 is_leader = job.leader.is_some();
             } else {
                 is_leader = has_led;

@@ -10,6 +10,7 @@ pub(crate) mod facts;
 pub(crate) mod fd_table;
 pub(crate) mod fork;
 mod fork_local;
+pub(crate) mod inheritance;
 pub(crate) mod jail;
 pub(crate) mod launcher;
 pub(crate) mod membership;

@@ -3,9 +3,18 @@
 
 use std::cell::Cell;
 
-use iotrace_counters::{Direction, Layer};
+use iotrace_counters::{Counter, Direction, Layer};
 
 use crate::sys::zeroed_thread_local;
+
+/// The counters of what [`Nesting::inner`] gives.
+pub(crate) const INNER: [Counter; 5] = [
+    Counter::INNER_READS,
+    Counter::INNER_BYTES_READ,
+    Counter::INNER_WRITES,
+    Counter::INNER_BYTES_WRITTEN,
+    Counter::F_INNER_TIME,
+];
 
 /// The libraries that this thread is inside of.
 #[repr(C)] // Every call reads the first field.
@@ -17,6 +26,8 @@ pub(crate) struct Nesting {
     stacks: [Cell<usize>; Layer::BUILT_IN.len()],
     /// Calls and bytes of the lowest layers inside any library, by direction.
     inner: [[Cell<i64>; 2]; 2],
+    /// Time in the calls that libraries made in other layers. A call that ends takes the place of those inside it.
+    inner_ticks: Cell<i64>,
 }
 
 // SAFETY: zeroes are valid numbers and flags, and cells are not `Sync`.
@@ -53,6 +64,20 @@ impl Nesting {
         }
     }
 
+    /// Credits a call of the lowest layers, of any kind, to the call that it is inside of.
+    #[inline(always)]
+    pub(crate) fn add_inner_ticks(&self, ticks: i64) {
+        if self.inside.get() != 0 {
+            self.inner_ticks.set(self.inner_ticks.get().wrapping_add(ticks));
+        }
+    }
+
+    /// A library's call took `ticks`, of which `inner` have been credited already.
+    #[inline(always)]
+    pub(crate) fn replace_inner_ticks(&self, inner: i64, ticks: i64) {
+        self.inner_ticks.set(self.inner_ticks.get().wrapping_sub(inner).wrapping_add(ticks));
+    }
+
     /// False if the library of `layer` is calling itself. `stack` is the stack pointer of the new call.
     #[inline(always)]
     pub(crate) fn enter(&self, layer: Layer, stack: usize) -> bool {
@@ -72,8 +97,9 @@ impl Nesting {
     }
 
     #[inline(always)]
-    pub(crate) fn inner(&self) -> [[i64; 2]; 2] {
-        self.inner.each_ref().map(|counts| counts.each_ref().map(Cell::get))
+    pub(crate) fn inner(&self) -> [i64; INNER.len()] {
+        let [[reads, bytes_read], [writes, bytes_written]] = &self.inner;
+        [reads, bytes_read, writes, bytes_written, &self.inner_ticks].map(Cell::get)
     }
 }
 

@@ -8,14 +8,15 @@ use std::ptr::null;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+use iotrace_live::Task;
 use once_cell::race::OnceRef;
 use rustix::time::ClockId;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::fork_local::ForkLocal;
-use super::launcher;
 use super::membership::Membership;
 use super::settings::{Environment, Settings};
+use super::{inheritance, launcher};
 use crate::sys::{clock, dynlink, own_stack, warning};
 
 pub(crate) struct Setup {
@@ -23,6 +24,9 @@ pub(crate) struct Setup {
     pub(crate) fork_local: &'static ForkLocal,
     pub(crate) membership: Membership,
     pub(crate) launch: Option<u64>,
+    pub(crate) task: Option<Task>,
+    /// See [`ADOPTED`](iotrace_logfmt::topic::ADOPTED).
+    pub(crate) is_adopted: bool,
     /// False in launchers and in programs that are skipped.
     pub(crate) traced: bool,
     /// With `IOTRACE_ONLY_MPI`, a program that is not linked with MPI is left alone until it starts one.
@@ -121,10 +125,14 @@ pub(crate) unsafe fn start(arguments: *const *const c_char) {
         let traced = !settings.skipped
             && settings.program() != b"iotrace"
             && !launcher::is_launcher(&settings, &environment);
+        let launch = iotrace_live::launch::run_id(&|name| environment.get(name));
         let setup = Setup {
             fork_local: ForkLocal::new(),
             membership: Membership::join(&mut settings, &environment, id, traced),
-            launch: iotrace_live::launch::run_id(&|name| environment.get(name)),
+            launch,
+            task: Task::of(&|name| environment.get(name), launch),
+            is_adopted: inheritance::was_added_to(&environment)
+                || launcher::lacks_its_ranks_mark(&environment),
             traced,
             asleep: AtomicBool::new(settings.only_mpi),
             settings,

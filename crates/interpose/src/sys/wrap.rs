@@ -4,7 +4,7 @@
 use super::errno;
 
 /// `fn a | b(arguments) -> type => |real| body;` exports `a` and `b`. In the body, `real()` makes the real call
-/// with the same arguments, at most once. Before names that some versions of glibc lack goes their
+/// with the same arguments, at most once; after `|real(x)|` it takes another value for `x`. Before names that some versions of glibc lack goes their
 /// [`Availability`](crate::sys::dynlink::binding::Availability), and in brackets whatever stands in for the real call there.
 ///
 /// `[old_versions]` after the type says that libc keeps an older function under these names too. A program that is
@@ -12,10 +12,10 @@ use super::errno;
 ///
 /// The body may rely on whatever the function's own contract promises of its arguments.
 macro_rules! wrap {
-    ($($(#[$availability:ident $(($fallback:expr))?])? fn $($name:ident)|+ ($($argument:ident: $type:ty),*) $(-> $result:ty)? $([$old:ident])? => |$real:ident| $body:expr;)*) => {
-        $($crate::sys::wrap::wrap!(@row [$($name)+] [$($old)?] [$($availability)?] [$($($fallback)?)?] ($($argument: $type),*) [$($result)?] $real $body);)*
+    ($($(#[$availability:ident $(($fallback:expr))?])? fn $($name:ident)|+ ($($argument:ident: $type:ty),*) $(-> $result:ty)? $([$old:ident])? => |$real:ident $(($changed:ident))?| $body:expr;)*) => {
+        $($crate::sys::wrap::wrap!(@row [$($name)+] [$($old)?] [$($availability)?] [$($($fallback)?)?] ($($argument: $type),*) [$($result)?] [$real $($changed)?] $body);)*
     };
-    (@row [$first:ident $($alias:ident)*] $old:tt $availability:tt $fallback:tt $arguments:tt $result:tt $real:ident $body:expr) => {
+    (@row [$first:ident $($alias:ident)*] $old:tt $availability:tt $fallback:tt $arguments:tt $result:tt $real:tt $body:expr) => {
         $crate::sys::wrap::wrap!(@body $first $fallback $arguments $result $real $body);
         $crate::sys::wrap::wrap!(@export $first $first $availability $arguments $result);
         $($crate::sys::wrap::wrap!(@export $alias $first $availability $arguments $result);)*
@@ -34,7 +34,7 @@ macro_rules! wrap {
         };
     };
     // A row's names share one body, which keeps the library small. The empty type only gives it a name.
-    (@body $first:ident [$($fallback:expr)?] ($($argument:ident: $type:ty),*) [$($result:ty)?] $real:ident $body:expr) => {
+    (@body $first:ident [$($fallback:expr)?] ($($argument:ident: $type:ty),*) [$($result:ty)?] [$real:ident $($changed:ident)?] $body:expr) => {
         #[allow(non_camel_case_types)]
         enum $first {}
 
@@ -45,7 +45,7 @@ macro_rules! wrap {
                 return $crate::sys::wrap::missing();
             }
             // SAFETY: the next function of this name has this signature, and gets the caller's own arguments.
-            let $real = move || unsafe {
+            let $real = move |$($changed)?| unsafe {
                 $(if address == 0 { return $fallback; })?
                 $crate::sys::wrap::wrap!(@call address ($($argument: $type),*) [$($result)?])
             };

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use iotrace_counters::{
     Brief, Counter, Direction, Heatmap, Layer, MEMORY_ALIGNMENT, NOT_MEASURED, Rank, Record, Tallied, Unit,
-    latency_bin, size_bin,
+    latency_bin, open_flags, size_bin,
 };
 
 use super::direction::DirectionCounters;
@@ -106,6 +106,8 @@ impl<'a> View<'a> {
             self.arena.follow(&counters.directions[direction as usize]).or_else(first)
         };
         let directions = Direction::BOTH.map(side_of);
+        let mode = counters.mode.load(Relaxed).into();
+        let (mode, flags) = if layer == Layer::POSIX { open_flags::split(mode) } else { (mode, 0) };
         record.set_all([
             (Counter::OPENS, counters.opens.get()),
             (Counter::CLOSES, counters.closes.get()),
@@ -115,7 +117,7 @@ impl<'a> View<'a> {
             (Counter::F_OPEN_END_TIMESTAMP, self.timestamp(counters.open_end.get())),
             (Counter::F_CLOSE_START_TIMESTAMP, self.timestamp(counters.close_start.get())),
             (Counter::F_CLOSE_END_TIMESTAMP, self.timestamp(counters.close_end.get())),
-            (Counter::MODE, counters.mode.load(Relaxed).into()),
+            (Counter::MODE, mode),
             (Counter::STATS, counters.stats.get()),
             (Counter::RW_SWITCHES, counters.switches.get()),
         ]);
@@ -139,6 +141,11 @@ impl<'a> View<'a> {
         if counters.shapes.get().is_some() {
             seen.accesses.extend(Shape::list(self.arena, &counters.shapes).map(Shape::entry));
         }
+        record.set_all([
+            (Counter::F_OPEN_TIME, self.nanos(counters.open_ticks.get())),
+            (Counter::F_CLOSE_TIME, self.nanos(counters.close_ticks.get())),
+            (Counter::OPEN_FLAGS, flags),
+        ]);
         self.sparse(counters).for_each(|(counter, value)| self.absorb(record, counter, value));
 
         let synced = if layer.syncs_are_writes() { Counter::F_WRITE_TIME } else { Counter::F_META_TIME };

@@ -1,11 +1,12 @@
 //! What each kind of call does to a file's counters. Reads and writes are in [`transfer`](super::transfer).
 
+use std::iter::successors;
 use std::sync::atomic::Ordering::Relaxed;
 
-use iotrace_counters::{Counter, Direction, Layer, Tallied};
+use iotrace_counters::{Counter, Direction, Layer, Tallied, open_flags};
 
 use super::direction::DirectionCounters;
-use super::layout::{SparseCounters, VITAL};
+use super::layout::{FileCounters, SparseCounters, VITAL};
 use super::lookup_cache::CachedLookup;
 use super::shape::Shape;
 use super::top_values::DISTINCT;
@@ -19,6 +20,15 @@ pub struct Entry<'w> {
     pub(super) layer: Layer,
     /// The call that is being counted was made inside a call of another layer.
     pub(super) is_nested: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Moved {
+    /// Read and written.
+    pub bytes: i64,
+    pub written: i64,
+    /// The offset after the last byte that was read or written.
+    pub end: i64,
 }
 
 impl Entry<'_> {
@@ -38,6 +48,7 @@ impl Entry<'_> {
     pub fn duplicate(self, span: Span) {
         let Some(counters) = self.cached.counters.get() else { return self.overflow(Counter::OPENS, 1) };
         counters.opens.add(1);
+        counters.open_ticks.add(span.ticks());
         counters.open_start.set_once(span.start);
         counters.open_end.set(span.end);
         self.meta(span);
@@ -47,6 +58,7 @@ impl Entry<'_> {
     pub fn close(self, span: Span) {
         let Some(counters) = self.cached.counters.get() else { return };
         counters.closes.add(1);
+        counters.close_ticks.add(span.ticks());
         counters.close_start.set_once(span.start);
         counters.close_end.set(span.end);
         self.meta(span);
@@ -102,6 +114,37 @@ impl Entry<'_> {
             (Counter::MODE, Some(counters)) => counters.mode.store(value as u32, Relaxed),
             _ => self.count_sparse(counter, value),
         }
+    }
+
+    /// For POSIX. `mode` is 0 unless the call may have created the file.
+    #[inline]
+    pub fn count_mode_and_flags(self, mode: i64, flags: i64) {
+        let Some(counters) = self.cached.counters.get() else { return };
+        let (old_mode, old_flags) = open_flags::split(counters.mode.load(Relaxed).into());
+        let mode = if mode == 0 { old_mode } else { mode };
+        counters.mode.store((mode | (old_flags | flags) << open_flags::SHIFT) as u32, Relaxed);
+    }
+
+    /// What all threads have moved in the file so far, through POSIX and stdio.
+    pub fn moved(self) -> Moved {
+        let arena = &self.writer.state.arena;
+        let all = successors(arena.follow(&self.cached.file.get().counters), |counters| {
+            arena.follow(&counters.next)
+        });
+        let is_lowest =
+            |counters: &&FileCounters| Layer::BUILT_IN[usize::from(counters.layer.load(Relaxed))].is_lowest();
+        let mut moved = Moved::default();
+        for counters in all.filter(is_lowest) {
+            for direction in Direction::BOTH {
+                let side = arena.follow(&counters.directions[direction as usize]);
+                let totals = side.map(|side| (side.bytes.get(), side.max_end.get()));
+                let (bytes, end) = totals.or_else(|| counters.first_extent(direction)).unwrap_or_default();
+                moved.bytes = moved.bytes.saturating_add(bytes);
+                moved.written = moved.written.saturating_add(direction.pick(0, bytes));
+                moved.end = moved.end.max(end);
+            }
+        }
+        moved
     }
 
     /// Notes that the process is worth a log, unless the file is one that the program did not choose to use.

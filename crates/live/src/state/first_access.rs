@@ -44,6 +44,13 @@ impl FileCounters {
         is_free
     }
 
+    /// The bytes of the first access, and the offset after it, if it was in that direction.
+    pub(super) fn first_extent(&self, direction: Direction) -> Option<(i64, i64)> {
+        let is_kept = self.first_flags.load(Acquire) & KEPT[direction as usize] != 0;
+        is_kept
+            .then(|| (self.first.bytes.get(), self.first.offset.get().wrapping_add(self.first.bytes.get())))
+    }
+
     /// The next access does not follow the first.
     pub(super) fn note_reopening(&self) {
         let flags = self.first_flags.load(Relaxed);
@@ -83,7 +90,8 @@ impl View<'_> {
         let is_plain_file = file.kind() == Kind::File && file.member_len.load(Relaxed) == 0;
         let is_only_posix =
             counters.layer.load(Relaxed) == Layer::POSIX.number() && counters.next.get().is_none();
-        if has_parts || !is_plain_file || !is_only_posix {
+        let is_reopened = counters.opens.get() > 1 || counters.closes.get() > 1;
+        if has_parts || is_reopened || !is_plain_file || !is_only_posix {
             return None;
         }
         let period = |start: &Word, end: &Word| [self.timestamp(start.get()), self.timestamp(end.get())];

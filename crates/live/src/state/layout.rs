@@ -100,10 +100,32 @@ plain! {
         alignment: AtomicU8,
         /// Counts the files that its writer made, to spread them over caches.
         pub(super) serial: AtomicU8,
+        /// The bits of [`FileFlag`]s.
+        flags: AtomicU8,
     }
 }
 
+/// What the library has found out about a file, and need not ask again.
+#[derive(Clone, Copy)]
+pub enum FileFlag {
+    /// Any links in its name have been noted.
+    LinksKnown = 1,
+    OnLustre = 2,
+    LayoutKnown = 4,
+}
+
 impl File {
+    #[inline]
+    pub fn has(&self, flag: FileFlag) -> bool {
+        self.flags.load(Relaxed) & flag as u8 != 0
+    }
+
+    /// Of threads that race, one's flag may be lost. The question is then asked twice.
+    #[inline]
+    pub fn set(&self, flag: FileFlag) {
+        self.flags.store(self.flags.load(Relaxed) | flag as u8, Relaxed);
+    }
+
     pub(super) fn words(name_len: usize) -> usize {
         Self::WORDS + name_len.div_ceil(8)
     }
@@ -188,11 +210,14 @@ plain! {
         pub(super) direction: AtomicU8,
         /// 0 while `first` is free.
         pub(super) first_flags: AtomicU8,
+        /// In POSIX, with the [flags](iotrace_counters::open_flags::split).
         pub(super) mode: AtomicU32,
         pub(super) opens: Word,
         pub(super) closes: Word,
         pub(super) meta_calls: Word,
         pub(super) meta_ticks: Word,
+        pub(super) open_ticks: Word,
+        pub(super) close_ticks: Word,
         pub(super) open_start: Word,
         pub(super) open_end: Word,
         pub(super) close_start: Word,

@@ -31,8 +31,8 @@ use once_cell::race::OnceRef;
 pub use arena::Memory;
 pub use decode::Decoded;
 pub use direction::{Access, Location};
-pub use entry::Entry;
-pub use layout::File;
+pub use entry::{Entry, Moved};
+pub use layout::{File, FileFlag};
 pub use mark::while_unset;
 pub use untracked::{Untracked, UntrackedCounts};
 pub use view::{Image, StateError, ThreadView, View};
@@ -156,7 +156,7 @@ impl State {
     #[cold]
     fn count_lookup(&self) -> bool {
         const WORTH_A_LOG: i64 = 200;
-        self.header.active.get() != 0 || self.header.lookups.add_shared(1) >= WORTH_A_LOG
+        self.header.active.get() != 0 || self.header.lookups.add_shared(1) + 1 >= WORTH_A_LOG
     }
 
     /// Notes that calls went uncounted.

@@ -64,6 +64,7 @@ cases! {
         longjmp_out_of_stream
         many_files
         metadata_calls
+        metadata_inside_libc
         odd_names
         optional_arguments
         own_malloc

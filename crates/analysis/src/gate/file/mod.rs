@@ -11,7 +11,7 @@ use super::{Baseline, LearnError};
 use crate::Job;
 
 /// The version of the format. It rises when an older iotrace would misread a newer file.
-const FORMAT: i64 = 1;
+const FORMAT: i64 = 2;
 
 /// The words that stand in place of a value.
 const ANY: &str = "any";
@@ -53,7 +53,8 @@ impl BaselineFile {
     /// Whether it holds anything that writing a new baseline in its place would lose.
     pub fn is_edited(&self) -> bool {
         let recorded = Baseline {
-            job: self.baseline.job,
+            job: self.baseline.job.clone(),
+            has_first_format: self.baseline.has_first_format,
             patterns: self.baseline.patterns.clone(),
             ..Baseline::default()
         };

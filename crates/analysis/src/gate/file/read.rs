@@ -1,11 +1,12 @@
 //! From a TOML document to a baseline.
 
-use iotrace_counters::Layer;
+use iotrace_counters::{Layer, Text};
 use toml_edit::{Table, Value};
 
 use super::fields::{Field, Lines, fields, is_same_word, refuse_repeats};
 use super::{ANY, FORMAT, FileError, UNMEASURED, read_rules};
-use crate::gate::baseline::{Baseline, Expected, Range, RunConditions, Stated};
+use crate::gate::baseline::{Baseline, Expected, Range, Stated};
+use crate::gate::conditions::RunConditions;
 use crate::layers::layer_key;
 use crate::profile::{FilePattern, Metric};
 use crate::{Measure, quantity};
@@ -13,7 +14,8 @@ use crate::{Measure, quantity};
 pub(super) fn baseline(root: &Table, lines: &Lines) -> Result<Baseline, FileError> {
     let fields = fields(root, lines);
     // First, since a newer file's other keys would only mislead.
-    fields.iter().filter(|field| is_same_word(field.key, "format")).try_for_each(format)?;
+    let formats = fields.iter().filter(|field| is_same_word(field.key, "format")).map(format);
+    let format = formats.collect::<Result<Vec<_>, _>>()?.pop();
     let mut baseline = Baseline::default();
     for field in &fields {
         match field.key_among(&["format", "job", "file", "dataset", "ignore", "tolerance", "budget"])? {
@@ -28,12 +30,14 @@ pub(super) fn baseline(root: &Table, lines: &Lines) -> Result<Baseline, FileErro
     if !baseline.patterns.is_empty() {
         baseline.job.get_or_insert_default();
     }
+    // Without a format, budgets are held to all that is counted today, and tables to what their writer can have known.
+    baseline.has_first_format = format.map_or(!baseline.patterns.is_empty(), |format| format == 1);
     Ok(baseline)
 }
 
-fn format(field: &Field) -> Result<(), FileError> {
+fn format(field: &Field) -> Result<i64, FileError> {
     match field.integer()? {
-        1..=FORMAT => Ok(()),
+        known @ 1..=FORMAT => Ok(known),
         ..=0 => Err(field.bad_value(&FORMAT.to_string())),
         newer => Err(field.error(format!(
             "the baseline has format {newer}, and this iotrace reads up to {FORMAT}: use a newer iotrace"
@@ -44,9 +48,13 @@ fn format(field: &Field) -> Result<(), FileError> {
 fn conditions(table: &Field) -> Result<RunConditions, FileError> {
     let mut job = RunConditions::default();
     for field in table.named_fields()? {
-        match field.key_among(&["ranks", "exit_status"])? {
+        match field.key_among(&["ranks", "exit_status", "unseen_bytes", "untraced"])? {
             "ranks" if field.is_word(ANY) => {}
             "ranks" => job.ranks = Some(field.integer()?),
+            "unseen_bytes" => job.unseen_bytes = amount(&field, Metric::BytesRead)? as i64,
+            "untraced" => {
+                job.untraced = field.texts("the names of programs")?.into_iter().map(str::to_owned).collect()
+            }
             _ => job.exit_status = field.integer()?,
         }
     }
@@ -64,7 +72,7 @@ fn patterns(table: &Field, of_datasets: bool, baseline: &mut Baseline) -> Result
         for field in name.named_fields()? {
             let key = field.word_among("layer", field.key, &keys)?;
             for layer in layers(of_datasets).filter(|&layer| layer_key(layer) == key) {
-                let pattern = FilePattern { name: name.key.replace(char::is_control, "\u{fffd}"), layer };
+                let pattern = FilePattern { name: printable(name.key), layer };
                 if baseline.patterns.insert(pattern, expected(&field, layer)?).is_some() {
                     return Err(field.error("this table is given twice".to_owned()));
                 }
@@ -72,6 +80,12 @@ fn patterns(table: &Field, of_datasets: bool, baseline: &mut Baseline) -> Result
         }
     }
     Ok(())
+}
+
+/// As a log's names are printed. Backslashes are escapes already.
+fn printable(name: &str) -> String {
+    let parts = name.split('\\').map(|part| Text::from(part).to_string());
+    parts.collect::<Vec<_>>().join("\\")
 }
 
 fn expected(table: &Field, layer: Layer) -> Result<Expected, FileError> {

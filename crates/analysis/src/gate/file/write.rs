@@ -1,24 +1,33 @@
 //! Puts a baseline's values into a TOML document, touching as few lines as it can.
 
+use iotrace_logfmt::UntracedProgram;
 use toml_edit::{Array, Decor, DocumentMut, Item, Table, TableLike, Value};
 
 use super::fields::is_same_word;
-use super::{ANY, UNMEASURED};
+use super::{ANY, FORMAT, UNMEASURED};
 use crate::gate::baseline::{Baseline, Expected, Range, Stated};
 use crate::layers::layer_key;
 use crate::profile::{FilePattern, Metric};
-use crate::quantity;
+use crate::{Measure, quantity};
 
 /// `old` is what the document says now.
 pub(super) fn update(document: &mut DocumentMut, old: &Baseline, new: &Baseline) {
     let root = document.as_table_mut();
-    let (before, job) = (old.job.unwrap_or_default(), new.job.unwrap_or_default());
+    let (before, job) = (old.job.clone().unwrap_or_default(), new.job.clone().unwrap_or_default());
+    set(root, "format", if new.has_first_format { 1 } else { FORMAT }.into());
     let table = section(root, "job", false);
     if let Some(ranks) = job.ranks.filter(|_| old.job.is_none() || before.ranks.is_some()) {
         set(table, "ranks", i64::from(ranks).into());
     }
     if job.exit_status != before.exit_status {
         set(table, "exit_status", i64::from(job.exit_status).into());
+    }
+    // Few bytes are allowed for anyway, and differ from run to run.
+    if job.unseen_bytes.abs_diff(before.unseen_bytes) >= UntracedProgram::NOTABLE_BYTES as u64 / 2 {
+        set(table, "unseen_bytes", quantity::write(job.unseen_bytes as f64, Measure::Bytes));
+    }
+    if job.untraced != before.untraced {
+        set(table, "untraced", Array::from_iter(&job.untraced).into());
     }
     // Files come before datasets in a new document.
     section(root, "file", true);

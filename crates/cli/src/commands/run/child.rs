@@ -7,7 +7,7 @@
 
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{self, Command, ExitCode, ExitStatus};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::{io, mem, ptr};
 
 use libc::{c_int, sigset_t};
@@ -28,11 +28,18 @@ const PASSED_ON: [c_int; 8] = [
 /// The disposition that we were started with. Rust's runtime changes it before `main`.
 static SIGPIPE_AT_START: AtomicUsize = AtomicUsize::new(libc::SIG_DFL);
 
+/// By descriptor: whether that standard stream was closed. Rust's runtime opens `/dev/null` in its place.
+static CLOSED_AT_START: [AtomicBool; 3] = [const { AtomicBool::new(false) }; _];
+
 #[used]
 #[unsafe(link_section = ".init_array")]
-static NOTE_SIGPIPE: extern "C" fn() = {
+static NOTE_START: extern "C" fn() = {
     extern "C" fn note() {
         SIGPIPE_AT_START.store(set_disposition(libc::SIGPIPE, libc::SIG_IGN), Relaxed);
+        for (fd, is_closed) in (0..).zip(&CLOSED_AT_START) {
+            // SAFETY: no memory is involved.
+            is_closed.store(unsafe { libc::fcntl(fd, libc::F_GETFD) } < 0, Relaxed);
+        }
     }
     note
 };
@@ -52,6 +59,10 @@ impl Child {
             set_disposition(libc::SIGCHLD, on_child);
             set_disposition(libc::SIGPIPE, SIGPIPE_AT_START.load(Relaxed));
             change_mask(libc::SIG_SETMASK, &mask);
+            for (fd, _) in (0..).zip(&CLOSED_AT_START).filter(|(_, is_closed)| is_closed.load(Relaxed)) {
+                // SAFETY: this is the child, which has no use for our `/dev/null`.
+                unsafe { libc::close(fd) };
+            }
             Ok(())
         };
         // SAFETY: `restore` makes only async-signal-safe calls.
@@ -95,6 +106,11 @@ pub(super) fn end_like(status: ExitStatus) -> ExitCode {
     unsafe { libc::raise(signal) };
     // The first process of a container can't be killed that way.
     ExitCode::from(128 + signal as u8)
+}
+
+/// As a shell has it.
+pub(super) fn status_number(status: ExitStatus) -> i32 {
+    status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0))
 }
 
 /// As a shell has it.

@@ -10,6 +10,7 @@ use iotrace_analysis::{Job, Selection, logs};
 use iotrace_live::{Batch, Contents, Handover, Life, LogName, Published, Spool, system};
 use iotrace_logfmt::{Ending, Fact, Log, Process, Run, Schema, topic};
 
+use super::child::status_number;
 use super::plan::Plan;
 use crate::paths::{folder_of, path_of, shown};
 use crate::{input, output};
@@ -38,7 +39,7 @@ pub(super) fn job(plan: &Plan, status: ExitStatus) -> anyhow::Result<Option<(Job
     let mut logs = input::read_all(&parts)?;
     let spooled = batch.as_ref().filter(|batch| !batch.is_empty());
     logs.extend(spooled.map(Batch::to_log).transpose().context(KEPT)?);
-    let is_one_file = spooled.is_none() && parts.len() == 1;
+    let is_one_file = spooled.is_none() && parts.len() == 1 && status.success();
     if logs.is_empty() && plan.is_named() {
         // An older log under that name must not pass for this job's.
         logs.push(empty_run(plan, end).into());
@@ -51,6 +52,7 @@ pub(super) fn job(plan: &Plan, status: ExitStatus) -> anyhow::Result<Option<(Job
             if let [first, _, ..] = &mut log.runs[..] {
                 first.facts.insert(Fact::command(&plan.identity.run.command));
             }
+            log.runs[0].facts.insert(Fact::exit_status(status_number(status)));
             Some(write(plan, &log).context(KEPT)?)
         }
     };

@@ -62,8 +62,14 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let (pid, status) = (child.pid(), child.wait()?);
     plan.restore_spool();
-    if let Some(spool) = plan.spool.as_ref().filter(|_| status.signal().is_some()) {
-        spool.note(SpoolFile::Death, pid);
+    if let Some(spool) = &plan.spool {
+        spool.measure_untraced(pid);
+        if status.signal().is_some() {
+            spool.note(SpoolFile::Death, pid);
+        }
+        if !status.success() {
+            spool.note(SpoolFile::Failure, child::status_number(status) as u32);
+        }
     }
     let finish = if plan.tasks.is_some() { finish_task } else { finish };
     match finish(&plan, status, args.quiet) {

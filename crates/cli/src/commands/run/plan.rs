@@ -79,7 +79,7 @@ impl Plan {
             command.env_remove(launch::RUN_VARIABLE);
         }
         if let Ok(spool) = self.job.spool(&self.identity.machine) {
-            self.job.leader = Leader::enter(&spool, &self.identity).ok();
+            self.job.leader = Leader::enter(&spool, &self.identity, true).ok();
             self.job.destination.handover =
                 self.tasks.is_none().then(|| spool.open_handover(&settings::variable)).flatten();
             self.spool = Some(spool);

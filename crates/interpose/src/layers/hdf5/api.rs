@@ -20,6 +20,7 @@ functions! {
     /// What every supported HDF5 has.
     Common {
         fn H5Aget_storage_size(Id) -> u64;
+        fn H5Dget_access_plist(Id) -> Id;
         fn H5Dget_create_plist(Id) -> Id;
         fn H5Dget_space(Id) -> Id;
         fn H5Dget_type(Id) -> Id;
@@ -33,6 +34,10 @@ functions! {
         fn H5Iis_valid(Id) -> Status;
         fn H5Pclose(Id) -> Status;
         fn H5Pget_chunk(Id, c_int, *mut u64) -> c_int;
+        fn H5Pget_chunk_cache(Id, usize, *mut usize, usize) -> Status;
+        fn H5Pget_fill_time(Id, *mut c_int) -> Status;
+        fn H5Pget_filter2(Id, c_uint, usize, *mut usize, *mut c_uint, usize, usize, usize) -> c_int;
+        fn H5Pfill_value_defined(Id, *mut c_int) -> Status;
         fn H5Pget_layout(Id) -> c_int;
         fn H5Pget_nfilters(Id) -> c_int;
         fn H5Pget_virtual_count(Id, *mut usize) -> Status;
@@ -45,6 +50,7 @@ functions! {
         fn H5Sget_simple_extent_npoints(Id) -> i64;
         fn H5Sis_regular_hyperslab(Id) -> Status;
         fn H5Tclose(Id) -> Status;
+        fn H5Tequal(Id, Id) -> Status;
         fn H5Tget_size(Id) -> usize;
     }
 }

@@ -23,7 +23,7 @@ wrap_hdf5! {
 }
 
 impl Hdf5 {
-    fn release(&self, id: Id, real: &dyn Fn() -> Status) -> Status {
+    pub(super) fn release(&self, id: Id, real: &dyn Fn() -> Status) -> Status {
         if let Some(dataset) = self.datasets.get(id) {
             timed(Layer::H5D, dataset.target(), real, |status, ended| {
                 if status < 0 {
@@ -47,7 +47,7 @@ impl Hdf5 {
                 }
             })
         } else {
-            real()
+            self.release_object(id, real)
         }
     }
 
@@ -63,6 +63,9 @@ impl Hdf5 {
         }
         for (id, _) in self.files.matching(|_| true) {
             self.files.remove(id);
+        }
+        for (id, _) in self.objects.matching(|_| true) {
+            self.objects.remove(id);
         }
     }
 }

@@ -1,23 +1,19 @@
 //! What we know of an open dataset, and where its calls are recorded.
 
-use std::ffi::c_int;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use iotrace_counters::Counter;
 use parking_lot::Mutex;
 
-use super::api::{Api, Common, Id, MAX_RANK};
+use super::api::{Api, Common, Id};
 use super::geometry;
 use super::open_file::OpenFile;
+use super::storage::Storage;
 use crate::layers::library_layer::{self, CallEntry, FinishedCall, Target, signed};
 
 /// Stands for the path of datasets that have none, or whose path would cost too much to find.
 pub(super) const UNNAMED: &[u8] = b"<unnamed>";
-
-/// `H5D_CHUNKED` and `H5D_VIRTUAL`.
-const CHUNKED: c_int = 2;
-const VIRTUAL: c_int = 3;
 
 /// How many calls on an anonymous dataset wait for its name. Those and any more then count as unnamed.
 const MAX_WAITING: usize = 4096;
@@ -44,18 +40,11 @@ enum Naming {
     Anonymous(Arc<Mutex<Option<Vec<Waiting>>>>),
 }
 
-#[derive(Clone, Default)]
-pub(super) struct Storage {
-    pub(super) element_bytes: u64,
-    /// Empty unless the dataset is chunked.
-    pub(super) chunk: Vec<u64>,
-    pub(super) filters: i64,
-    is_virtual: bool,
-}
-
 #[derive(Clone, Copy, Default)]
 pub(super) struct Extent {
     rank: usize,
+    /// The fastest dimension first.
+    sizes: [u64; 5],
     pub(super) points: u64,
     pub(super) chunks: u64,
     /// [`RESIZES`] when this was asked.
@@ -130,15 +119,15 @@ impl Dataset {
 
     /// Counts what the dataset looks like.
     pub(super) fn description(&self) -> impl FnOnce(CallEntry) + Send + use<> {
-        let (Storage { element_bytes, chunk, filters, .. }, extent) = (self.storage.clone(), self.extent);
+        let (storage, extent) = (self.storage.clone(), self.extent);
         move |entry| {
             entry.count(Counter::DATASPACE_NDIMS, extent.rank as i64);
             entry.count(Counter::DATASPACE_NPOINTS, signed(extent.points));
-            entry.count(Counter::DATATYPE_SIZE, signed(element_bytes));
-            entry.count(Counter::FILTERS, filters);
-            for (counter, &size) in Counter::CHUNK_SIZE.iter().zip(chunk.iter().rev()) {
-                entry.count(counter, signed(size));
-            }
+            Counter::DATASPACE_SIZE
+                .iter()
+                .zip(extent.sizes)
+                .for_each(|(counter, size)| entry.count(counter, signed(size)));
+            storage.count(entry);
         }
     }
 }
@@ -146,36 +135,6 @@ impl Dataset {
 impl Naming {
     fn of(file: &OpenFile, path: &[u8]) -> Self {
         file.target.and_then(|file| library_layer::member(file, path)).map_or(Self::Excluded, Self::Named)
-    }
-}
-
-impl Storage {
-    fn of(api: &Common, dataset: Id) -> Option<Self> {
-        let mut chunk = [0; MAX_RANK];
-        // SAFETY: HDF5 is told how many sizes `chunk` holds. The others take no pointer.
-        unsafe {
-            let size = |datatype| Some((api.H5Tget_size)(datatype) as u64);
-            let element_bytes = Common::borrowing((api.H5Dget_type)(dataset), api.H5Tclose, size)?;
-            let storage = Common::borrowing((api.H5Dget_create_plist)(dataset), api.H5Pclose, |list| {
-                let layout = (api.H5Pget_layout)(list);
-                let rank = if layout == CHUNKED {
-                    (api.H5Pget_chunk)(list, MAX_RANK as c_int, chunk.as_mut_ptr())
-                } else {
-                    0
-                };
-                Some(Self {
-                    element_bytes,
-                    chunk: chunk.get(..usize::try_from(rank).ok()?)?.to_vec(),
-                    filters: (api.H5Pget_nfilters)(list).max(0).into(),
-                    is_virtual: layout == VIRTUAL,
-                })
-            });
-            storage.or(Some(Self { element_bytes, ..Self::default() }))
-        }
-    }
-
-    pub(super) fn chunk_bytes(&self) -> u64 {
-        self.chunk.iter().fold(self.element_bytes, |bytes, &size| bytes.saturating_mul(size))
     }
 }
 
@@ -197,7 +156,15 @@ impl Extent {
             storage.is_virtual.then(|| mapped_space(api, dataset)).flatten().unwrap_or_else(own_space);
         // SAFETY: the id is a dataspace's.
         let (sizes, points) = unsafe { Common::borrowing(space, api.H5Sclose, |space| api.extent(space)) }?;
-        Some(Self { rank: sizes.len(), points, chunks: geometry::chunks_in(&sizes, &storage.chunk), as_of })
+        let (chunks, mut fastest_first) =
+            (geometry::chunks_in(&sizes, &storage.chunk), sizes.iter().rev().copied());
+        Some(Self {
+            rank: sizes.len(),
+            sizes: std::array::from_fn(|_| fastest_first.next().unwrap_or(0)),
+            points,
+            chunks,
+            as_of,
+        })
     }
 }
 

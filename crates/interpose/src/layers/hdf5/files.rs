@@ -58,8 +58,16 @@ impl Hdf5 {
     /// The file of an argument that HDF5 has not checked yet.
     pub(super) fn file_before_call(&self, object: Id) -> Option<Arc<OpenFile>> {
         guard::isolated(|| {
-            let ask =
-                || self.api.is_valid(object).then(|| self.api.quietly(|| self.file_of(object, None)))?;
+            let near = || {
+                self.objects
+                    .get(object)
+                    .or_else(|| self.datasets.get(object).map(|dataset| dataset.file.clone()))
+            };
+            let ask = || {
+                self.api
+                    .is_valid(object)
+                    .then(|| self.api.quietly(|| self.file_of(object, near().as_ref())))?
+            };
             self.files.get(object).or_else(ask)
         })?
     }

@@ -14,9 +14,11 @@ mod files;
 mod geometry;
 mod maintenance;
 mod names;
+mod objects;
 mod open_file;
 mod opening;
 mod selection;
+mod storage;
 mod transfers;
 
 use std::sync::Arc;
@@ -38,6 +40,8 @@ struct Hdf5 {
     /// By id. HDF5 reuses none until `H5close`.
     files: Handles<Id, Arc<OpenFile>>,
     datasets: Handles<Id, Arc<Dataset>>,
+    /// For a group or an attribute: the file that it was reached from.
+    objects: Handles<Id, Arc<OpenFile>>,
 }
 
 impl Hdf5 {
@@ -60,7 +64,8 @@ impl Hdf5 {
             let sentence = "This HDF5 is not supported. What it did is counted in the layers below only.";
             facts::note(topic::BLIND_SPOT, b"unsupported-hdf5", sentence.as_bytes());
         }
-        Some(Self { api: api?, files: Handles::default(), datasets: Handles::default() })
+        let (files, datasets, objects) = Default::default();
+        Some(Self { api: api?, files, datasets, objects })
     }
 }
 

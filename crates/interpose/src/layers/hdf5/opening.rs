@@ -69,6 +69,7 @@ impl Hdf5 {
                 count_failure(&file, path, ended);
             } else if self.api.type_of(id) != IdType::Dataset {
                 file.target.inspect(|&file| ended.in_layer(Layer::H5F).record(file, |entry| entry.meta()));
+                self.objects.insert(id, file.clone());
             } else if let Some(dataset) = self.api.quietly(|| self.describe(id, location, &file, route, path))
             {
                 let (description, deprecated) =

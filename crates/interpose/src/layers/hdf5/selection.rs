@@ -34,6 +34,8 @@ pub(super) struct Selection {
     pub(super) shape: [i64; Tallied::SHAPE_LEN],
     /// The size of the chunks that it touches, if it is regular.
     pub(super) chunk_bytes: u64,
+    /// Whether its type in memory is known not to be the dataset's.
+    pub(super) is_converted: bool,
 }
 
 impl Hdf5 {

@@ -5,18 +5,21 @@ use std::sync::Arc;
 use iotrace_counters::Direction::{self, Read, Write};
 use iotrace_counters::{Counter, Layer};
 
-use super::api::{Id, Status};
+use super::api::{Common, Id, Status};
 use super::collective::Mode;
 use super::dataset::Dataset;
 use super::selection::Selection;
 use super::{Hdf5, wrap_hdf5};
 use crate::layers::library_layer::{CallEntry, FinishedCall, signed, timed};
 
+/// Beside a smaller transfer, comparing its types would be felt.
+const LEAST_CONVERTED_BYTES: u64 = 64 << 10;
+
 wrap_hdf5! {
     fn H5Dread | H5Dread_async(dataset: Id, datatype: Id, memory: Id, file: Id, list: Id, buffer: usize) -> Status
-        = |hdf5, real| hdf5.transfer(Read, dataset, [memory, file], list, real);
+        = |hdf5, real| hdf5.transfer(Read, dataset, datatype, [memory, file], list, real);
     fn H5Dwrite | H5Dwrite_async(dataset: Id, datatype: Id, memory: Id, file: Id, list: Id, buffer: usize) -> Status
-        = |hdf5, real| hdf5.transfer(Write, dataset, [memory, file], list, real);
+        = |hdf5, real| hdf5.transfer(Write, dataset, datatype, [memory, file], list, real);
 
     fn H5Dread_multi | H5Dread_multi_async(count: usize, datasets: *const Id, datatypes: usize, memory: *const Id, file: *const Id, list: Id, buffers: usize) -> Status
         = |hdf5, real| hdf5.transfer_many(Read, arrays(count, [datasets, memory, file]), list, &real);
@@ -43,6 +46,7 @@ impl Hdf5 {
         &self,
         direction: Direction,
         id: Id,
+        datatype: Id,
         spaces: [Id; 2],
         list: Id,
         real: impl FnOnce() -> Status,
@@ -51,14 +55,22 @@ impl Hdf5 {
             if status < 0 {
                 return count_failure(dataset, direction, ended);
             }
-            count(
-                dataset,
-                direction,
-                &self.selection(id, dataset, spaces),
-                Mode::of(&self.api, dataset, list),
-                ended,
-            );
+            let mut selection = self.selection(id, dataset, spaces);
+            selection.is_converted = selection.bytes >= LEAST_CONVERTED_BYTES && self.converts(id, datatype);
+            count(dataset, direction, &selection, Mode::of(&self.api, dataset, list), ended);
         })
+    }
+
+    #[inline(never)]
+    fn converts(&self, dataset: Id, in_memory: Id) -> bool {
+        let api = &self.api.common;
+        // SAFETY: neither takes a pointer, and the id is a datatype's.
+        let is_equal = || unsafe {
+            Common::borrowing((api.H5Dget_type)(dataset), api.H5Tclose, |stored| {
+                Some((api.H5Tequal)(stored, in_memory))
+            })
+        };
+        self.api.quietly(is_equal) == Some(0)
     }
 
     /// Each dataset gets a share of the call's time, and of the I/O below it, by its bytes.
@@ -151,6 +163,7 @@ fn describe(entry: CallEntry, direction: Direction, selection: &Selection, mode:
         entry.count(kind, 1);
     }
     entry.count(Counter::CHUNK_BYTES_TOUCHED, signed(selection.chunk_bytes));
+    entry.count(Counter::CONVERTED_BYTES, if selection.is_converted { signed(selection.bytes) } else { 0 });
     mode.count(entry, direction, signed(selection.bytes));
 }
 

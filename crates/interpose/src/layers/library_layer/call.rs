@@ -2,11 +2,12 @@
 
 use std::cell::Cell;
 
-use iotrace_counters::{Activity, Direction, Layer};
+use iotrace_counters::{Activity, Layer};
 use iotrace_live::state::Span;
 
 use super::entry::CallEntry;
 use super::target::Target;
+use crate::process::nesting::INNER;
 use crate::process::{Slot, counting, nesting};
 use crate::sys::{arch, clock, guard};
 
@@ -30,7 +31,7 @@ pub(crate) struct Call {
     slot: &'static Slot,
     layer: Layer,
     start: i64,
-    inner: [[i64; 2]; 2],
+    inner: [i64; INNER.len()],
 }
 
 impl Call {
@@ -55,9 +56,10 @@ impl Call {
     #[inline(always)]
     pub(crate) fn end(&self) -> FinishedCall {
         let (span, mut inner) = (Span { start: self.start, end: clock::now() }, nesting::current().inner());
-        for (after, before) in inner.as_flattened_mut().iter_mut().zip(self.inner.as_flattened()) {
+        for (after, before) in inner.iter_mut().zip(&self.inner) {
             *after = after.wrapping_sub(*before);
         }
+        nesting::current().replace_inner_ticks(inner[INNER.len() - 1], span.ticks());
         self.leave();
         FinishedCall { layer: self.layer, span, inner: Cell::new(inner) }
     }
@@ -82,7 +84,7 @@ pub(crate) struct FinishedCall {
     layer: Layer,
     span: Span,
     /// Goes to the first record that the call is counted in.
-    inner: Cell<[[i64; 2]; 2]>,
+    inner: Cell<[i64; INNER.len()]>,
 }
 
 impl FinishedCall {
@@ -100,7 +102,7 @@ impl FinishedCall {
         let share =
             |amount: i64, at: i64| (i128::from(amount) * i128::from(at) / i128::from(whole.max(1))) as i64;
         let [start, end] = [from, to].map(|at| self.span.start + share(self.span.ticks(), at));
-        let inner = self.inner.get().map(|counts| counts.map(|count| share(count, to) - share(count, from)));
+        let inner = self.inner.get().map(|count| share(count, to) - share(count, from));
         Self { layer: self.layer, span: Span { start, end }, inner: Cell::new(inner) }
     }
 
@@ -109,10 +111,7 @@ impl FinishedCall {
         counting::with_slot(|slot| {
             let entry = slot.entry(target, self.layer);
             entry.mark_active();
-            for (direction, [calls, bytes]) in Direction::BOTH.into_iter().zip(self.inner.take()) {
-                entry.count(direction.inner_calls(), calls);
-                entry.count(direction.inner_bytes(), bytes);
-            }
+            INNER.into_iter().zip(self.inner.take()).for_each(|(counter, count)| entry.count(counter, count));
             describe(CallEntry { entry, span: self.span });
         });
     }

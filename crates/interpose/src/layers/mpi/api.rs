@@ -31,6 +31,14 @@ type LargeEnvelope =
 type SessionGroup = unsafe extern "C" fn(Handle, *const c_char, *mut Handle) -> c_int;
 
 dynlink::functions! {
+    /// What an MPI has that was built with MPI-IO.
+    FileInfo {
+        fn PMPI_File_get_info(Handle, *mut Handle) -> c_int;
+        fn PMPI_Info_free(*mut Handle) -> c_int;
+    }
+}
+
+dynlink::functions! {
     /// Handles that MPI gives back go into a zeroed [`Handle`], whose low half comes first.
     Functions {
         fn PMPI_Get_library_version(*mut c_char, *mut c_int) -> c_int;
@@ -70,6 +78,7 @@ pub(crate) struct Mpi {
     /// This and the next came with MPI 4.
     pub(super) large_envelope: Option<LargeEnvelope>,
     pub(crate) session_group: Option<SessionGroup>,
+    pub(super) file_info: Option<FileInfo>,
     pub(crate) comm_world: Handle,
     pub(crate) comm_self: Handle,
     pub(crate) byte: Handle,
@@ -119,6 +128,7 @@ impl Mpi {
             call: Functions::load(library)?,
             large_envelope,
             session_group,
+            file_info: FileInfo::load(library),
             comm_world: handle(abi.comm_world)?,
             comm_self: handle(abi.comm_self)?,
             byte: handle(abi.byte)?,

@@ -17,6 +17,8 @@ pub(super) struct Hints {
     noted: Handles<u64, ()>,
     /// Relaxed: threads that race only overshoot the limit a little.
     bytes: AtomicUsize,
+    /// How many times MPI was asked for the hints in effect.
+    asked: AtomicUsize,
 }
 
 impl Hints {
@@ -32,6 +34,12 @@ impl Hints {
             let text = "A rank gave MPI over 64 KiB of hints, so those of later files are not listed.";
             facts::note(topic::DEGRADED, b"hints-cap", text.as_bytes());
         }
+    }
+
+    /// Whether to ask for the hints in effect on one more file. A job's later files are like its first.
+    pub(super) fn asks_for_another(&self) -> bool {
+        const MOST_FILES: usize = 32;
+        self.asked.fetch_add(1, Relaxed) < MOST_FILES
     }
 
     pub(super) fn is_full(&self) -> bool {

@@ -3,11 +3,13 @@
 use std::ffi::{CStr, c_int};
 
 use iotrace_live::mask_value;
+use iotrace_logfmt::topic;
 
 use super::abi::MAX_TEXT_LEN;
 use super::api::{Mpi, ok};
 use super::handle::Handle;
 use crate::layers::library_layer::Target;
+use crate::process::{current, facts};
 
 impl Mpi {
     /// Returns whether there is an info object, even an empty one.
@@ -21,6 +23,29 @@ impl Mpi {
             unsafe { self.each_hint(info, |hint| self.hints.note(file.name(), hint)) };
         }
         given
+    }
+
+    /// Notes the hints that decide how MPI-IO combines and lays out a file's data. All ranks have the same.
+    ///
+    /// # Safety
+    /// `handle` must be an open file.
+    pub(super) unsafe fn note_hints_in_effect(&self, file: Target, handle: Handle) -> Option<()> {
+        const KEYS: [&[u8]; 5] = [b"cb_", b"romio_cb_", b"romio_ds_", b"striping_", b"collective_buffering"];
+        let is_first_rank = current::recording()?.identity().rank == 0;
+        let (api, mut info) = (
+            self.file_info.as_ref().filter(|_| is_first_rank && self.hints.asks_for_another())?,
+            Handle::default(),
+        );
+        // SAFETY: as the caller promises. The calls are local, and the info object is ours.
+        unsafe {
+            ok((api.PMPI_File_get_info)(handle, &raw mut info))?;
+            self.each_hint(info, |hint| {
+                if KEYS.iter().any(|key| hint.starts_with(key)) {
+                    facts::note(topic::HINT_IN_EFFECT, file.name(), hint);
+                }
+            });
+            ok((api.PMPI_Info_free)(&raw mut info))
+        }
     }
 
     /// Gives `visit` each as `key=value`, with secrets masked: hints carry the credentials of object stores.

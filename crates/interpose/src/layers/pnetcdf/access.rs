@@ -4,16 +4,14 @@ use std::ffi::c_int;
 
 use iotrace_counters::{Layer, Tallied};
 
-use super::api::{Api, SUCCESS};
+use super::api::{Api, OUT_OF_RANGE, SUCCESS};
 use super::open_file::{OpenFile, Variable};
 use super::operation::{Form, Operation};
+use super::requests::{NO_REQUEST, Posted};
 use super::{ABSENT, COPIES, Pnetcdf};
-use crate::layers::library_layer::{FinishedCall, Subarray, element, signed, timed};
+use crate::layers::library_layer::{CallEntry, FinishedCall, Subarray, element, signed, timed};
 use crate::layers::mpi;
 use crate::sys::dynlink::{self, CachedWhileLoaded};
-
-/// `NC_ERANGE`: some value did not fit its type, but all were moved.
-const OUT_OF_RANGE: c_int = -60;
 
 type Function = unsafe extern "C-unwind" fn(
     usize,
@@ -39,6 +37,8 @@ struct Request {
     words: [usize; 3],
     /// The count and datatype of the buffer, where the call takes them.
     buffer: Option<(usize, usize)>,
+    /// In a non-blocking call: the address of its id, which may be null.
+    id: Option<usize>,
 }
 
 impl Request {
@@ -66,7 +66,12 @@ pub(super) unsafe fn call(cached: &'static CachedFunction, name: &str, arguments
 
     timed(Layer::PNETCDF_VAR, Some(file.target), real, |status, ended| {
         let buffer = operation.buffer_count_at.map(|at| (arguments[at], arguments[at + 1]));
-        let single = [Request { variable: b as c_int, words: [c, d, e], buffer }];
+        let single = [Request {
+            variable: b as c_int,
+            words: [c, d, e],
+            buffer,
+            id: operation.request_at.map(|at| arguments[at]),
+        }];
         // SAFETY: PnetCDF has accepted the arguments, unless the call failed.
         unsafe {
             match (matches!(status, SUCCESS | OUT_OF_RANGE), operation.several) {
@@ -94,7 +99,7 @@ unsafe fn several(form: Form, [_, count, variables, _, lengths, strides, ..]: [u
             |array, exists: bool| exists.then(|| element::<usize>(array, place)).flatten().unwrap_or(0);
         let strided = matches!(form, Form::Strided | Form::Mapped);
         let words = [0, entry(lengths, strided || form == Form::Array), entry(strides, strided)];
-        Some(Request { variable: element(variables, place)?, words, buffer: None })
+        Some(Request { variable: element(variables, place)?, words, buffer: None, id: None })
     };
     (0..(count as c_int).max(0) as usize).filter_map(request).collect()
 }
@@ -109,14 +114,23 @@ unsafe fn count(api: &Api, file: &OpenFile, operation: Operation, requests: &[Re
         // SAFETY: the caller's promise.
         let (bytes, shape) = unsafe { measure(api, file, &variable, operation.form, request.words) };
         let bytes = if request.is_empty() { 0 } else { bytes };
-        ended.part(place, place + 1, requests.len() as i64).record(variable.target, |entry| {
+        let count = move |entry: CallEntry| {
             entry.shaped(operation.direction, signed(bytes), &shape);
             entry.count(operation.manner, 1);
             entry.count(operation.family, 1);
             if operation.collective {
                 entry.count(operation.direction.collective_bytes(), signed(bytes));
             }
-        });
+        };
+        let call = ended.part(place, place + 1, requests.len() as i64);
+        // SAFETY: PnetCDF has stored the id there. A request for nothing is done at once, and gets none.
+        match request.id.map(|address| unsafe { element(address, 0) }).filter(|&id| id != Some(NO_REQUEST)) {
+            Some(id) => {
+                let (direction, variable, count) = (operation.direction, variable.target, Box::new(count));
+                file.requests.add(id, Posted { direction, variable, call, count });
+            }
+            None => call.record(variable.target, count),
+        }
     }
 }
 

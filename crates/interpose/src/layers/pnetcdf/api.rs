@@ -8,6 +8,8 @@ use crate::layers::library_layer::answer;
 use crate::sys::dynlink::functions;
 
 pub(super) const SUCCESS: c_int = 0;
+/// `NC_ERANGE`: some value did not fit its type, but all were moved.
+pub(super) const OUT_OF_RANGE: c_int = -60;
 
 /// Above `NC_MAX_NAME` and its NUL.
 const NAME_ROOM: usize = 1024;

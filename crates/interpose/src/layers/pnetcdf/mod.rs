@@ -6,6 +6,7 @@ mod api;
 mod files;
 mod open_file;
 mod operation;
+mod requests;
 mod symbols;
 mod variables;
 

@@ -2,16 +2,20 @@
 
 use std::ffi::c_int;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
 
 use iotrace_counters::{Counter, Direction, Layer};
 
 use super::api::Api;
+use super::requests::Requests;
 use crate::layers::library_layer::{self, FinishedCall, Handles, Target, signed};
 
 pub(super) struct OpenFile {
     pub(super) id: c_int,
     pub(super) target: Target,
+    pub(super) requests: Requests,
+    /// Whether it has gone back to define mode. Relaxed: the program orders its calls on a file.
+    pub(super) is_redefined: AtomicBool,
     variables: Handles<c_int, Arc<Variable>>,
     /// How much of PnetCDF's own totals has been counted, by direction. Relaxed: each stands on its own.
     counted: [AtomicI64; 2],
@@ -29,7 +33,8 @@ pub(super) struct Variable {
 
 impl OpenFile {
     pub(super) fn new(id: c_int, target: Target) -> Self {
-        Self { id, target, variables: Handles::default(), counted: Default::default() }
+        let (requests, is_redefined, variables, counted) = Default::default();
+        Self { id, target, requests, is_redefined, variables, counted }
     }
 
     /// Asked at every call on the file, and not only at its close, so that a job that is killed keeps most of it.

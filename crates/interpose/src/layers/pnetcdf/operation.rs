@@ -45,6 +45,8 @@ pub(super) struct Operation {
     pub(super) collective: bool,
     /// In the calls on one variable that take any type of buffer: which argument is its count. The next is its type.
     pub(super) buffer_count_at: Option<usize>,
+    /// In a non-blocking call: which argument is the address for the request's id.
+    pub(super) request_at: Option<usize>,
     /// Independent, collective or non-blocking calls in this direction.
     pub(super) manner: Counter,
     pub(super) family: Counter,
@@ -70,6 +72,8 @@ impl Operation {
         let (several, is_flexible) = (verb.starts_with('m'), matches!(words.next(), None | Some("all")));
         // After the file and the variable come the form's own arguments, and then the buffer.
         let buffer_count_at = (is_flexible && !several).then_some(2 + form.arguments() + 1);
-        Some(Self { direction, form, several, collective, buffer_count_at, manner, family })
+        let after_buffer = 2 + form.arguments() + if is_flexible { 3 } else { 1 };
+        let request_at = matches!(verb, "iput" | "iget" | "bput").then_some(after_buffer);
+        Some(Self { direction, form, several, collective, buffer_count_at, request_at, manner, family })
     }
 }

@@ -5,12 +5,19 @@
 use std::ffi::{c_int, c_long};
 
 use iotrace_counters::Direction::{Read, Write};
-use iotrace_counters::Layer;
+use iotrace_counters::{Counter, Layer};
+use iotrace_live::state::Entry;
 
-use super::call::PathAt;
+use super::call::{Effect, PathAt, on_descriptor, on_path_with};
 use super::data::{Offset, seek, transfer};
 use super::{asynchronous, copy, open};
 use crate::process::names;
+
+const STAT: Effect = Effect::Look(Counter::STATS);
+
+fn count_by_number(entry: Entry) {
+    entry.count(Counter::STATS_BY_NUMBER, 1);
+}
 
 /// # Safety
 /// `real` makes that call with those arguments.
@@ -32,6 +39,14 @@ pub(crate) unsafe fn by_number(number: c_long, arguments: [usize; 6], real: &dyn
                     as c_long
             }
             libc::SYS_openat => open::open_path(PathAt(fd, b as _), c as c_int, d as _, real),
+            libc::SYS_statx | libc::SYS_newfstatat => {
+                on_path_with(PathAt(fd, b as _), STAT, real, count_by_number)
+            }
+            #[cfg(target_arch = "x86_64")]
+            libc::SYS_stat | libc::SYS_lstat => {
+                on_path_with(PathAt::cwd(a as _), STAT, real, count_by_number)
+            }
+            libc::SYS_getdents64 => on_descriptor(fd, Effect::List(Counter::READDIRS), real),
             libc::SYS_close => open::closing(fd, Layer::POSIX, real),
             libc::SYS_close_range => open::closing_range(a as _, b as _, c as _, real),
             libc::SYS_dup | libc::SYS_dup3 => open::duplicate(fd, real),

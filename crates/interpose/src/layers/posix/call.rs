@@ -6,7 +6,7 @@ use iotrace_counters::{Activity, Counter, Layer};
 use iotrace_live::state::{Entry, File, Span};
 
 use super::Path;
-use crate::process::{CountedAs, Descriptor, Slot, counting, names};
+use crate::process::{CountedAs, Descriptor, Slot, counting, names, nesting};
 use crate::sys::{ReturnValue, clock, errno, probe_path};
 
 /// Makes the real call, and shows it as in progress meanwhile. The span is `None` while nothing is traced.
@@ -24,6 +24,7 @@ pub(crate) fn timed<R>(
     let result = real();
     let end = now();
     slot.writer.end(layer);
+    nesting::current().add_inner_ticks(end.wrapping_sub(start));
     (result, Some(Span { start, end }))
 }
 
@@ -49,6 +50,8 @@ pub(crate) fn counted<R: ReturnValue, T>(
 pub(crate) enum Effect {
     /// Looks at the file. A few of these don't make a process worth a log.
     Look(Counter),
+    /// Lists the folder.
+    List(Counter),
     /// Changes the file or its name.
     Change(Counter),
     Sync(Counter),
@@ -64,8 +67,11 @@ impl Effect {
     /// `error` is 0 if the call succeeded.
     #[inline(always)]
     pub(crate) fn count(self, entry: Entry, span: Span, error: c_int) {
-        let (Self::Look(counter) | Self::Change(counter) | Self::Sync(counter) | Self::Handle(counter)) =
-            self;
+        let (Self::Look(counter)
+        | Self::List(counter)
+        | Self::Change(counter)
+        | Self::Sync(counter)
+        | Self::Handle(counter)) = self;
         if error == 0 {
             if matches!(self, Self::Sync(_)) {
                 entry.sync(span)
@@ -73,13 +79,16 @@ impl Effect {
                 entry.meta(span)
             }
             entry.count(counter, 1);
+            if let Self::List(_) = self {
+                entry.count(Counter::F_LIST_TIME, span.ticks());
+            }
         } else {
             failed(entry, self.failure(), span, error);
         }
         match self {
             Self::Look(_) => entry.mark_lookup(),
-            Self::Change(_) | Self::Sync(_) => entry.mark_active(),
-            Self::Handle(_) => {}
+            Self::List(Counter::LISTINGS) | Self::Change(_) | Self::Sync(_) => entry.mark_active(),
+            Self::List(_) | Self::Handle(_) => {}
         }
     }
 
@@ -87,7 +96,7 @@ impl Effect {
         match self {
             Self::Look(_) => Counter::FAILED_STATS,
             Self::Sync(_) => Counter::FAILED_SYNCS,
-            Self::Change(_) | Self::Handle(_) => Counter::FAILED_OTHERS,
+            Self::List(_) | Self::Change(_) | Self::Handle(_) => Counter::FAILED_OTHERS,
         }
     }
 }
@@ -175,9 +184,18 @@ impl PathAt {
     /// As for [`text`](Self::text).
     pub(crate) unsafe fn file(self, slot: &Slot, error: c_int) -> Option<&'static File> {
         // SAFETY: as the caller promises.
+        unsafe { self.file_as(slot, error, false) }
+    }
+
+    /// As [`file`](Self::file), and as [`names::resolve_as`].
+    ///
+    /// # Safety
+    /// As for [`text`](Self::text).
+    pub(super) unsafe fn file_as(self, slot: &Slot, error: c_int, is_data: bool) -> Option<&'static File> {
+        // SAFETY: as the caller promises.
         let counted_as = match unsafe { self.text(error) }? {
             [] => names::lookup_with(slot, self.0)?.1,
-            path => names::resolve(slot, self.0, path),
+            path => names::resolve_as(slot, self.0, path, is_data),
         };
         counted_as.file()
     }
@@ -205,8 +223,9 @@ pub(crate) unsafe fn on_path_with<R: ReturnValue>(
     more: impl FnOnce(Entry),
 ) -> R {
     at.counted(real, |slot, span, error| {
+        let is_data = error == 0 && matches!(effect, Effect::Change(_));
         // SAFETY: as the caller promises.
-        let entry = slot.entry(unsafe { at.file(slot, error) }?, Layer::POSIX);
+        let entry = slot.entry(unsafe { at.file_as(slot, error, is_data) }?, Layer::POSIX);
         effect.count(entry, span, error);
         (error == 0).then(|| more(entry))
     })

@@ -6,7 +6,7 @@ use iotrace_counters::{Counter, Layer};
 use iotrace_live::state::Entry;
 use libc::{DIR, mode_t};
 
-use super::call::Effect::{Change, Handle, Look};
+use super::call::Effect::{Change, Handle, List, Look};
 use super::call::{PathAt, on_descriptor, on_descriptor_with, on_path_with};
 use super::open::{Opening, closing, named_at_random};
 use super::{Opaque, Path};
@@ -21,29 +21,22 @@ wrap! {
 
     fn opendir(path: Path) -> *mut DIR => |real| {
         let start = InitialOffset { at_zero: false, appends: false };
-        Opening { layer: Layer::POSIX, at: Some(PathAt::cwd(path)), start, mode: 0 }.run(real, |folder| libc::dirfd(folder))
+        Opening { layer: Layer::POSIX, at: Some(PathAt::cwd(path)), start, mode: 0, flags: 0 }.run(real, |folder| libc::dirfd(folder))
     };
     fn fdopendir(fd: c_int) -> *mut DIR => |real| on_descriptor(fd, Handle(Counter::READDIRS), real);
     // The end of a folder looks like a failure, and is none.
     fn readdir | readdir64(folder: *mut DIR) -> *mut c_void
-        => |real| on_descriptor_with(descriptor_of(folder), Handle(Counter::READDIRS), real, |_| 0, |_, _, _| {});
+        => |real| on_descriptor_with(descriptor_of(folder), List(Counter::READDIRS), real, |_| 0, |_, _, _| {});
+    fn readdir_r | readdir64_r(folder: *mut DIR, entry: Opaque, next: Opaque) -> c_int
+        => |real| on_descriptor_with(descriptor_of(folder), List(Counter::READDIRS), real, |error| error, |_, _, _| {});
+    #[Optional] fn getdents64(fd: c_int, entries: Opaque, len: usize) -> isize => |real| on_descriptor(fd, List(Counter::READDIRS), real);
+    fn getdirentries | getdirentries64(fd: c_int, entries: Opaque, len: usize, at: Opaque) -> isize
+        => |real| on_descriptor(fd, List(Counter::READDIRS), real);
     fn closedir(folder: *mut DIR) -> c_int => |real| closing(descriptor_of(folder), Layer::POSIX, real);
 
     fn chdir(path: Path) -> c_int => |real| entering(path, real);
     fn fchdir(fd: c_int) -> c_int => |real| names::changing_directory(|| on_descriptor(fd, Look(Counter::LOOKUPS), real));
-    // These two change directory where we can't see it.
-    fn nftw | nftw64(path: Path, visit: Opaque, open_folders: c_int, flags: c_int) -> c_int [old_versions] => |real| {
-        names::directory_changed(flags & FTW_CHDIR != 0);
-        real()
-    };
-    fn fts_open | fts64_open(paths: Opaque, flags: c_int, order: Opaque) -> *mut c_void => |real| {
-        names::directory_changed(flags & FTS_NOCHDIR == 0);
-        real()
-    };
 }
-
-const FTW_CHDIR: c_int = 4;
-const FTS_NOCHDIR: c_int = 4;
 
 /// # Safety
 /// `real` gives the path to the kernel.

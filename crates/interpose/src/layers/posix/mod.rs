@@ -8,11 +8,15 @@ mod copy;
 pub(crate) mod data;
 mod fallbacks;
 mod folders;
+mod last_look;
+mod mappings;
 mod metadata;
 pub(crate) mod open;
 mod space;
+mod walks;
 
 pub(crate) use by_number::by_number;
+pub(crate) use last_look::before_end;
 
 /// A path that the program passed. It is not read until the kernel has accepted it.
 pub(crate) type Path = *const std::ffi::c_char;

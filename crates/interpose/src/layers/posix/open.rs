@@ -2,14 +2,17 @@
 
 use std::ffi::{c_char, c_int, c_uint};
 
-use iotrace_counters::{Activity, Counter, Layer};
-use iotrace_live::state::Span;
-use libc::{O_APPEND, O_CREAT, O_TMPFILE, O_TRUNC, O_WRONLY, mode_t};
+use iotrace_counters::{Activity, Counter, Layer, open_flags};
+use iotrace_live::state::{FileFlag, Span};
+use libc::{
+    O_ACCMODE, O_APPEND, O_CREAT, O_EXCL, O_NOFOLLOW, O_RDONLY, O_RDWR, O_TMPFILE, O_TRUNC, O_WRONLY, mode_t,
+};
 
-use super::Path;
 use super::call::{self, Effect, PathAt, counted, error_of, timed};
+use super::{Path, last_look};
 use crate::process::{CountedAs, InitialOffset, counting, fd_table, names};
 use crate::sys::{ReturnValue, wrap};
+use iotrace_live::state::Untracked;
 
 // A variadic mode or argument arrives where a fixed one would, and is garbage where there was none.
 wrap! {
@@ -28,6 +31,14 @@ wrap! {
     fn mkstemps | mkstemps64(template: *mut c_char, suffix: c_int) -> c_int => |real| open_temporary(template, suffix, 0, real);
     fn mkostemps | mkostemps64(template: *mut c_char, suffix: c_int, flags: c_int) -> c_int
         => |real| open_temporary(template, suffix, flags, real);
+    // Shared memory is no file of data, although it has a name in `/dev/shm`.
+    #[OutsideLibc] fn shm_open(name: Path, flags: c_int, mode: mode_t) -> c_int => |real| {
+        let fd = real();
+        if fd >= 0 {
+            fd_table::opened(fd, CountedAs::Untracked(Untracked::Unnamed), InitialOffset { at_zero: true, appends: false });
+        }
+        fd
+    };
 
     fn close | __close(fd: c_int) -> c_int => |real| closing(fd, Layer::POSIX, real);
     #[Optional] fn close_range(first: c_uint, last: c_uint, flags: c_int) -> c_int => |real| closing_range(first, last, flags, real);
@@ -35,8 +46,8 @@ wrap! {
         => |real| closing_range(first.max(0) as c_uint, c_uint::MAX, 0, real);
 
     fn dup(fd: c_int) -> c_int => |real| duplicate(fd, real);
-    fn dup2(fd: c_int, copy: c_int) -> c_int => |real| if fd == copy { real() } else { duplicate(fd, real) };
-    fn dup3(fd: c_int, copy: c_int, flags: c_int) -> c_int => |real| duplicate(fd, real);
+    fn dup2(fd: c_int, copy: c_int) -> c_int => |real| if fd == copy { real() } else { duplicate_over(fd, copy, real) };
+    fn dup3(fd: c_int, copy: c_int, flags: c_int) -> c_int => |real| duplicate_over(fd, copy, real);
     fn fcntl(fd: c_int, command: c_int, argument: usize) -> c_int => |real| control(fd, command, argument, real);
     #[Optional] fn fcntl64(fd: c_int, command: c_int, argument: usize) -> c_int => |real| control(fd, command, argument, real);
 }
@@ -50,6 +61,8 @@ pub(crate) struct Opening {
     pub(crate) start: InitialOffset,
     /// 0 unless the call may have created the file.
     pub(crate) mode: mode_t,
+    /// Those of `open`. For a stream, only whether it is written.
+    pub(crate) flags: c_int,
 }
 
 impl Opening {
@@ -80,7 +93,7 @@ impl Opening {
             let path = self.at.and_then(|at| Some((at.0, unsafe { at.text(error) }?)));
             let counted_as = match path {
                 Some((folder, path)) if error != 0 || !names::is_alias(path) => {
-                    names::resolve(slot, folder, path)
+                    names::resolve_as(slot, folder, path, error == 0 && self.flags & O_ACCMODE != O_RDONLY)
                 }
                 _ => names::of_descriptor(slot, fd)?,
             };
@@ -91,10 +104,14 @@ impl Opening {
                     entry.mark_active();
                 }
                 CountedAs::File(file) => {
-                    names::learn_block_size(file, fd);
+                    names::learn_file_system(slot, file, fd);
+                    // Then the name is no link itself, and those of its folder have just been looked for.
+                    if self.flags & (O_NOFOLLOW | O_EXCL) != 0 {
+                        file.set(FileFlag::LinksKnown);
+                    }
                     let entry = slot.entry(file, self.layer);
                     entry.open(span);
-                    entry.count(Counter::MODE, self.mode.into());
+                    entry.count_mode_and_flags(self.mode.into(), portable(self.flags));
                     entry.mark_active();
                 }
                 CountedAs::Untracked(kind) if error == 0 => slot.writer.untracked().add_open(kind),
@@ -103,6 +120,20 @@ impl Opening {
             (error == 0).then(|| fd_table::opened(fd, counted_as, self.start))
         });
     }
+}
+
+/// The bits of [`Counter::OPEN_FLAGS`].
+#[inline]
+fn portable(flags: c_int) -> i64 {
+    let bits = [
+        (O_APPEND, open_flags::APPEND),
+        (O_TRUNC, open_flags::TRUNCATE),
+        (O_EXCL, open_flags::EXCLUSIVE),
+        (libc::O_DSYNC, open_flags::DATA_SYNC),
+        (libc::O_SYNC, open_flags::SYNC),
+        (libc::O_DIRECT, open_flags::DIRECT),
+    ];
+    bits.into_iter().filter(|&(theirs, _)| flags & theirs == theirs).fold(0, |all, (_, ours)| all | ours)
 }
 
 /// # Safety
@@ -120,6 +151,7 @@ pub(super) unsafe fn open_path<R: ReturnValue + Into<i64>>(
         at: (!is_unnamed).then_some(at),
         start: InitialOffset { at_zero: true, appends: flags & O_APPEND != 0 },
         mode: if flags & O_CREAT != 0 || is_unnamed { mode & 0o7777 } else { 0 },
+        flags,
     };
     // SAFETY: as the caller promises.
     unsafe { opening.run(real, |fd| fd.into() as c_int) }
@@ -130,7 +162,11 @@ pub(super) unsafe fn open_path<R: ReturnValue + Into<i64>>(
 unsafe fn open_temporary(template: Path, suffix: c_int, flags: c_int, real: impl FnOnce() -> c_int) -> c_int {
     // SAFETY: as the caller promises.
     unsafe {
-        named_at_random(template, suffix, open_path(PathAt::cwd(template), flags | O_CREAT, 0o600, real))
+        named_at_random(
+            template,
+            suffix,
+            open_path(PathAt::cwd(template), flags | O_RDWR | O_CREAT | O_EXCL, 0o600, real),
+        )
     }
 }
 
@@ -154,6 +190,7 @@ pub(super) unsafe fn named_at_random<R: ReturnValue>(template: Path, suffix: c_i
 #[inline(always)]
 pub(crate) fn closing<R: ReturnValue>(fd: c_int, layer: Layer, real: impl FnOnce() -> R) -> R {
     let Some(CountedAs::File(file)) = fd_table::forget(fd) else { return real() };
+    last_look::before_close(file, layer, fd);
     counted(layer, Activity::Metadata, file.id(), real, |slot, span, error| {
         let entry = slot.entry(file, layer);
         if layer == Layer::STDIO {
@@ -168,6 +205,14 @@ pub(super) fn closing_range<R>(first: c_uint, last: c_uint, flags: c_int, real: 
         fd_table::forget_range(first, last);
     }
     real()
+}
+
+/// `real` closes `copy` first, as when a shell undoes a redirect.
+fn duplicate_over(fd: c_int, copy: c_int, real: impl FnOnce() -> c_int) -> c_int {
+    if let Some((descriptor, CountedAs::File(file))) = fd_table::known(copy) {
+        last_look::before_unseen_close(copy, descriptor, file);
+    }
+    duplicate(fd, real)
 }
 
 /// `real` returns the duplicate.
@@ -202,8 +247,12 @@ fn control(fd: c_int, command: c_int, argument: usize, real: impl FnOnce() -> c_
         | libc::F_OFD_SETLKW => call::on_descriptor(fd, Effect::Handle(Counter::LOCKS), real),
         libc::F_SETFL => {
             let result = real();
-            if let (0, Some((descriptor, _))) = (result, fd_table::known(fd)) {
+            if let (0, Some((descriptor, counted_as))) = (result, fd_table::known(fd)) {
                 descriptor.position.set_appends(argument as c_int & O_APPEND != 0);
+                let flags = portable(argument as c_int & libc::O_DIRECT);
+                if let Some(file) = counted_as.file().filter(|_| flags != 0) {
+                    counting::with_slot(|slot| slot.entry(file, Layer::POSIX).count_mode_and_flags(0, flags));
+                }
             }
             result
         }

@@ -7,7 +7,7 @@ use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 use iotrace_counters::Direction::{self, Write};
-use iotrace_counters::Layer;
+use iotrace_counters::{Counter, Layer};
 use iotrace_live::state::{File, Location, Span};
 use libc::FILE;
 
@@ -153,7 +153,12 @@ fn count(
         let (offset, fresh) = stream.advance(direction, bytes);
         count_data(stream, direction, fresh, Location { offset, buffer: address }, span);
         if let Some(file) = stream.tracked().filter(|_| buffer.went_to_kernel(direction, bytes)) {
-            counting::with_slot(|slot| slot.entry(file, Layer::STDIO).count(direction.kernel_calls(), 1));
+            counting::with_slot(|slot| {
+                let entry = slot.entry(file, Layer::STDIO);
+                entry.count(direction.kernel_calls(), 1);
+                entry.count(Counter::BUFFER_SIZE, buffer.capacity() as i64);
+                entry.count(Counter::LINE_BUFFERED, buffer.is_line_buffered().into());
+            });
         }
         return was_timed(stream, direction);
     }

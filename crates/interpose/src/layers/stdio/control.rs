@@ -15,8 +15,8 @@ use super::stream::{Streams, describe, may_have_inlined};
 use crate::layers::posix::call::{self, Effect, PathAt, counted};
 use crate::layers::posix::open::{Opening, closing};
 use crate::layers::posix::{Opaque, Path};
-use crate::process::{CountedAs, InitialOffset, fd_table, fork, names};
-use crate::sys::{ReturnValue, wrap};
+use crate::process::{CountedAs, InitialOffset, fd_table, names};
+use crate::sys::{ReturnValue, c_string, wrap};
 
 unsafe extern "C" {
     static _IO_list_all: AtomicPtr<FILE>;
@@ -25,21 +25,15 @@ unsafe extern "C" {
 }
 
 wrap! {
-    fn fopen | fopen64(path: Path, mode: *const c_char) -> Stream => |real| open(Some(path), real);
-    fn tmpfile | tmpfile64() -> Stream => |real| open(None, real);
+    fn fopen | fopen64(path: Path, mode: *const c_char) -> Stream => |real| open(Some(path), c_string(mode), real);
+    fn tmpfile | tmpfile64() -> Stream => |real| open(None, Some(b"w+"), real);
     fn freopen | freopen64(path: Path, mode: *const c_char, file: Stream) -> Stream => |real| {
         fd_table::forget(before_close(file));
-        open((!path.is_null()).then_some(path), real)
+        open((!path.is_null()).then_some(path), c_string(mode), real)
     };
     fn fdopen(fd: c_int, mode: *const c_char) -> Stream => |real| open_on_descriptor(fd, real);
-    fn fclose | pclose(file: Stream) -> c_int => |real| closing(before_close(file), Layer::STDIO, real);
-    // These two open or close a descriptor inside libc.
-    fn popen(command: Path, mode: *const c_char) -> Stream => |real| {
-        fork::before_child();
-        let file = real();
-        fd_table::forget(descriptor_of(file));
-        file
-    };
+    fn fclose(file: Stream) -> c_int => |real| close(file, real);
+    // This one closes a descriptor inside libc.
     fn endmntent(file: Stream) -> c_int => |real| {
         fd_table::forget(descriptor_of(file));
         real()
@@ -72,7 +66,7 @@ wrap! {
 
 // The safety condition of all that follow: `file` is null or open, and `real` is the call that is named.
 
-unsafe fn descriptor_of(file: Stream) -> c_int {
+pub(crate) unsafe fn descriptor_of(file: Stream) -> c_int {
     // SAFETY: see above.
     unsafe { GlibcFile::of(file) }.map_or(-1, GlibcFile::descriptor)
 }
@@ -81,6 +75,11 @@ pub(super) unsafe fn without_data<R>(file: Stream, locking: Locking, real: impl 
     // SAFETY: see above.
     let _call = unsafe { StreamCall::begin(file, locking) };
     real()
+}
+
+pub(crate) unsafe fn close(file: Stream, real: impl FnOnce() -> c_int) -> c_int {
+    // SAFETY: see above.
+    closing(unsafe { before_close(file) }, Layer::STDIO, real)
 }
 
 /// Counts the last inlined bytes of a stream that is about to be closed, and returns its descriptor.
@@ -109,9 +108,11 @@ pub(crate) fn count_inlined_of(streams: Streams) {
     }
 }
 
-unsafe fn open(path: Option<Path>, real: impl FnOnce() -> Stream) -> Stream {
+unsafe fn open(path: Option<Path>, mode: Option<&[u8]>, real: impl FnOnce() -> Stream) -> Stream {
     let start = InitialOffset { at_zero: false, appends: false };
-    let opening = Opening { layer: Layer::STDIO, at: path.map(PathAt::cwd), start, mode: 0 };
+    let is_written = mode.is_some_and(|mode| !mode.starts_with(b"r") || mode.contains(&b'+'));
+    let flags = if is_written { libc::O_WRONLY } else { libc::O_RDONLY };
+    let opening = Opening { layer: Layer::STDIO, at: path.map(PathAt::cwd), start, mode: 0, flags };
     // SAFETY: see above.
     unsafe {
         let file = opening.run(real, |file| descriptor_of(file));

@@ -11,6 +11,7 @@ use libc::FILE;
 const UNBUFFERED: c_int = 0x2;
 const ERROR_SEEN: c_int = 0x20;
 const IN_BACKUP: c_int = 0x100;
+const LINE_BUFFERED: c_int = 0x200;
 const IS_APPENDING: c_int = 0x1000;
 const IS_FILE: c_int = 0x2000;
 const USER_LOCKS: c_int = 0x8000;
@@ -25,7 +26,8 @@ pub(super) struct GlibcFile {
     write_start: AtomicUsize,
     write_next: AtomicUsize,
     write_end: AtomicUsize,
-    _area: [AtomicUsize; 2],
+    area_start: AtomicUsize,
+    area_end: AtomicUsize,
     saved_start: AtomicUsize,
     _backup_start: AtomicUsize,
     saved_end: AtomicUsize,
@@ -72,6 +74,15 @@ impl GlibcFile {
 
     pub(super) fn is_unbuffered(&self) -> bool {
         self.has(UNBUFFERED)
+    }
+
+    pub(super) fn is_line_buffered(&self) -> bool {
+        self.has(LINE_BUFFERED)
+    }
+
+    /// The size of the buffer.
+    pub(super) fn capacity(&self) -> usize {
+        self.area_end.load(Relaxed).saturating_sub(self.area_start.load(Relaxed))
     }
 
     pub(super) fn appends(&self) -> bool {

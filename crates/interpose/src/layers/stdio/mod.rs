@@ -10,7 +10,7 @@ mod glibc_file;
 mod stream;
 mod wide;
 
-pub(crate) use control::count_inlined_of;
+pub(crate) use control::{close, count_inlined_of, descriptor_of};
 pub(crate) use stream::Streams;
 
 use libc::FILE;

@@ -31,6 +31,8 @@ wrap! {
     fn fgetws(to: Text, len: c_int, file: Stream) -> Text => |real| wide(file, Locked, Read, real, |text| text_len(text));
     fn fgetws_unlocked(to: Text, len: c_int, file: Stream) -> Text => |real| wide(file, Unlocked, Read, real, |text| text_len(text));
     fn __fgetws_chk(to: Text, room: size_t, len: c_int, file: Stream) -> Text => |real| wide(file, Locked, Read, real, |text| text_len(text));
+    fn __fgetws_unlocked_chk(to: Text, room: size_t, len: c_int, file: Stream) -> Text
+        => |real| wide(file, Unlocked, Read, real, |text| text_len(text));
     fn fputws(text: Text, file: Stream) -> c_int => |real| wide(file, Locked, Write, real, |_| text_len(text));
     fn fputws_unlocked(text: Text, file: Stream) -> c_int => |real| wide(file, Unlocked, Write, real, |_| text_len(text));
 

@@ -1,20 +1,18 @@
 //! From a descriptor to its file. One that we did not see opened is named by the kernel on first use.
 
-use std::ffi::{CStr, c_int};
-use std::io::Write;
+use std::ffi::c_int;
 use std::sync::atomic::Ordering::Release;
 
-use rustix::fs::{CWD, readlinkat_raw};
+use rustix::fs::{OFlags, fcntl_getfl};
 
-use super::block_size::learn_block_size;
+use super::file_system::learn_file_system;
 use super::intern::{UNNAMED, intern};
+use super::kernel_names::kernel_name;
 use crate::process::counted_as::CountedAs;
 use crate::process::descriptor::{Descriptor, InitialOffset};
 use crate::process::thread::Slot;
 use crate::process::{counting, facts, fd_table};
 use crate::sys::{borrow_fd, cold_call};
-
-pub(super) const PATH_MAX: usize = libc::PATH_MAX as usize;
 
 /// `None` if `fd` is not open, or nothing is traced.
 #[inline(always)]
@@ -31,7 +29,7 @@ pub(crate) fn lookup_with(slot: &Slot, fd: c_int) -> Option<(&'static Descriptor
             slot.spare_descriptor
         });
         if let CountedAs::File(file) = counted_as {
-            learn_block_size(file, fd);
+            learn_file_system(slot, file, fd);
             descriptor.position.start(InitialOffset::inherited(fd));
         }
         descriptor.counted_as.store_if_none(counted_as, Release);
@@ -47,23 +45,9 @@ pub(crate) fn of_descriptor(slot: &Slot, fd: c_int) -> Option<CountedAs> {
             facts::IO_URING.note();
         }
         let in_memory = [&b"/memfd:"[..], b"/SYSV"].iter().any(|start| name.starts_with(start));
-        Some(if name.starts_with(b"/") && !in_memory { intern(slot, name) } else { UNNAMED })
+        let is_written = || fcntl_getfl(borrow_fd(fd)).is_ok_and(|flags| flags.intersects(OFlags::RWMODE));
+        Some(if name.starts_with(b"/") && !in_memory { intern(slot, name, is_written) } else { UNNAMED })
     });
     // Without `/proc`, nothing has a name.
     counted_as.or_else(|| rustix::io::fcntl_getfd(borrow_fd(fd)).is_ok().then_some(UNNAMED))
-}
-
-/// Replaces `name` by what the kernel calls the descriptor.
-pub(super) fn kernel_name(fd: c_int, name: &mut Vec<u8>) -> Option<()> {
-    let mut link = [0; 40];
-    write!(&mut link[..], "/proc/thread-self/fd/{fd}").ok()?;
-    read_link(CStr::from_bytes_until_nul(&link).ok()?, name)
-}
-
-pub(super) fn read_link(link: &CStr, name: &mut Vec<u8>) -> Option<()> {
-    name.clear();
-    name.try_reserve(PATH_MAX).ok()?;
-    readlinkat_raw(CWD, link, rustix::buffer::spare_capacity(name)).ok()?;
-    name.truncate(name.strip_suffix(b" (deleted)").map_or(name.len(), <[u8]>::len));
-    Some(())
 }

@@ -4,25 +4,35 @@ use std::ffi::{CStr, c_int};
 use std::os::fd::{AsFd, AsRawFd};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use iotrace_counters::Kind;
 use iotrace_live::system::Fd;
 use rustix::fs::{CWD, OFlags, readlinkat_raw};
 use rustix::io::Errno;
 
-use super::by_descriptor::{PATH_MAX, kernel_name, lookup_with, read_link};
+use super::by_descriptor::lookup_with;
 use super::intern::{UNNAMED, intern};
+use super::kernel_names::{PATH_MAX, kernel_name, read_link};
 use crate::process::counted_as::CountedAs;
 use crate::process::thread::{PathOrigin, Slot, append};
 use crate::process::{fd_table, fork};
+use crate::sys::clock;
 
 /// Rises whenever the working directory may have a new name.
 static DIRECTORY_CHANGES: AtomicU64 = AtomicU64::new(1);
 /// In that count: libc changes directory on its own from now on, so nothing may be remembered.
 const UNSEEN_CHANGES: u64 = 1 << 63;
 
+/// Any process may rename a folder, so its name is asked for again after 2 to this power of ticks: a few milliseconds.
+const TRUSTED_TICKS_LOG: u32 = 23;
+
 /// The file that `path` names, from `folder` if it is relative.
 #[inline]
 pub(crate) fn resolve(slot: &Slot, folder: c_int, path: &[u8]) -> CountedAs {
+    resolve_as(slot, folder, path, false)
+}
+
+/// As [`resolve`]. A file that `is_data` is tracked even where the system's files are not.
+#[inline]
+pub(crate) fn resolve_as(slot: &Slot, folder: c_int, path: &[u8], is_data: bool) -> CountedAs {
     let (latest, is_absolute) = (&slot.buffers.latest, path.starts_with(b"/"));
     let origin = if is_absolute { None } else { origin(folder) };
     let known =
@@ -31,9 +41,11 @@ pub(crate) fn resolve(slot: &Slot, folder: c_int, path: &[u8]) -> CountedAs {
         return CountedAs::File(file);
     }
     let counted_as = if is_plain_absolute(path) {
-        intern(slot, path)
+        intern(slot, path, || is_data)
     } else {
-        slot.buffers.with_name(|name| join(slot, folder, path, name).map_or(UNNAMED, |()| intern(slot, name)))
+        slot.buffers.with_name(|name| {
+            join(slot, folder, path, name).map_or(UNNAMED, |()| intern(slot, name, || is_data))
+        })
     };
     latest.set(counted_as.file(), origin, path);
     counted_as
@@ -52,7 +64,8 @@ pub(crate) fn is_alias(path: &[u8]) -> bool {
 fn origin(folder: c_int) -> Option<PathOrigin> {
     let uses = if folder == libc::AT_FDCWD { 0 } else { fd_table::known(folder)?.0.uses() };
     let changes = DIRECTORY_CHANGES.load(Relaxed);
-    (changes & UNSEEN_CHANGES == 0 && !fork::in_vfork_child()).then_some((folder, uses, changes))
+    (changes & UNSEEN_CHANGES == 0 && !fork::in_vfork_child())
+        .then(|| (folder, uses, changes, clock::now() >> TRUSTED_TICKS_LOG))
 }
 
 /// Makes a call after which the working directory may have a new name.
@@ -91,7 +104,10 @@ fn is_plain_absolute(path: &[u8]) -> bool {
 
 fn join(slot: &Slot, folder: c_int, path: &[u8], name: &mut Vec<u8>) -> Option<()> {
     // Whether the name so far is known to hold no link.
-    let mut is_real = path.starts_with(b"/") || append_folder(slot, folder, name)?;
+    let mut is_real = true;
+    if !path.starts_with(b"/") {
+        append_folder(slot, folder, name)?;
+    }
     if name == b"/" {
         name.clear();
     }
@@ -117,15 +133,11 @@ fn join(slot: &Slot, folder: c_int, path: &[u8], name: &mut Vec<u8>) -> Option<(
     if name.is_empty() { append(name, &[b"/"]) } else { Some(()) }
 }
 
-/// Returns whether the folder's name holds no link.
-fn append_folder(slot: &Slot, folder: c_int, name: &mut Vec<u8>) -> Option<bool> {
+/// The kernel's name for the folder, which holds no link.
+fn append_folder(slot: &Slot, folder: c_int, name: &mut Vec<u8>) -> Option<()> {
     let descriptor = if folder == libc::AT_FDCWD { None } else { Some(lookup_with(slot, folder)?) };
-    if let Some((_, CountedAs::File(file))) = descriptor
-        && file.kind() != Kind::Condensed
-    {
-        return append(name, &[file.name()]).map(|()| false);
-    }
-    let (origin, mut base) = (origin(folder), slot.buffers.base.take());
+    let cell = &slot.buffers.bases[folder as usize % slot.buffers.bases.len()];
+    let (origin, mut base) = (origin(folder), cell.take());
     if origin.is_none() || base.origin != origin {
         base.name.clear();
         let found = if descriptor.is_some() {
@@ -136,8 +148,8 @@ fn append_folder(slot: &Slot, folder: c_int, name: &mut Vec<u8>) -> Option<bool>
         base.origin = found.and(origin);
     }
     let appended = append(name, &[if base.name.is_empty() { b"<unknown>" } else { &base.name }]);
-    slot.buffers.base.set(base);
-    appended.map(|()| true)
+    cell.set(base);
+    appended
 }
 
 fn working_directory(name: &mut Vec<u8>) -> Option<()> {

@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use iotrace_counters::Kind;
 use iotrace_live::state::{File, Untracked};
 
-use super::runtime_files::is_runtime_file;
+use super::runtime_files::{is_runtime_file, is_shared_memory};
 use crate::process::counted_as::CountedAs;
 use crate::process::thread::{Slot, append};
 use crate::process::{nesting, setup};
@@ -26,14 +26,13 @@ pub(crate) fn standard_stream(slot: &Slot, fd: c_int) -> Option<&'static File> {
     slot.writer.file(name.as_bytes(), 0, || Some(Kind::Standard))
 }
 
+/// `is_data` is as for [`tracks`](crate::process::settings::TrackedPaths::tracks).
 #[inline]
-pub(super) fn intern(slot: &Slot, name: &[u8]) -> CountedAs {
+pub(super) fn intern(slot: &Slot, name: &[u8], is_data: impl FnOnce() -> bool) -> CountedAs {
     let kind = || {
         let is_runtimes = || nesting::current().in_runtime() || is_runtime_file(name);
-        setup::get()?
-            .settings
-            .tracked_paths
-            .tracks(name)
+        let tracked_paths = &setup::get()?.settings.tracked_paths;
+        (tracked_paths.tracks(name, || is_data() && !is_runtimes()) && !is_shared_memory(name))
             .then(|| if is_runtimes() { Kind::Runtime } else { Kind::File })
     };
     slot.writer.file(name, 0, kind).map_or(CountedAs::Untracked(Untracked::Excluded), CountedAs::File)

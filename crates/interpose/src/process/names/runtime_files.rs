@@ -12,6 +12,18 @@ const COMPANIONS: [&[u8]; 3] = [b"*.locktest.[0-9]*", b"*-[0-9]*-[0-9]*.lock", b
 /// What the network libraries under MPI look for as soon as they are loaded.
 const AT_LOAD: [&[u8]; 4] = [b"/ucx.conf", b"/etc/ucx", b"/lib/ucx", b"/etc/libnl/classid"];
 
+/// What the names of the shared memory of MPIs, of their networks and of parallel runtimes start with.
+const SHARED_MEMORY: &str = "__KMP_ cray_ Intel_MPI_ mpich_ mpid_ nccl- open_mpi. osc_ psm2_ psm_ pym- shmem- sem. sm_segment. \
+                             torch_ ucx_ vader_segment.";
+
+/// Whether `path` is memory through which processes talk, and no file of data.
+pub(super) fn is_shared_memory(path: &[u8]) -> bool {
+    path.strip_prefix(b"/dev/shm").filter(|rest| matches!(rest, [] | [b'/', ..])).is_some_and(|rest| {
+        let is_known = |start: &str| rest.get(1..).is_some_and(|name| name.starts_with(start.as_bytes()));
+        nesting::current().in_runtime() || SHARED_MEMORY.split(' ').any(is_known)
+    })
+}
+
 /// Asked once for every new file, on the thread that first uses it.
 pub(super) fn is_runtime_file(path: &[u8]) -> bool {
     let (folder, base) = path.split_at(path.len() - base_name(path).len());

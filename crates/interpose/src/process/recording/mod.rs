@@ -9,7 +9,7 @@ mod storage;
 
 use iotrace_live::state::State;
 use iotrace_live::{Identity, Keep};
-use iotrace_logfmt::{Fact, Traffic};
+use iotrace_logfmt::{Fact, Resources, Traffic};
 use once_cell::race::OnceBox;
 
 use super::thread::SlotPool;
@@ -25,6 +25,7 @@ pub(crate) struct Recording {
     pub(crate) first_identity: Identity,
     pub(crate) as_rank: OnceBox<Identity>,
     pub(crate) kernel_at_start: Option<Traffic>,
+    pub(crate) resources_at_start: Resources,
     /// No recording of this process came before it.
     pub(crate) is_first: bool,
 }

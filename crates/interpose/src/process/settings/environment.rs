@@ -8,7 +8,7 @@ use iotrace_counters::Text;
 use iotrace_live::system::Fd;
 use rustix::fs::OFlags;
 
-use crate::sys::{c_string, errno};
+use crate::sys::{c_string, errno, probe_path};
 
 /// The most of a command line that a log keeps.
 pub(super) const MAX_COMMAND_LEN: usize = 16 << 10;
@@ -45,6 +45,34 @@ impl Environment {
         Self { entries: unsafe { strings(list) }.collect(), changed: false }
     }
 
+    /// As [`of`](Self::of), for a list that the kernel has not vouched for yet. `None` if it can't be read.
+    ///
+    /// # Safety
+    /// Nothing unmaps or changes `list` while the result is in use.
+    pub(crate) unsafe fn checked(list: *const *const c_char) -> Option<Self> {
+        let mut readable_pages = Vec::new();
+        let mut is_readable = |address: *const c_char| {
+            let page = address.addr() / rustix::param::page_size();
+            // With no folder to look in, the kernel does no more than read the address.
+            let is_new = !readable_pages.contains(&page);
+            readable_pages.extend(is_new.then_some(page));
+            !is_new || probe_path(-1, address) != libc::EFAULT
+        };
+        for entry in (0..)
+            .map(|at| list.wrapping_add(at))
+            .take_while(|_| !list.is_null() && list != Self::current_list())
+        {
+            (entry.is_aligned() && is_readable(entry.cast())).then_some(())?;
+            // SAFETY: the kernel has just read from its page.
+            match unsafe { entry.read() } {
+                string if string.is_null() => break,
+                string => is_readable(string).then_some(())?,
+            }
+        }
+        // SAFETY: as the caller promises, and the list has been checked.
+        Some(unsafe { Self::of(list) })
+    }
+
     /// The list that `execv` and `execvp` pass on.
     pub(crate) fn current_list() -> *const *const c_char {
         // SAFETY: only the pointer is read.
@@ -54,6 +82,11 @@ impl Environment {
     /// An empty value counts as none.
     pub(crate) fn get(&self, name: &str) -> Option<&'static [u8]> {
         self.entries.iter().find_map(|entry| value_of(name, entry)).filter(|value| !value.is_empty())
+    }
+
+    /// Each is `NAME=value`.
+    pub(crate) fn entries(&self) -> impl DoubleEndedIterator<Item = &'static CStr> {
+        self.entries.iter().copied()
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &'static [u8]> {
@@ -72,6 +105,14 @@ impl Environment {
 
     pub(crate) fn unset(&mut self, name: &str) {
         self.changed |= self.entries.extract_if(.., |entry| value_of(name, entry).is_some()).count() > 0;
+    }
+
+    /// Removes the variable `name` and so many that follow it.
+    pub(crate) fn remove_from(&mut self, name: &str, following: usize) {
+        if let Some(at) = self.entries.iter().position(|entry| value_of(name, entry).is_some()) {
+            self.entries.drain(at..self.entries.len().min((at + 1).saturating_add(following)));
+            self.changed = true;
+        }
     }
 
     /// Only for start-up, as for [`read`](Self::read).

@@ -1,15 +1,18 @@
 //! Which files get records.
 //!
 //! In order: what `IOTRACE_INCLUDE` matches does; what `IOTRACE_EXCLUDE` matches does not; what lies under the
-//! job's directory or `$TMPDIR` does; what lies in a system folder does not; all else does.
+//! job's directory, `$TMPDIR` or another folder for data does; what lies in a system folder does not, unless that
+//! folder can hold data too and the file is used as such; all else does.
 
 use iotrace_counters::glob;
 use iotrace_live::system::{absolute, base_name};
 
 const SYSTEM_FOLDERS: [&[u8]; 12] =
     [b"etc", b"dev", b"usr", b"bin", b"boot", b"lib", b"lib64", b"opt", b"sbin", b"sys", b"proc", b"var"];
-/// Burst buffers that happen to be mounted in a system folder.
-const DATAWARP: &[u8] = b"/var/opt/cray/dws/mounts";
+/// Those of them in which containers and sites keep data too.
+const MIXED_FOLDERS: [&[u8]; 3] = [b"usr", b"opt", b"var"];
+/// Scratch space, and burst buffers, that happen to lie in a system folder.
+const DATA_FOLDERS: [&[u8]; 3] = [b"/var/tmp", b"/dev/shm", b"/var/opt/cray/dws/mounts"];
 
 enum Pattern {
     Prefix(Vec<u8>),
@@ -33,19 +36,23 @@ impl TrackedPaths {
     ) -> Self {
         let patterns =
             |list: &[Vec<u8>]| list.iter().filter_map(|text| Pattern::new(text, directory)).collect();
-        let folders = [Some(directory), temporary, Some(DATAWARP)].into_iter().flatten();
+        let folders = [directory].into_iter().chain(temporary).chain(DATA_FOLDERS);
         let work_folders =
             folders.filter_map(|folder| Some(absolute(folder, directory)?.0)).filter(|folder| folder != b"/");
         Self { include: patterns(include), exclude: patterns(exclude), work_folders: work_folders.collect() }
     }
 
-    pub(crate) fn tracks(&self, path: &[u8]) -> bool {
+    /// `is_data` tells whether the file is written, or is used through a library for data.
+    pub(crate) fn tracks(&self, path: &[u8], is_data: impl FnOnce() -> bool) -> bool {
         let listed = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(path));
         let holds_it = |folder: &Vec<u8>| matches!(path.strip_prefix(&folder[..]), Some([] | [b'/', ..]));
-        let in_system =
-            path.split(|&byte| byte == b'/').nth(1).is_some_and(|top| SYSTEM_FOLDERS.contains(&top));
-        listed(&self.include)
-            || !listed(&self.exclude) && (!in_system || self.work_folders.iter().any(holds_it))
+        let top = path.split(|&byte| byte == b'/').nth(1).unwrap_or_default();
+        let by_default = || {
+            !SYSTEM_FOLDERS.contains(&top)
+                || self.work_folders.iter().any(holds_it)
+                || MIXED_FOLDERS.contains(&top) && is_data()
+        };
+        listed(&self.include) || !listed(&self.exclude) && by_default()
     }
 }
 

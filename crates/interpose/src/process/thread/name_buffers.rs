@@ -10,7 +10,8 @@ use iotrace_live::state::{File, while_unset};
 #[derive(Default)]
 pub(crate) struct NameBuffers {
     name: TakeCell<Vec<u8>>,
-    pub(crate) base: TakeCell<BaseFolder>,
+    /// By descriptor, since a copy goes back and forth between folders.
+    pub(crate) bases: [TakeCell<BaseFolder>; 4],
     pub(crate) latest: LastLookup,
 }
 
@@ -42,10 +43,11 @@ impl NameBuffers {
     }
 }
 
-/// Where a relative path starts: a descriptor, how often that has been reassigned, and the count of directory changes.
-pub(crate) type PathOrigin = (c_int, u32, u64);
+/// Where a relative path starts: a descriptor, how often that has been reassigned, the count of directory changes, and
+/// the stretch of time.
+pub(crate) type PathOrigin = (c_int, u32, u64, i64);
 
-/// The folder that this thread last had to ask the kernel about.
+/// A folder that this thread has had to ask the kernel about.
 #[derive(Default)]
 pub(crate) struct BaseFolder {
     pub(crate) origin: Option<PathOrigin>,

@@ -110,10 +110,12 @@ pub(crate) use call_with_va_list;
 macro_rules! call_then_jump {
     ($function:path) => {
         ::std::arch::naked_asm!(
-            "stp x29, x30, [sp, #-16]!",
+            "stp x29, x30, [sp, #-32]!",
+            "stp x0, x1, [sp, #16]",
             "bl {}",
-            "ldp x29, x30, [sp], #16",
             "mov x16, x0",
+            "ldp x0, x1, [sp, #16]",
+            "ldp x29, x30, [sp], #32",
             "br x16",
             sym $function,
         )

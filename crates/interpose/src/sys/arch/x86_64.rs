@@ -104,10 +104,10 @@ macro_rules! call_with_va_list {
 }
 pub(crate) use call_with_va_list;
 
-/// The body of a naked function without arguments that jumps to the address that `$function` returns.
+/// The body of a naked function of up to two arguments that jumps to the address that `$function` returns for them.
 macro_rules! call_then_jump {
     ($function:path) => {
-        ::std::arch::naked_asm!("push rax", "call {}", "pop rcx", "jmp rax", sym $function)
+        ::std::arch::naked_asm!("push rdi; push rsi; push rax", "call {}", "pop rcx; pop rsi; pop rdi", "jmp rax", sym $function)
     };
 }
 pub(crate) use call_then_jump;

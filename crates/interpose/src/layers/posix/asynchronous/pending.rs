@@ -7,7 +7,7 @@ use iotrace_live::state::Span;
 use once_cell::race::OnceRef;
 
 use super::{Operation, Request};
-use crate::process::facts::BlindSpot;
+use crate::process::facts::Notice;
 use crate::sys::{clock, pages};
 
 const CAPACITY: usize = 16 << 10;
@@ -15,7 +15,7 @@ const PROBES: usize = 64;
 const FREE: u64 = 0;
 const CLAIMED: u64 = 1;
 
-pub(super) static UNSEEN: BlindSpot = BlindSpot::new(
+pub(super) static UNSEEN: Notice = Notice::blind_spot(
     "asynchronous",
     "Some asynchronous requests could not be followed to their results, and are not counted.",
 );

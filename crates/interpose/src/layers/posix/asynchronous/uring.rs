@@ -6,12 +6,12 @@ use std::ffi::c_int;
 use iotrace_live::state::Span;
 
 use super::{Operation, Request};
-use crate::process::facts::{self, BlindSpot};
+use crate::process::facts::{self, Notice};
 use crate::process::{CountedAs, counting, fd_table, names};
 use crate::sys::dynlink::{CachedWhileLoaded, DuplicateLibraries, Library, NewObjects, real};
 use crate::sys::{borrow_fd, clock, copy_checked, guard};
 
-static SECOND_COPY: BlindSpot = BlindSpot::new(
+static SECOND_COPY: Notice = Notice::blind_spot(
     "second-liburing",
     "A second liburing was loaded. Requests submitted through it are not counted.",
 );

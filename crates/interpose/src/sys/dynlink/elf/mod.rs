@@ -10,9 +10,11 @@ mod references;
 mod symbols;
 
 use std::ffi::{CStr, c_char, c_int, c_void};
+use std::num::NonZero;
 use std::ops::Range;
 
 use libc::{Elf64_Ehdr, Elf64_Phdr, dl_phdr_info};
+use once_cell::race::OnceNonZeroUsize;
 
 use crate::sys::arguments::c_string;
 
@@ -48,6 +50,16 @@ pub(crate) fn each_path(mut visit: impl FnMut(&[u8])) {
         visit(unsafe { c_string(info.dlpi_name) }?);
         None
     });
+}
+
+/// The path by which this library was loaded. Only the first call takes the loader's lock, and start-up makes that one.
+pub(crate) fn own_path() -> &'static [u8] {
+    static PATH: OnceNonZeroUsize = OnceNonZeroUsize::new();
+    let find =
+        || first_answer(|object| object.is_ours().then_some(object.path)).and_then(NonZero::new).ok_or(());
+    // SAFETY: the path is the loader's own string, and this library is never unloaded.
+    unsafe { c_string(PATH.get_or_try_init(find).map_or(0, NonZero::get) as *const c_char) }
+        .unwrap_or_default()
 }
 
 /// As [`first_answer`], without reading the objects' tables.
