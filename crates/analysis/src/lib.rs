@@ -27,6 +27,7 @@ pub mod gate;
 mod job;
 pub mod layers;
 pub mod logs;
+pub mod mounts;
 pub mod overview;
 pub mod profile;
 mod quantity;

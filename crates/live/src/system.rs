@@ -98,7 +98,7 @@ pub fn file_size_limit() -> u64 {
 }
 
 /// The start of a small file of `/proc` or `/sys`, which one read delivers whole.
-pub fn read_start<'a>(path: impl Arg, buffer: &'a mut [u8]) -> Option<&'a [u8]> {
+pub fn read_start(path: impl Arg, buffer: &mut [u8]) -> Option<&[u8]> {
     let len = rustix::io::read(Fd::open(path, OFlags::RDONLY).ok()?, &mut *buffer).ok()?;
     Some(&buffer[..len])
 }

@@ -7,6 +7,7 @@ use textwrap::{Options, WordSplitter};
 
 use crate::style::{BAD, FAINT, GOOD, HEADING, WARNING, paint};
 use crate::units::{count, counted, duration, percent, shorten};
+use crate::verdict;
 
 const BRIEF_FINDINGS: usize = 3;
 const BRIEF_NAME_WIDTH: usize = 36;
@@ -14,6 +15,14 @@ const LABEL_WIDTH: usize = 12;
 const TEXT_WIDTH: usize = 84;
 
 pub fn text(diagnosis: &Diagnosis, out: &mut dyn Write) -> io::Result<()> {
+    if diagnosis.has_io {
+        writeln!(
+            out,
+            "{}\n{}",
+            paint(HEADING, &diagnosis.verdict.headline),
+            verdict::table(&diagnosis.verdict)
+        )?;
+    }
     if diagnosis.findings.is_empty() {
         return writeln!(out, "{}", paint(GOOD, all_clear(diagnosis)));
     }
@@ -55,11 +64,11 @@ pub fn brief(diagnosis: &Diagnosis, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// What to say in place of findings.
-pub(crate) fn all_clear(diagnosis: &Diagnosis) -> String {
+pub(crate) fn all_clear(diagnosis: &Diagnosis) -> &'static str {
     if diagnosis.has_io {
-        format!("No findings. I/O took {} of the run time, by estimate.", percent(diagnosis.io_share))
+        "No findings."
     } else {
-        "No findings: there is no I/O in the log, or none that matches the filters.".to_owned()
+        "No findings: there is no I/O in the log, or none that matches the filters."
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
+use iotrace_analysis::diagnosis::Verdict;
 use iotrace_analysis::layers;
-use iotrace_analysis::summary::{Summary, TopFile};
+use iotrace_analysis::summary::{Family, Summary, TopFile};
 
 use crate::style::{BAD, FAINT, HEADING, WARNING, paint};
 use crate::table::Table;
@@ -14,7 +15,7 @@ const NAME_WIDTH: usize = 44;
 /// More sentences of one kind than this would push the rest off the screen.
 const MAX_SENTENCES: usize = 3;
 
-pub fn text(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
+pub fn text(summary: &Summary, verdict: &Verdict, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{}", paint(HEADING, units::shorten(&units::command(&summary.command), COMMAND_WIDTH)))?;
     writeln!(
         out,
@@ -25,6 +26,12 @@ pub fn text(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     )?;
     writeln!(out, "{}", headline(summary))?;
     if !summary.layers.is_empty() {
+        writeln!(
+            out,
+            "{}\n{}",
+            paint(HEADING, &verdict.headline),
+            paint(FAINT, crate::verdict::line(verdict))
+        )?;
         write!(out, "\n{}", layers(summary))?;
     }
     write_top_files(summary, "File", &summary.top_files, summary.file_count, out)?;
@@ -107,7 +114,12 @@ fn write_top_files(
     let mut table = Table::new(headings.into_iter().chain(collective.then_some(">Collective")));
     for top_file in top_files {
         let cells = [
-            units::shorten(&units::path(&top_file.name, &summary.directory), NAME_WIDTH),
+            match &top_file.family {
+                Some(Family { pattern, names }) => {
+                    format!("{} ({})", units::shorten(pattern, NAME_WIDTH - 10), counted(*names, "name"))
+                }
+                None => units::shorten(&units::path(&top_file.name, &summary.directory), NAME_WIDTH),
+            },
             or_dash(top_file.reads, count),
             or_dash(top_file.bytes_read, bytes),
             or_dash(top_file.writes, count),
@@ -117,8 +129,13 @@ fn write_top_files(
         table.row(cells.into_iter().chain(collective.then(|| known(top_file.collective_share.map(percent)))));
     }
     write!(out, "\n{table}")?;
-    if all > top_files.len() {
-        writeln!(out, "{}", paint(FAINT, format!("and {} more", count((all - top_files.len()) as i64))))?;
+    let more = all as i64
+        - top_files
+            .iter()
+            .map(|top_file| top_file.family.as_ref().map_or(1, |family| family.names))
+            .sum::<i64>();
+    if more > 0 {
+        writeln!(out, "{}", paint(FAINT, format!("and {} more", count(more))))?;
     }
     Ok(())
 }

@@ -50,7 +50,9 @@ def theirs(path):
                 add("HEATMAP", record, ((f"HEATMAP_{way.upper()}_BIN_{at}", value) for at, value in bins))
     for record in records(lambda: backend._log_get_lustre_record(log, "dict")):
         for number, part in enumerate(record["components"], 1):
-            values = part["counters"] | {f"LUSTRE_COMP_OST_ID_{at}": ost for at, ost in enumerate(part["ost_ids"])}
+            values = part["counters"] | {
+                f"LUSTRE_COMP_OST_ID_{at}": ost for at, ost in enumerate(part["ost_ids"])
+            }
             add("LUSTRE", record, ((k.replace("COMP", f"COMP{number}"), v) for k, v in values.items()))
     for module, layer in TRACES.items():
         for record in records(lambda module=module: backend.log_get_dxt_record(log, module)):
@@ -83,7 +85,9 @@ def ours(iotrace, path):
             case [module, rank, record, counter, value, name, _, _] if "_NUM_" not in counter:
                 rows.append((module, int(rank), int(record), name, counter, value))
             case [layer, rank, _, way, offset, length, start, end, name] if layer in TRACES.values():
-                rows.append((f"trace of {layer}", int(rank), 0, name, f"{way} {offset} {length}", f"{start} {end}"))
+                rows.append(
+                    (f"trace of {layer}", int(rank), 0, name, f"{way} {offset} {length}", f"{start} {end}")
+                )
     return rows
 
 
@@ -91,12 +95,14 @@ def same_log(iotrace, path):
     expected, wrong = theirs(path)
     keep = lambda rows: Counter(row for row in rows if not row[4].endswith(LUSTRE_WORDS + wrong))  # noqa: E731
     expected, found = keep(expected), keep(ours(iotrace, path))
-    differences = [("PyDarshan", row) for row in expected - found] + [("iotrace", row) for row in found - expected]
+    differences = [("PyDarshan", row) for row in expected - found] + [
+        ("iotrace", row) for row in found - expected
+    ]
     return Counter(row[0] for row in expected.elements()), differences
 
 
 def by_name(rows, counters):
-    """Ids differ between the formats, so a record is known by its name, and so is one that a counter refers to."""
+    """Ids differ between the formats, so records are known by name, also where counters refer to them."""
     names = {str(row[2]): row[3] for row in rows if row[2]}
     table = {}
     for module, rank, _, name, counter, value in rows:
@@ -114,7 +120,7 @@ def exported(iotrace, original, export):
 
     def agree(these, those):
         # A time halfway between two microseconds may be rounded either way.
-        near = lambda a, b: a == b or isinstance(a, float) and abs(a - b) < 1.5e-6  # noqa: E731
+        near = lambda a, b: a == b or (isinstance(a, float) and abs(a - b) < 1.5e-6)  # noqa: E731
         return len(these) == len(those) and all(map(near, these, those))
 
     pairs = ((key, expected.get(key, []), found.get(key, [])) for key in expected | found)
@@ -122,7 +128,9 @@ def exported(iotrace, original, export):
 
 
 def main(iotrace, mode, *paths):
-    verdicts = [exported(iotrace, *paths)] if mode == "export" else (same_log(iotrace, path) for path in paths)
+    verdicts = (
+        [exported(iotrace, *paths)] if mode == "export" else (same_log(iotrace, path) for path in paths)
+    )
     agreed, failed = Counter(), False
     for path, (values, differences) in zip(paths, verdicts, strict=False):
         agreed += values

@@ -5,10 +5,11 @@ use crate::findings::{Findings, serial};
 const CAUSE: &str = "small-writes in out.dat: 16,384 writes of 1.00 KiB on average";
 
 #[test]
-fn the_first_line_names_the_cause_and_the_rest_says_what_to_do() {
+fn it_opens_with_the_verdict_and_then_names_the_cause_and_what_to_do() {
     let job = serial("write_in", 1024).run();
     let text = job.cli(["diagnose", "--threshold", "stall-time=1h"]).succeeds().stdout;
-    assert!(text.lines().next().unwrap().ends_with(CAUSE), "{text}");
+    assert!(text.lines().next().unwrap().contains("of the run went on"), "{text}");
+    assert!(text.lines().find(|line| line.starts_with('[')).unwrap().ends_with(CAUSE), "{text}");
     for phrase in
         ["At stake  An estimated", "Evidence  16,384 of 16,384 writes in POSIX", "Fix       Collect"]
     {
@@ -24,6 +25,13 @@ fn summary_and_run_end_with_the_top_findings() {
     }
     let findings = |command| job.cli([command, "--json"]).succeeds().json()["findings"].clone();
     assert_eq!(findings("summary"), findings("diagnose"));
+}
+
+#[test]
+fn json_says_whose_findings_they_are() {
+    let job = serial("write_in", 1024).env("IOTRACE_JOB_ID", "4711").run();
+    let (json, user) = (job.cli(["diagnose", "--json"]).succeeds().json(), job.tool("id", ["-un"]).stdout);
+    assert_eq!([&json["job_id"], &json["program"], &json["user"]], ["4711", "serial", user.trim()]);
 }
 
 #[test]

@@ -4,7 +4,9 @@ use iotrace_tests::{Job, Sandbox, Stack, Traced};
 use serde_json::Value;
 
 /// On a loaded machine any call may really stall, which only the tests of stalls should see.
-const IGNORE_STALLS: &str = "stall-time=1h,straggler-delay=1h";
+const IGNORE_STALLS: &str = "stall-time=1h,straggler-delay=1h,late-time=1h";
+/// These programs are short, and most of their time is their start. The corpus has those that are judged by time.
+const BY_COUNTS: &str = "notable-time=1h,negligible-share=0%";
 
 pub(crate) fn serial(pattern: &str, number: i64) -> Traced {
     Traced::program("answers/serial.c").args([pattern, &number.to_string()])
@@ -48,7 +50,10 @@ impl Findings {
 
     #[track_caller]
     fn from_cli(sandbox: &Sandbox, options: &[&str]) -> Self {
-        let json = sandbox.cli([&["diagnose", "--json"], options].concat()).succeeds().json();
+        let json = sandbox
+            .cli([&["diagnose", "--json", "--threshold", BY_COUNTS], options].concat())
+            .succeeds()
+            .json();
         Self(json["findings"].as_array().expect("there is a list of findings").clone())
     }
 

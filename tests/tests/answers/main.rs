@@ -1,6 +1,7 @@
 //! `diagnose` and `report`, on real programs.
 
 mod browser;
+mod corpus;
 mod darshan;
 mod diagnose;
 mod findings;
@@ -9,3 +10,4 @@ mod parallel_rules;
 mod report;
 mod report_size;
 mod serial_rules;
+mod verdict;

@@ -24,8 +24,17 @@ fn assert_shows(page: &mut Browser, selector: &str, phrases: &[&str]) {
 fn a_traced_parallel_job_gets_every_section_offline_in_light_and_dark() {
     let job = datasets(&Stack::open_mpi(), 4, "checkpoint_with_bits", 32).env("IOTRACE_TRACE", "1").run();
     let mut page = opened(&job, &[]);
-    let sections =
-        ["Findings", "Time", "Activity", "Sizes and latencies", "Patterns", "Trace", "Files", "Job"];
+    let sections = [
+        "Verdict",
+        "Findings",
+        "Time",
+        "Activity",
+        "Sizes and latencies",
+        "Patterns",
+        "Trace",
+        "Files",
+        "Job",
+    ];
     assert_eq!(page.texts("h2"), sections);
     assert_shows(&mut page, ".finding summary", &["collective-dropped", "fields.h5:/grid"]);
     assert_shows(&mut page, "#time figcaption", &["by layer", "by rank", "by host", "by thread"]);

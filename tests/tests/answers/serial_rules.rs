@@ -15,13 +15,11 @@ fn small_writes() {
 }
 
 #[test]
-fn small_writes_through_a_stream_count_only_if_they_defeat_its_buffer() {
-    found("print_flushing_every", 1).starts_with(
-        "small-writes",
-        "/out.txt",
-        &["20,000 writes", "flush less"],
-    );
-    found("print_flushing_every", 5000).lack("small-writes");
+fn flushes_that_defeat_a_streams_buffer_explain_its_small_writes() {
+    let flushed = found("print_flushing_every", 1);
+    flushed.starts_with("flush-heavy", "/out.txt", &["20,000 times", "fflush less often"]);
+    assert_eq!(flushed.explained(), ["small-writes"]);
+    found("print_flushing_every", 5000).lack("flush-heavy").lack("small-writes");
 }
 
 #[test]
@@ -30,12 +28,14 @@ fn formatted_calls_are_small_only_without_a_buffer() {
     assert_eq!(unbuffered.file("out.txt").get("STDIO_KERNEL_WRITES"), 5000);
     assert_eq!(unbuffered.file("out.txt").get("STDIO_KERNEL_READS"), 5000);
     let found = Findings::in_sandbox(&unbuffered, &[]);
-    assert!(found.codes().contains(&"small-writes") && found.codes().contains(&"small-reads"), "{found:#?}");
+    found.starts_with("small-buffer", "/out.txt", &["without a buffer makes 5,000", "setvbuf"]);
+    let all = [found.codes(), found.explained()].concat();
+    assert!(all.contains(&"small-writes") && all.contains(&"small-reads"), "{found:#?}");
 
     // 40,000 bytes fill the buffer nine times and a part.
     let buffered = serial("print_and_scan_with_buffer", 4100).run();
     assert_eq!(buffered.file("out.txt").get("STDIO_KERNEL_READS"), 10);
-    Findings::in_sandbox(&buffered, &[]).lack("small-writes").lack("small-reads");
+    Findings::in_sandbox(&buffered, &[]).lack("small-buffer").lack("small-writes").lack("small-reads");
 }
 
 #[test]

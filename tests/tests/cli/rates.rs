@@ -41,7 +41,7 @@ fn a_rate_is_over_the_time_of_the_ranks_that_did_the_work() {
         assert_eq!(Vec::from_iter(rates.map(|rate| (rate / MIB as f64).round())), [250.0, 200.0], "{filter}");
         assert_eq!(summary["io_seconds"], 0.5, "{filter}");
     }
-    assert!(printed("diagnose four.iotrace").stdout.contains("50% of the run"));
+    assert!(printed("diagnose four.iotrace").stdout.contains("other work          500 ms    50%"));
     let page = printed("report four.iotrace -o -").stdout;
     assert!(page.contains("500 ms") && page.contains("50%"));
     let diff = sandbox.cli(["diff", "--json", "four.iotrace", "eight.iotrace"]).exits(1).json();

@@ -29,7 +29,7 @@ fn checkpoint() -> Run {
 #[test]
 fn it_counts_nested_time_once_and_names_files_and_datasets() {
     let screen = holding(checkpoint()).cli(["summary", "job.iotrace"]).succeeds().stdout;
-    let mut lines: Vec<_> = screen.lines().take(16).collect();
+    let mut lines: Vec<_> = screen.lines().take(18).collect();
     assert!(lines.remove(1).starts_with("Job 4711: 2 ranks on node1, started 2023-11-1"), "{screen}");
     insta::assert_snapshot!(lines.join("\n"));
 }
@@ -81,9 +81,42 @@ fn many_files_still_fit_one_screen_and_the_largest_is_named() {
     records.push(write(0, "/work/large", 1 << 30, 0));
     let screen = holding(launch("1", 1, 1, &records)).cli(["summary", "job.iotrace"]).succeeds().stdout;
     assert!(
-        screen.contains("\nlarge ") && screen.contains("and 493 more") && screen.lines().count() <= 30,
+        screen.contains("\nlarge ") && screen.contains("(500 names)") && screen.lines().count() <= 30,
         "{screen}"
     );
+}
+
+#[test]
+fn a_family_is_one_row_and_a_member_that_stands_out_keeps_its_own() {
+    let sample =
+        |number| write(0, &format!("/work/sample_{number:05}.dat"), 10, if number == 77 { 180 } else { 1 });
+    let sandbox = holding(launch("1", 1, 1, &Vec::from_iter((0..600).map(sample))));
+    let screen = sandbox.cli(["summary", "job.iotrace"]).succeeds().stdout;
+    let rows = screen.lines().filter(|line| line.starts_with("sample_") || line.starts_with("and "));
+    let rows = Vec::from_iter(rows.map(|row| row.split_whitespace().collect::<Vec<_>>().join(" ")));
+    assert_eq!(
+        rows,
+        ["sample_*.dat (599 names) - - 599 5.85 KiB 599 ms", "sample_00077.dat - - 1 10 B 180 ms"]
+    );
+    assert!(sandbox.cli(["summary", "job.iotrace", "--top", "3"]).succeeds().stdout.contains("and 597 more"));
+}
+
+#[test]
+fn each_mount_has_its_bytes_and_rates() {
+    let mut run =
+        launch("1", 1, 1, &[write(0, "/work/out", 100 << 20, 500), write(0, "/tmp/a", 100 << 20, 100)]);
+    run.info.mounts.push(iotrace_logfmt::Mount { point: "/tmp".into(), fs_type: "tmpfs".into() });
+    let sandbox = holding(run);
+    let mounts = sandbox.cli(["summary", "job.iotrace", "--by", "mount", "--json"]).succeeds().json();
+    let rate = |at: usize| {
+        (
+            mounts[at]["mount"].clone(),
+            mounts[at]["write_bytes_per_second"].as_f64().unwrap().round() as i64 >> 20,
+        )
+    };
+    assert_eq!([rate(0), rate(1)], [("/work".into(), 200), ("/tmp".into(), 1000)]);
+    let table = sandbox.cli(["summary", "job.iotrace", "--by", "mount", "--path", "out"]).succeeds().stdout;
+    assert!(table.contains("lustre") && table.contains("200 MiB/s") && !table.contains("tmpfs"), "{table}");
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::finding::NEGLIGIBLE_SHARE;
+use super::rules::SLOW_STORAGE;
 use super::symptom::Symptom;
 use super::threshold::Amount::Share;
 use super::{Rule, RuleContext, Threshold};
@@ -15,16 +17,16 @@ pub(super) const CAUSE_SHARE: Threshold = Threshold::new(
 /// `found` is in the order of the rules, so a cause comes before all that it explains.
 pub(super) fn absorb(context: &RuleContext, mut found: &mut [(&'static Rule, Vec<Symptom>)]) {
     while let [(rule, causes), later @ ..] = found {
-        let mut by_series = HashMap::<usize, Vec<usize>>::new();
+        let mut by_series = HashMap::<u64, Vec<usize>>::new();
         for (index, cause) in causes.iter().enumerate() {
             cause
                 .series_ids()
                 .iter()
                 .for_each(|&series_id| by_series.entry(series_id).or_default().push(index));
         }
-        for (effect, symptoms) in later.iter_mut().filter(|(effect, _)| rule.explains.contains(&effect.code))
-        {
-            symptoms.retain(|symptom| {
+        let is_affected = |effect: &Rule| rule.explains.contains(&effect.code) || effect.code == SLOW_STORAGE;
+        for (effect, symptoms) in later.iter_mut().filter(|(effect, _)| is_affected(effect)) {
+            symptoms.retain_mut(|symptom| {
                 let nearby =
                     symptom.series_ids().iter().filter_map(|series_id| by_series.get(series_id)).flatten();
                 let same_way = |&index: &usize| {
@@ -32,6 +34,11 @@ pub(super) fn absorb(context: &RuleContext, mut found: &mut [(&'static Rule, Vec
                 };
                 let related: BTreeSet<usize> = nearby.copied().filter(same_way).collect();
                 let explained: f64 = related.iter().map(|&index| causes[index].nanos).sum();
+                // The storage is to blame only for the time that no fix of the program would save.
+                if effect.code == SLOW_STORAGE {
+                    symptom.nanos -= explained;
+                    return symptom.nanos > 0.0;
+                }
                 let main = related.into_iter().max_by(|&a, &b| causes[a].nanos.total_cmp(&causes[b].nanos));
                 let Some(main) = main.filter(|_| explained >= context.limit(CAUSE_SHARE) * symptom.nanos)
                 else {
@@ -40,7 +47,9 @@ pub(super) fn absorb(context: &RuleContext, mut found: &mut [(&'static Rule, Vec
                 let cause = &mut causes[main];
                 // Both are estimates of the same time, so the greater stands, not their sum.
                 cause.nanos += (symptom.nanos - explained).max(0.0);
-                cause.explains.push((effect.code, symptom.headline.clone()));
+                if symptom.nanos >= context.limit(NEGLIGIBLE_SHARE) * context.job.wall_nanos() as f64 {
+                    cause.explains.push((effect.code, symptom.headline.clone()));
+                }
                 false
             });
         }

@@ -15,8 +15,8 @@ pub(super) const MEDIUM_SHARE: Threshold =
     Threshold::new("medium-share", Share(0.05), "The share of the run time at stake that makes it medium");
 pub(super) const NEGLIGIBLE_SHARE: Threshold = Threshold::new(
     "negligible-share",
-    Share(0.001),
-    "A finding with less than this share of the job's I/O time at stake is left out",
+    Share(0.01),
+    "A finding with less than this share of the run time at stake is left out",
 );
 
 /// How many further files a finding names.
@@ -78,7 +78,10 @@ pub(super) fn gather(context: &RuleContext, rule: &Rule, mut symptoms: Vec<Sympt
     symptoms.sort_by(|a, b| b.nanos.total_cmp(&a.nanos));
     let mut by_fix = BTreeMap::<_, Vec<&Symptom>>::new();
     for symptom in &symptoms {
-        by_fix.entry((&symptom.advice, symptom.ceiling)).or_default().push(symptom);
+        by_fix
+            .entry(symptom.advice.replace(|letter: char| letter.is_ascii_digit(), ""))
+            .or_default()
+            .push(symptom);
     }
     by_fix.values().filter_map(|same_fix| finding(context, rule, same_fix)).collect()
 }
@@ -92,7 +95,7 @@ fn finding(context: &RuleContext, rule: &Rule, same_fix: &[&Symptom]) -> Option<
     let by_time = match share {
         _ if share >= context.limit(HIGH_SHARE) => Some(Severity::High),
         _ if share >= context.limit(MEDIUM_SHARE) => Some(Severity::Medium),
-        _ => (nanos >= context.limit(NEGLIGIBLE_SHARE) * context.io_nanos).then_some(Severity::Low),
+        _ => (share >= context.limit(NEGLIGIBLE_SHARE)).then_some(Severity::Low),
     };
     let mut explains = Vec::<AbsorbedSymptom>::new();
     for (code, headline) in same_fix.iter().flat_map(|symptom| &symptom.explains) {
@@ -103,7 +106,7 @@ fn finding(context: &RuleContext, rule: &Rule, same_fix: &[&Symptom]) -> Option<
     let others = others.iter().filter_map(|symptom| symptom.subject.as_ref());
     Some(Finding {
         code: rule.code,
-        severity: by_time.max(main.floor)?.min(main.ceiling),
+        severity: by_time.max(main.floor)?,
         nanos: nanos as i64,
         share,
         file: main.subject.as_ref().map(|subject| full_path(context, subject)),

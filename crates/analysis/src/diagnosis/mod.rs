@@ -1,8 +1,9 @@
 //! Findings: what made a job's I/O slow, what that cost, and what to do about it.
 //!
-//! Each [`Rule`] looks at the job's series of files and names symptoms. Causes then absorb the symptoms that they explain,
-//! and what is left is gathered into findings and ranked.
+//! The [`Verdict`] splits the run time into parts. Each [`Rule`] looks at each step's series of files and names symptoms.
+//! Causes then absorb the symptoms that they explain, and what is left is gathered into findings and ranked.
 
+mod caller;
 mod causes;
 mod context;
 mod finding;
@@ -12,6 +13,8 @@ mod symptom;
 #[cfg(test)]
 mod tests;
 mod threshold;
+mod unseen_waits;
+mod verdict;
 mod words;
 
 use std::cmp::Reverse;
@@ -22,24 +25,31 @@ pub use finding::{AbsorbedSymptom, Finding, Severity};
 pub use rule::Rule;
 pub use rules::RULES;
 pub use threshold::{Threshold, ThresholdError, Thresholds};
+pub use verdict::{Part, PartKind, Verdict};
 
 use crate::{FileGroups, Job};
 use context::RuleContext;
 
 /// The thresholds that belong to no rule.
-pub const GENERAL_THRESHOLDS: &[Threshold] =
-    &[finding::HIGH_SHARE, finding::MEDIUM_SHARE, finding::NEGLIGIBLE_SHARE, causes::CAUSE_SHARE];
+pub const GENERAL_THRESHOLDS: &[Threshold] = &[
+    finding::HIGH_SHARE,
+    finding::MEDIUM_SHARE,
+    finding::NEGLIGIBLE_SHARE,
+    causes::CAUSE_SHARE,
+    context::NOTABLE_TIME,
+    context::CALL_COST,
+    context::STORAGE_RATE,
+    context::SLOW_RATE,
+];
 
 #[derive(Debug, Serialize)]
 pub struct Diagnosis {
+    pub verdict: Verdict,
     /// The most severe first, and within one severity by the seconds at stake.
     pub findings: Vec<Finding>,
     /// Whether there was any record to judge.
     #[serde(skip)]
     pub has_io: bool,
-    /// An estimate of the share of the run time that went to I/O.
-    #[serde(skip)]
-    pub io_share: f64,
 }
 
 pub fn diagnose(job: &Job, thresholds: &Thresholds) -> Diagnosis {
@@ -48,14 +58,14 @@ pub fn diagnose(job: &Job, thresholds: &Thresholds) -> Diagnosis {
 
 impl Diagnosis {
     pub fn of(file_groups: &FileGroups, thresholds: &Thresholds) -> Self {
-        let context = RuleContext::new(file_groups, thresholds);
+        let by_step = FileGroups::by_step_and_series(file_groups.job);
+        let context = RuleContext::new(file_groups, by_step.as_ref().unwrap_or(file_groups), thresholds);
         let mut found: Vec<_> = RULES.iter().map(|rule| (rule, rule.apply(&context))).collect();
         causes::absorb(&context, &mut found);
         let gathered =
             found.into_iter().flat_map(|(rule, symptoms)| finding::gather(&context, rule, symptoms));
         let mut findings: Vec<_> = gathered.collect();
         findings.sort_by_key(|finding| Reverse((finding.severity, finding.nanos)));
-        let io_share = context.io_nanos / context.job.wall_nanos().max(1) as f64;
-        Self { findings, has_io: !file_groups.groups.is_empty(), io_share }
+        Self { verdict: Verdict::of(&context, &findings), findings, has_io: !file_groups.groups.is_empty() }
     }
 }

@@ -33,8 +33,10 @@ type Judge = fn(&RuleContext, &FileGroupStats) -> Option<Symptom>;
 
 #[derive(Debug)]
 pub(super) enum RuleCheck {
-    /// Judges each series in each layer.
+    /// Judges each step's use of each series, in each layer.
     Each(Judge),
+    /// The same, with all steps together.
+    AcrossSteps(Judge),
     /// Judges each series that fits a pattern, and then together those that were too slight on their own.
     Pooled { fits: fn(&RuleContext, &FileGroupStats) -> bool, judge: Judge },
     /// Judges the job as a whole.
@@ -44,10 +46,12 @@ pub(super) enum RuleCheck {
 impl Rule {
     pub(super) fn apply(&self, context: &RuleContext) -> Vec<Symptom> {
         // Time on a terminal or a pipe is spent waiting for the other end.
-        let groups = context.file_groups.groups.iter().filter(|group| group.merged.kind != Kind::Standard);
+        let all =
+            if let RuleCheck::AcrossSteps(_) = self.check { context.whole_job } else { context.file_groups };
+        let groups = all.groups.iter().filter(|group| group.merged.kind != Kind::Standard);
         match self.check {
             RuleCheck::Job(judge) => judge(context),
-            RuleCheck::Each(judge) => {
+            RuleCheck::Each(judge) | RuleCheck::AcrossSteps(judge) => {
                 in_one_layer(groups.filter_map(|group| judge(context, group)).collect())
             }
             RuleCheck::Pooled { fits, judge } => {
@@ -78,7 +82,7 @@ fn together(context: &RuleContext, groups: &[&FileGroupStats], judge: Judge) -> 
 
 /// Layers nest, so a file's symptom shows in several. Keeps the layer in which it costs the most.
 fn in_one_layer(mut symptoms: Vec<Symptom>) -> Vec<Symptom> {
-    let mut costs = HashMap::<usize, BTreeMap<Layer, f64>>::new();
+    let mut costs = HashMap::<u64, BTreeMap<Layer, f64>>::new();
     for symptom in &symptoms {
         let Some(subject) = &symptom.subject else { continue };
         for &series_id in &subject.series_ids {

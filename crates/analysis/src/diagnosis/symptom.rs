@@ -11,7 +11,7 @@ pub(super) struct AffectedFiles {
     pub(super) files: i64,
     pub(super) layer: Layer,
     /// See [`FileGroupStats::series_ids`]. Never empty.
-    pub(super) series_ids: Vec<usize>,
+    pub(super) series_ids: Vec<u64>,
 }
 
 #[derive(Debug)]
@@ -27,7 +27,6 @@ pub(super) struct Symptom {
     pub(super) direction: Option<Direction>,
     /// The least severity. With one, it is shown however little time is at stake.
     pub(super) floor: Option<Severity>,
-    pub(super) ceiling: Severity,
     /// The codes and headlines of the symptoms that it absorbed.
     pub(super) explains: Vec<(&'static str, String)>,
 }
@@ -42,7 +41,6 @@ impl Symptom {
             advice: String::new(),
             direction: None,
             floor: None,
-            ceiling: Severity::High,
             explains: Vec::new(),
         }
     }
@@ -57,11 +55,16 @@ impl Symptom {
         Self { subject, ..self }
     }
 
+    /// For one file of the series that it is about.
+    pub(super) fn named(self, name: String) -> Self {
+        Self { subject: self.subject.map(|series| AffectedFiles { name, files: 1, ..series }), ..self }
+    }
+
     pub(super) fn evidence(self, evidence: String) -> Self {
         Self { evidence, ..self }
     }
 
-    /// Symptoms of one rule with the same advice make one finding, so it should hold no numbers of one file.
+    /// Symptoms of one rule whose advice differs only in numbers make one finding.
     pub(super) fn advice(self, advice: impl Into<String>) -> Self {
         Self { advice: advice.into(), ..self }
     }
@@ -74,12 +77,7 @@ impl Symptom {
         Self { floor: Some(floor), ..self }
     }
 
-    /// For a pattern that does little harm at this size, whatever the clock says.
-    pub(super) fn low_if(self, harmless: bool) -> Self {
-        Self { ceiling: if harmless { Severity::Low } else { self.ceiling }, ..self }
-    }
-
-    pub(super) fn series_ids(&self) -> &[usize] {
+    pub(super) fn series_ids(&self) -> &[u64] {
         self.subject.as_ref().map_or(&[], |subject| &subject.series_ids)
     }
 

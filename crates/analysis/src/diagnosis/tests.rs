@@ -2,6 +2,8 @@
 
 use iotrace_counters::{Counter, Definition, Layer, Rank, Record, size_bin};
 
+use iotrace_logfmt::{Component, Striping};
+
 use super::*;
 use crate::fixtures::{SECOND, job, record};
 
@@ -19,8 +21,11 @@ fn writes(rank: u32, name: &str, (calls, size): (i64, i64), seconds: i64) -> Rec
     record(Layer::POSIX, Rank::One(rank), name, &counters)
 }
 
+/// With no word on how slow the storage is.
 fn findings(ranks: u32, records: impl IntoIterator<Item = Record>) -> Vec<Finding> {
-    diagnose(&job(ranks, records), &Thresholds::default()).findings
+    let mut findings = diagnose(&job(ranks, records), &Thresholds::default()).findings;
+    findings.retain(|finding| finding.code != rules::SLOW_STORAGE);
+    findings
 }
 
 /// Severity, code, name and whole seconds of each finding.
@@ -55,6 +60,7 @@ fn severity_follows_the_share_of_the_run_time() {
     assert_eq!(taking(21), ["high small-writes log 21"]);
     assert_eq!(taking(6), ["medium small-writes log 6"]);
     assert_eq!(taking(4), ["low small-writes log 4"]);
+    assert_eq!(taking(1), [""; 0]);
 }
 
 #[test]
@@ -75,7 +81,13 @@ fn files_with_one_fix_make_one_finding() {
 #[test]
 fn files_that_are_slight_alone_are_judged_together() {
     let records = ["/w/out/a", "/w/out/b", "/w/out/deep/c"].map(|name| writes(0, name, (400, 1), 10));
-    assert_eq!(lines(1, records), ["high small-writes out/* 30"]);
+    let mut thresholds = Thresholds::default();
+    thresholds.set("notable-time=1h").unwrap();
+    let first = &diagnose(&job(1, records), &thresholds).findings[0];
+    assert_eq!(
+        (first.code, first.name.as_deref(), first.nanos / SECOND),
+        ("small-writes", Some("out/*"), 29)
+    );
 }
 
 #[test]
@@ -99,7 +111,8 @@ fn a_cause_absorbs_symptoms_only_on_its_own_file_and_of_its_own_order() {
 fn imbalance_is_by_rank_or_by_host() {
     assert_eq!(of_ranks(&[(10, 1), (970, 50), (10, 1), (10, 1)]), ["high rank 1 moves 97% of the data"]);
     assert_eq!(of_ranks(&[(0, 0), (0, 0), (500, 50), (500, 50)]), ["high host node1 moves 100% of the data"]);
-    assert_eq!(of_ranks(&[(900, 50), (0, 0)]), ["low rank 0 moves 100% of the data"]);
+    assert_eq!(of_ranks(&[(900, 50), (0, 0)]), ["high rank 0 moves 100% of the data"]);
+    assert_eq!(of_ranks(&[(90_000, 50), (0, 0)]), [""; 0]);
 }
 
 #[test]
@@ -122,8 +135,66 @@ fn file_per_process_matters_only_on_many_ranks() {
         record.set(Counter::F_META_TIME, 30 * SECOND);
         record
     };
-    assert_eq!(lines(8, (0..8).map(own_file)), ["low file-per-process part* 30"]);
+    assert_eq!(lines(8, (0..8).map(own_file)), [""; 0]);
     assert_eq!(lines(512, (0..512).map(own_file)), ["high file-per-process part* 30"]);
+}
+
+/// Each of 64 ranks spends 60 s in a collective write, and `aggregators` of them write 64 GiB in 40 s.
+fn collective(aggregators: u32, stripes: Option<i64>) -> Diagnosis {
+    let layer = |layer, rank, ranks: u32, seconds| {
+        let mut record = writes(rank, "/w/a b/out", (65_536 / i64::from(ranks), MIB), seconds);
+        record.layer = layer;
+        let (collective, nested) = if layer == Layer::POSIX { (0, seconds * SECOND) } else { (1, 0) };
+        record.set(Counter::COLL_BYTES_WRITTEN, collective * record.bytes());
+        record.set(Counter::COLL_WRITES, collective * record.get(Counter::WRITES));
+        record.set(Counter::F_NESTED_TIME, nested);
+        record
+    };
+    let posix = (0..aggregators).map(|rank| layer(Layer::POSIX, rank, aggregators, 40));
+    let mut log = job(64, (0..64).map(|rank| layer(Layer::MPI_IO, rank, 64, 60)).chain(posix)).into_log();
+    let component = |stripes| Component {
+        stripe_size: MIB,
+        pattern: 0,
+        flags: 0,
+        start: 0,
+        end: -1,
+        mirror: 0,
+        pool: "".into(),
+        targets: (0..stripes).collect(),
+    };
+    let layout = |stripes| Striping {
+        id: 0,
+        rank: 0,
+        name: "/w/a b/out".into(),
+        components: vec![component(stripes)],
+    };
+    log.runs[0].striping.extend(stripes.map(layout));
+    diagnose(&Job::group([log], &Default::default())[0], &Thresholds::default())
+}
+
+#[test]
+fn one_stripe_is_the_cause_of_one_aggregator() {
+    let [first] = &collective(1, Some(1)).findings[..] else { panic!("{:#?}", collective(1, Some(1))) };
+    assert_eq!(
+        (first.code, first.explains[0].code, first.nanos / SECOND),
+        ("striping", "few-aggregators", 58)
+    );
+    assert!(first.advice.ends_with("lfs setstripe -c 32 '/w/a b'"), "{first:?}");
+    for layout in [None, Some(32)] {
+        assert!(collective(1, layout).findings[0].advice.contains("cb_nodes=32,"));
+    }
+    assert!(collective(32, Some(32)).findings.is_empty());
+}
+
+#[test]
+fn the_verdict_follows_the_busiest_rank_through_the_storage() {
+    let verdict = collective(32, None).verdict;
+    let parts = Vec::from_iter(verdict.parts.iter().map(|part| (part.name(), part.nanos / SECOND)));
+    assert_eq!(parts, [("writes".into(), 40), ("work inside MPI-IO".into(), 20), ("other work".into(), 40)]);
+    assert!(
+        verdict.headline.starts_with("40% of the run went on writes, at 1.60 GiB/s in calls of 1.00 MiB"),
+        "{verdict:?}"
+    );
 }
 
 #[test]
@@ -132,7 +203,9 @@ fn absurd_counters_give_no_panic_and_no_more_than_the_run_time() {
         let counters = Definition::ALL.iter().flat_map(|definition| definition.members.iter());
         let counters: Vec<_> = counters.map(|counter| (counter, value)).collect();
         let in_all_layers = |rank| Layer::BUILT_IN.map(|layer| record(layer, rank, "/w/a", &counters));
-        let found = findings(2, [Rank::All, Rank::One(0), Rank::One(1)].into_iter().flat_map(in_all_layers));
+        let job = job(2, [Rank::All, Rank::One(0), Rank::One(1)].into_iter().flat_map(in_all_layers));
+        let Diagnosis { findings: found, verdict, .. } = diagnose(&job, &Thresholds::default());
+        assert_eq!(verdict.parts.iter().map(|part| part.nanos).sum::<i64>(), job.wall_nanos());
         assert!(value != i64::MAX || !found.is_empty());
         assert!(found.iter().all(|finding| (0.0..=1.0).contains(&finding.share)), "{found:?}");
     }

@@ -20,6 +20,10 @@ pub(super) fn counted(number: f64, noun: &str) -> String {
     units::counted(number.round() as i64, noun)
 }
 
+pub(super) fn rate(bytes: f64, nanos: f64) -> String {
+    units::rate(bytes / nanos.max(1.0) * iotrace_counters::NANOS_PER_SECOND as f64)
+}
+
 /// `3.5 times`, `1,200 times`.
 pub(super) fn times(ratio: f64) -> String {
     let number = if ratio < 9.95 { format!("{ratio:.1}") } else { count(ratio) };

@@ -28,8 +28,8 @@ pub struct FileGroups<'a> {
     pub(crate) entries: Vec<FileEntry>,
     /// By run and rank: the rank's longest time in one file, and the index of that file's group.
     longest: BTreeMap<(u64, u32), (i64, usize)>,
-    /// The index of a group by series id and layer.
-    by_series_id: HashMap<(usize, Layer), usize>,
+    /// By series id and step: the indexes of the groups that have those files or their datasets, in any layer.
+    by_series_id: HashMap<(u64, u32), Vec<usize>>,
 }
 
 /// One file or dataset in one layer, without its name, which would take more memory than all the rest.
@@ -57,15 +57,31 @@ pub(crate) fn file_id(record: &Record) -> u64 {
 impl<'a> FileGroups<'a> {
     /// A group for each series of names, such as `ckpt_*.h5`. The number of groups is capped.
     pub fn by_series(job: &'a Job) -> Self {
-        let mut grouper = SeriesGrouper::new(job);
-        let mut all = Self::aggregate(job, |_| true, |first, groups| grouper.series_of(first, groups));
+        let all = Self::by_series_in(job, &[]);
         let mut totals = Vec::new();
+        all.groups.iter().for_each(|group| group.totals().add_to(&mut totals));
+        job.remember_totals(totals);
+        all
+    }
+
+    /// The same, with groups of their own for each step's use of the files. `None` if the job has only one step.
+    pub(crate) fn by_step_and_series(job: &'a Job) -> Option<Self> {
+        let steps = job.step_numbers();
+        steps.iter().any(|&step| step != 0).then(|| Self::by_series_in(job, &steps))
+    }
+
+    fn by_series_in(job: &'a Job, steps: &[u32]) -> Self {
+        let mut grouper = SeriesGrouper::new(job);
+        let mut all = Self::aggregate(
+            job,
+            steps,
+            |_| true,
+            |first, step, groups| grouper.series_of(first, step, groups),
+        );
         for (index, group) in all.groups.iter_mut().enumerate() {
             group.settle_name(&grouper.folding);
-            group.totals().add_to(&mut totals);
-            all.by_series_id.entry((group.series_ids[0], group.layer())).or_insert(index);
+            all.by_series_id.entry((group.series_ids[0], group.step)).or_default().push(index);
         }
-        job.remember_totals(totals);
         all
     }
 
@@ -76,38 +92,40 @@ impl<'a> FileGroups<'a> {
         key: impl Fn(&Record) -> K,
     ) -> Vec<FileGroupStats> {
         let mut indexes = foldhash::HashMap::default();
-        let group_of = |first: &Record, groups: &mut Vec<FileGroupStats>| {
+        let group_of = |first: &Record, _, groups: &mut Vec<FileGroupStats>| {
             *indexes.entry((key(first), first.layer)).or_insert_with(|| {
                 groups.push(FileGroupStats::new(first));
                 groups.len() - 1
             })
         };
-        Self::aggregate(job, wanted, group_of).groups
+        Self::aggregate(job, &[], wanted, group_of).groups
     }
 
-    /// `group_of` gets the first record of each name and layer. It returns the index of a group, which it may add.
+    /// `group_of` gets the first record of each name, layer and step. It returns the index of a group, which it may add.
+    /// `steps` has the step of each run, or is empty.
     fn aggregate(
         job: &'a Job,
+        steps: &[u32],
         wanted: impl Fn(&Record) -> bool + Copy,
-        mut group_of: impl FnMut(&Record, &mut Vec<FileGroupStats>) -> usize,
+        mut group_of: impl FnMut(&Record, u32, &mut Vec<FileGroupStats>) -> usize,
     ) -> Self {
         let (groups, entries, longest, by_series_id) = Default::default();
         let mut all = Self { job, groups, entries, longest, by_series_id };
         let mut positions = foldhash::HashMap::<u64, usize>::default();
         for (run_index, run) in job.runs().iter().enumerate() {
-            let mut records = job.records_where(run, wanted);
+            let (mut records, step) =
+                (job.records_where(run, wanted), steps.get(run_index).copied().unwrap_or(0));
             while let batch @ [_, ..] = &Vec::from_iter(records.by_ref().take(BATCH))[..] {
                 // In a large table each lookup waits for memory. In a loop of their own, those waits overlap.
                 let found = Vec::from_iter(batch.iter().map(|record| {
-                    let (key, next) = (
-                        Record::id_of(&record.name).wrapping_add(record.layer.number() as u64),
-                        positions.len(),
-                    );
+                    let layer_and_step = u64::from(record.layer.number()) | u64::from(step) << 8;
+                    let (key, next) =
+                        (Record::id_of(&record.name).wrapping_add(layer_and_step), positions.len());
                     *positions.entry(key).or_insert(next)
                 }));
                 for (record, position) in batch.iter().zip(found) {
                     if position == all.entries.len() {
-                        let group = group_of(record, &mut all.groups);
+                        let group = group_of(record, step, &mut all.groups);
                         all.groups[group].add_file(&record.name);
                         let (file_id, record_id, group) = (file_id(record), record.id, group as u32);
                         all.entries.push(FileEntry { file_id, record_id, group, ..FileEntry::default() });
@@ -138,14 +156,20 @@ impl<'a> FileGroups<'a> {
         }
     }
 
+    /// The groups that have the files of `group` or their datasets, in any layer.
+    pub(crate) fn related(&self, group: &FileGroupStats) -> impl Iterator<Item = &FileGroupStats> + Clone {
+        let indexes = group.series_ids.first().and_then(|&id| self.by_series_id.get(&(id, group.step)));
+        indexes.into_iter().flatten().map(|&index| &self.groups[index])
+    }
+
     /// The group that has the files of `group` in another layer.
     pub(crate) fn in_layer(&self, group: &FileGroupStats, layer: Layer) -> Option<&FileGroupStats> {
-        self.by_series_id.get(&(*group.series_ids.first()?, layer)).map(|&index| &self.groups[index])
+        self.related(group).find(|other| other.layer() == layer)
     }
 
     /// The groups that have the files of `group` in POSIX and in stdio.
     pub(crate) fn in_lowest_layers(&self, group: &FileGroupStats) -> impl Iterator<Item = &FileGroupStats> {
-        Layer::all().filter(|layer| layer.is_lowest()).filter_map(move |layer| self.in_layer(group, layer))
+        self.related(group).filter(|other| other.layer().is_lowest())
     }
 
     /// The group of the file that a rank of an MPI run spent the most time on.

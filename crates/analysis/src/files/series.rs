@@ -17,31 +17,32 @@ pub(super) const ALL_OTHERS: &str = "<other files>";
 
 pub(super) struct SeriesGrouper {
     pub(super) folding: Folding,
-    series: HashMap<(String, Layer), usize>,
-    series_ids: HashMap<String, usize>,
+    /// By pattern, layer and step.
+    series: HashMap<(String, Layer, u32), usize>,
     /// For each layer: the name that was folded last, and its series. Folding is what a pass spends most on.
     latest: [Option<(Vec<u8>, usize)>; Layer::LIMIT],
 }
 
 impl SeriesGrouper {
     pub(super) fn new(job: &Job) -> Self {
-        Self {
-            folding: Folding::of(job.runs()),
-            series: HashMap::new(),
-            series_ids: HashMap::new(),
-            latest: [const { None }; _],
-        }
+        Self { folding: Folding::of(job.runs()), series: HashMap::new(), latest: [const { None }; _] }
     }
 
     /// The index of the record's series in `groups`, to which a new one is added.
-    pub(super) fn series_of(&mut self, record: &Record, groups: &mut Vec<FileGroupStats>) -> usize {
+    pub(super) fn series_of(
+        &mut self,
+        record: &Record,
+        step: u32,
+        groups: &mut Vec<FileGroupStats>,
+    ) -> usize {
         let latest = &mut self.latest[record.layer.index()];
         if let Some((name, index)) = latest
+            && groups[*index].step == step
             && differ_only_in_numbers(name, &record.name)
         {
             return *index;
         }
-        let mut key = (self.folding.series(record), record.layer);
+        let mut key = (self.folding.series(record), record.layer, step);
         let is_heavy = || record.io_time() >= HEAVY_NANOS || record.bytes() >= HEAVY_BYTES;
         let count = groups.len();
         let has_room =
@@ -58,19 +59,23 @@ impl SeriesGrouper {
         }
         known
             .or_else(|| self.series.get(&key).copied())
-            .unwrap_or_else(|| self.add_series(record, key.0, groups))
+            .unwrap_or_else(|| self.add_series(record, key.0, step, groups))
     }
 
-    fn add_series(&mut self, first: &Record, pattern: String, groups: &mut Vec<FileGroupStats>) -> usize {
+    fn add_series(
+        &mut self,
+        first: &Record,
+        pattern: String,
+        step: u32,
+        groups: &mut Vec<FileGroupStats>,
+    ) -> usize {
         let of_files = match first.member_name() {
             Some(_) => self.folding.series(&Record::new(first.layer, first.rank, first.file_name())),
             None => pattern.clone(),
         };
-        let (index, next_id) = (groups.len(), self.series_ids.len());
-        let series_id = *self.series_ids.entry(of_files).or_insert(next_id);
-        self.series.insert((pattern.clone(), first.layer), index);
-        groups.push(FileGroupStats::of_series(first, pattern, series_id));
-        index
+        self.series.insert((pattern.clone(), first.layer, step), groups.len());
+        groups.push(FileGroupStats::of_series(first, pattern, Record::id_of(of_files.as_bytes()), step));
+        groups.len() - 1
     }
 }
 

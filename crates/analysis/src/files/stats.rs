@@ -6,6 +6,7 @@ use iotrace_counters::{Counter, Direction, Layer, Rank, Record, Text, Totals};
 use iotrace_logfmt::Run;
 
 use super::FileEntry;
+use crate::layers::is_buffered;
 use crate::software::is_software;
 use crate::{Folding, Job, failures};
 
@@ -28,7 +29,16 @@ pub struct FileGroupStats {
     /// Whether a series is code that the job loads, such as Python's modules.
     pub(crate) is_software: bool,
     /// The series of files that the group belongs to. A series has one id in all layers, which its datasets share.
-    pub(crate) series_ids: Vec<usize>,
+    pub(crate) series_ids: Vec<u64>,
+    /// The number of the step whose use of the files this is; 0 where steps are not told apart.
+    pub(super) step: u32,
+    /// Whether a run's log does not tell which calls of a stream reached the kernel, and how long those took.
+    lacks_kernel_calls: bool,
+    lacks_kernel_times: bool,
+    /// Pairs of a file and a process that made any call on it.
+    pub(crate) uses: f64,
+    /// The opens in records that have writes. A file that was renamed has a record for each of its names.
+    pub(crate) writers_opens: f64,
     /// Pairs of a file and a rank that moved bytes in it.
     file_rank_pairs: f64,
     files_with_data: f64,
@@ -57,6 +67,11 @@ impl FileGroupStats {
             varying: 0,
             is_software: false,
             series_ids: Vec::new(),
+            step: 0,
+            lacks_kernel_calls: false,
+            lacks_kernel_times: false,
+            uses: 0.0,
+            writers_opens: 0.0,
             file_rank_pairs: 0.0,
             files_with_data: 0.0,
             single_ranks: BTreeSet::new(),
@@ -67,9 +82,9 @@ impl FileGroupStats {
         }
     }
 
-    pub(super) fn of_series(first: &Record, pattern: String, series_id: usize) -> Self {
+    pub(super) fn of_series(first: &Record, pattern: String, series_id: u64, step: u32) -> Self {
         let is_software = is_software(first.file_name(), first.get(Counter::WRITES) > 0, &[]);
-        Self { name: pattern, is_software, series_ids: vec![series_id], ..Self::new(first) }
+        Self { name: pattern, is_software, series_ids: vec![series_id], step, ..Self::new(first) }
     }
 
     pub(super) fn add_file(&mut self, name: &[u8]) {
@@ -99,6 +114,10 @@ impl FileGroupStats {
     pub(super) fn add(&mut self, run_index: usize, record: &Record, totals: Totals) {
         self.merged.merge(record);
         totals.add_to(&mut self.totals);
+        if totals.bytes_written > 0 {
+            self.writers_opens +=
+                record.get(Counter::OPENS).max(0) as f64 - record.get(Counter::DUPS).max(0) as f64;
+        }
         if self.run_indexes.last() != Some(&run_index) {
             self.run_indexes.push(run_index);
         }
@@ -107,11 +126,17 @@ impl FileGroupStats {
     /// Notes which ranks worked in the record's file, whose entry is `file`, and how far they read.
     pub(super) fn add_ranks(&mut self, run: &Run, record: &Record, file: &mut FileEntry) {
         let active_ranks = active_ranks(run, record);
+        if is_buffered(record.layer) {
+            self.lacks_kernel_calls |= !run.schema.measures(record.layer, Counter::KERNEL_READS);
+            self.lacks_kernel_times |= !run.schema.measures(record.layer, Counter::F_KERNEL_READ_TIME);
+        }
         match record.rank {
             Rank::One(rank) => {
                 self.single_ranks.insert(rank);
+                self.uses += 1.0;
             }
             Rank::All => {
+                self.uses += f64::from(run.info.ranks);
                 self.largest_launch = self.largest_launch.max(run.info.ranks);
                 self.most_active_ranks = self.most_active_ranks.max(active_ranks);
             }
@@ -145,6 +170,8 @@ impl FileGroupStats {
             pool.run_indexes.extend(&other.run_indexes);
             pool.is_software &= other.is_software;
             pool.files += other.files;
+            pool.uses += other.uses;
+            pool.writers_opens += other.writers_opens;
             pool.series_ids.extend(&other.series_ids);
             pool.file_rank_pairs += other.file_rank_pairs;
             pool.files_with_data += other.files_with_data;
@@ -235,6 +262,38 @@ impl FileGroupStats {
     pub(crate) fn nanos(&self, direction: Direction) -> f64 {
         let totals = self.totals();
         direction.pick(totals.read_nanos, totals.write_nanos).max(0) as f64
+    }
+
+    /// In POSIX and stdio: the reads or writes that reached the kernel, a stream's flushes included.
+    pub(crate) fn kernel_calls(&self, direction: Direction) -> f64 {
+        let calls = self.get(direction.calls());
+        if !is_buffered(self.layer()) {
+            return calls;
+        }
+        let mut trips = self.get(direction.kernel_calls());
+        if self.lacks_kernel_calls {
+            // The usual buffer is assumed.
+            trips = calls.min((self.get(direction.bytes()) / 4096.0).floor());
+        }
+        // A flush after a whole line finds a line-buffered stream empty.
+        let flushes = if self.get(Counter::LINE_BUFFERED) > 0.0 { 0.0 } else { self.get(Counter::FLUSHES) };
+        trips.max(direction.pick(0.0, flushes.min(calls)))
+    }
+
+    /// The time in those calls, without flushes.
+    pub(crate) fn kernel_nanos(&self, direction: Direction) -> f64 {
+        let is_known = is_buffered(self.layer()) && !self.lacks_kernel_times;
+        if is_known {
+            self.get(direction.kernel_time()).min(self.nanos(direction))
+        } else {
+            self.nanos(direction)
+        }
+    }
+
+    /// Time in a library's calls that was not spent in the layers below it. `None` if the log does not tell.
+    pub(crate) fn own_nanos(&self, job: &Job) -> Option<f64> {
+        let inner = self.measured(job, Counter::F_INNER_TIME)?;
+        Some(self.totals().nanos().saturating_sub(inner).max(0) as f64)
     }
 
     pub(crate) fn data_nanos(&self) -> f64 {

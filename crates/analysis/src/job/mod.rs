@@ -4,6 +4,7 @@ mod gaps;
 mod launches;
 mod progress;
 mod rewritten;
+mod steps;
 mod time;
 mod trace;
 mod true_names;
@@ -19,7 +20,7 @@ pub(crate) use gaps::describe_untraced;
 pub use gaps::{Gap, Unseen};
 pub use launches::Launch;
 pub(crate) use rewritten::with_contents;
-pub(crate) use time::io_nanos;
+pub(crate) use time::{busy_nanos, io_nanos};
 pub use trace::dropped_events;
 pub use workers::WorkerTotals;
 

@@ -56,6 +56,14 @@ impl Job {
         self.concurrency_in(None)
     }
 
+    /// The same for the time in POSIX and stdio.
+    pub(crate) fn concurrency_below_libraries(&self) -> f64 {
+        let lowest = self.totals().iter().filter(|totals| totals.layer.is_lowest());
+        lowest
+            .max_by_key(|totals| totals.nanos())
+            .map_or(1.0, |totals| self.concurrency_in(Some(totals.layer)))
+    }
+
     /// The same for one layer's time. It is 1 where one aggregator makes all of that layer's calls.
     pub(crate) fn concurrency_in(&self, layer: Option<Layer>) -> f64 {
         let of_threads = self.side_by_side(layer, true);
@@ -118,7 +126,7 @@ impl Job {
 }
 
 /// For spans of `(start, end, busy)`, each evenly busy: the time integral of the busiest one's share.
-fn busy_nanos(spans: &[(i64, i64, i64)]) -> f64 {
+pub(crate) fn busy_nanos(spans: &[(i64, i64, i64)]) -> f64 {
     let mut edges = Vec::new();
     for (index, &(start, end, busy)) in spans.iter().enumerate().filter(|(_, span)| span.0 < span.1) {
         let share = (busy.max(0) as f64 / end.saturating_sub(start) as f64).min(1.0);

@@ -1,5 +1,6 @@
 //! A job in brief: who ran what, the totals of each layer, and the files and datasets that matter most.
 
+mod rows;
 mod top_files;
 
 use std::collections::BTreeSet;
@@ -8,7 +9,7 @@ use iotrace_counters::{Counter, Layer, Text, Totals};
 use iotrace_logfmt::{Traffic, topic};
 use serde::Serialize;
 
-pub use top_files::TopFile;
+pub use top_files::{Family, TopFile};
 
 use crate::job::describe_untraced;
 use crate::layers::table_order;
@@ -97,9 +98,13 @@ pub struct LayerSummary {
 impl Summary {
     /// Lists up to `top` names, of which datasets get half at most.
     pub fn of(file_groups: &FileGroups, top: usize) -> Self {
+        Self::with_rows(file_groups, top, false)
+    }
+
+    fn with_rows(file_groups: &FileGroups, top: usize, folds: bool) -> Self {
         let FileGroups { job, groups, .. } = file_groups;
-        let [files, datasets] = top_files::weights(file_groups);
-        let [top_files, top_datasets] = top_files::of(file_groups, [&files, &datasets], top);
+        let [files, datasets] = rows::weights(file_groups);
+        let [top_files, top_datasets] = top_files::of(file_groups, [&files, &datasets], top, folds);
         let Moved { bytes_read, bytes_written, .. } = Moved::nearest_storage(job.totals());
         let sentences = |topic| job.facts(topic).into_iter().map(|fact| fact.value.clone());
         let in_all =
@@ -138,14 +143,16 @@ impl Summary {
         }
     }
 
-    /// Drops the top files that moved no data and took little time, such as misses on a search path, unless that
-    /// is all of them.
-    pub fn drop_minor_lookups(&mut self, job: &Job) {
-        let least_nanos = NOTABLE_LOOKUP_SHARE * job.io_nanos() as f64;
+    /// For people: where names are more than `top`, a family of them is one row. Rows that moved no data and took little
+    /// time, such as misses on a search path, are left out unless that is all of them.
+    pub fn brief(file_groups: &FileGroups, top: usize) -> Self {
+        let mut summary = Self::with_rows(file_groups, top, true);
+        let least_nanos = NOTABLE_LOOKUP_SHARE * file_groups.job.io_nanos() as f64;
         let matters = |file: &TopFile| file.reads > 0 || file.writes > 0 || file.nanos as f64 >= least_nanos;
-        if self.top_files.iter().any(matters) {
-            self.top_files.retain(matters);
+        if summary.top_files.iter().any(matters) {
+            summary.top_files.retain(matters);
         }
+        summary
     }
 
     /// An estimate of the share of the run time that went on I/O.

@@ -1,12 +1,13 @@
 //! The few files and datasets that took the most time or moved the most data, with their names and exact figures.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use iotrace_counters::{Counter, Direction, Record, Text};
 use serde::Serialize;
 
-use crate::files::{FileEntry, file_id};
+use super::rows::{Rows, Weight};
+use crate::files::file_id;
 use crate::{FileGroupStats, FileGroups, Job, Moved, io_nanos, seconds};
 
 /// A file or dataset. Calls and bytes are those of the lowest layers that moved its data.
@@ -24,46 +25,37 @@ pub struct TopFile {
     pub nanos: i64,
     /// Of a dataset's bytes in an MPI job, the share that really moved collectively.
     pub collective_share: Option<f64>,
+    /// If the row stands for several names.
+    #[serde(skip)]
+    pub family: Option<Family>,
 }
 
-/// What a file or dataset is ranked by, over all its layers.
-pub(super) struct Weight {
-    id: u64,
-    nanos: f32,
-    pub(super) bytes: f32,
-}
-
-/// A weight for each file, its datasets included, and one for each dataset.
-pub(super) fn weights(all: &FileGroups) -> [Vec<Weight>; 2] {
-    let weight = |id, entry: &FileEntry| Weight { id, nanos: entry.nanos, bytes: entry.bytes };
-    let is_dataset = |entry: &&FileEntry| all.groups[entry.group as usize].layer().has_members();
-    let files = all.entries.iter().map(|entry| weight(entry.file_id, entry));
-    let datasets = all.entries.iter().filter(is_dataset).map(|entry| weight(entry.record_id, entry));
-    [files.collect(), datasets.collect()].map(|mut weights: Vec<Weight>| {
-        weights.sort_unstable_by_key(|weight| weight.id);
-        weights.dedup_by(|later, kept| {
-            let same = later.id == kept.id;
-            if same {
-                kept.nanos += later.nanos;
-                kept.bytes += later.bytes;
-            }
-            same
-        });
-        weights
-    })
+#[derive(Debug)]
+pub struct Family {
+    /// Escaped, and relative to the working directory.
+    pub pattern: String,
+    /// Without those that have rows of their own.
+    pub names: i64,
 }
 
 /// The top files and the top datasets, each with the most time first. Their records are aggregated anew, since `all`
 /// has exact figures only for whole series.
-pub(super) fn of(all: &FileGroups, [files, datasets]: [&[Weight]; 2], top: usize) -> [Vec<TopFile>; 2] {
+pub(super) fn of(
+    all: &FileGroups,
+    [files, datasets]: [&[Weight]; 2],
+    top: usize,
+    folds: bool,
+) -> [Vec<TopFile>; 2] {
     if top == 0 {
         return Default::default();
     }
-    let datasets = choose(datasets, top / 2);
-    let files = choose(files, top - datasets.len());
-    let of_datasets = all.entries.iter().filter(|entry| datasets.contains(&entry.record_id));
-    let wanted: BTreeSet<_> = of_datasets.map(|entry| entry.file_id).chain(files.iter().copied()).collect();
-    let is_top_dataset = |record: &Record| record.layer.has_members() && datasets.contains(&record.id);
+    let datasets = Rows::choose(datasets, top / 2, folds);
+    let files = Rows::choose(files, top - datasets.len(), folds);
+    let of_datasets = all.entries.iter().filter(|entry| datasets.singles.contains_key(&entry.record_id));
+    let wanted: BTreeSet<_> =
+        of_datasets.map(|entry| entry.file_id).chain(files.singles.keys().copied()).collect();
+    let is_top_dataset =
+        |record: &Record| record.layer.has_members() && datasets.singles.contains_key(&record.id);
     let groups = FileGroups::by_key(
         all.job,
         |record| wanted.contains(&file_id(record)),
@@ -71,42 +63,56 @@ pub(super) fn of(all: &FileGroups, [files, datasets]: [&[Weight]; 2], top: usize
     );
 
     let mut by_file = BTreeMap::<_, Vec<_>>::new();
-    for group in groups.iter().filter(|group| files.contains(&file_id(&group.merged))) {
+    for group in groups.iter().filter(|group| files.singles.contains_key(&file_id(&group.merged))) {
         by_file.entry(group.merged.file_name()).or_default().push(group);
     }
-    let top_files = by_file.iter().map(|(name, groups)| TopFile::of(all.job, name, groups));
+    let top_files = by_file
+        .iter()
+        .map(|(name, groups)| (files.singles[&Record::id_of(name)], TopFile::of(all.job, name, groups)));
     let top_datasets = groups.iter().filter(|group| is_top_dataset(&group.merged));
-    let top_datasets = top_datasets.map(|group| TopFile::of_dataset(all.job, group));
-    [top_files.collect(), top_datasets.collect()].map(|mut list: Vec<TopFile>| {
-        list.sort_by(|a, b| (Reverse(a.nanos), &a.name).cmp(&(Reverse(b.nanos), &b.name)));
-        list
-    })
+    let top_datasets =
+        top_datasets.map(|group| (datasets.singles[&group.merged.id], TopFile::of_dataset(all.job, group)));
+    let of_series = |id| {
+        let mut groups = Vec::from_iter(all.groups.iter().filter(|group| group.series_ids[0] == id));
+        groups.sort_by_key(|group| (group.layer().has_members(), Reverse(group.files)));
+        (TopFile::of(all.job, b"", &groups), groups[0].name())
+    };
+    let of_group = |index| {
+        let group = &all.groups[index as usize];
+        (TopFile::of_dataset(all.job, group), group.name())
+    };
+    [
+        with_families(top_files.collect(), &files, of_series),
+        with_families(top_datasets.collect(), &datasets, of_group),
+    ]
 }
 
-/// Half of the ids are chosen by bytes, so that a large file is named even where small ones took longer.
-fn choose(weights: &[Weight], top: usize) -> BTreeSet<u64> {
-    let by_bytes = greatest(weights, top / 2, |weight| weight.bytes).filter(|weight| weight.bytes > 0.0);
-    let mut chosen = BTreeSet::new();
-    for weight in by_bytes.chain(greatest(weights, top, |weight| weight.nanos)) {
-        if chosen.len() < top {
-            chosen.insert(weight.id);
+/// `singles` come with their families. `whole` gives the figures of all of a family's members, and its pattern.
+fn with_families<'a>(
+    singles: Vec<(u64, TopFile)>,
+    rows: &Rows,
+    whole: impl Fn(u64) -> (TopFile, &'a str),
+) -> Vec<TopFile> {
+    let row = |(&family, &members): (&u64, &i64)| {
+        let ((mut row, pattern), mut names) = (whole(family), members);
+        for (_, single) in singles.iter().filter(|single| single.0 == family) {
+            let parts = [single.reads, single.writes, single.bytes_read, single.bytes_written, single.nanos];
+            let sums = [
+                &mut row.reads,
+                &mut row.writes,
+                &mut row.bytes_read,
+                &mut row.bytes_written,
+                &mut row.nanos,
+            ];
+            sums.into_iter().zip(parts).for_each(|(sum, part)| *sum = sum.saturating_sub(part).max(0));
+            names -= 1;
         }
-    }
-    chosen
-}
-
-fn greatest(weights: &[Weight], count: usize, by: fn(&Weight) -> f32) -> impl Iterator<Item = &Weight> {
-    let mut kept = BinaryHeap::new();
-    for (index, weight) in weights.iter().enumerate() {
-        // The bits of floats that are not negative sort as the floats do.
-        let entry = Reverse((by(weight).max(0.0).to_bits(), index));
-        if kept.len() < count {
-            kept.push(entry);
-        } else if let Some(mut least) = kept.peek_mut().filter(|least| entry < **least) {
-            *least = entry;
-        }
-    }
-    kept.into_sorted_vec().into_iter().map(|Reverse((_, index))| &weights[index])
+        TopFile { family: Some(Family { pattern: pattern.to_owned(), names }), ..row }
+    };
+    let mut list = Vec::from_iter(rows.families.iter().map(row));
+    list.extend(singles.into_iter().map(|(_, single)| single));
+    list.sort_by(|a, b| (Reverse(a.nanos), &a.name).cmp(&(Reverse(b.nanos), &b.name)));
+    list
 }
 
 impl TopFile {
@@ -123,6 +129,7 @@ impl TopFile {
             bytes_written,
             nanos: io_nanos(job, &totals),
             collective_share: None,
+            family: None,
         }
     }
 

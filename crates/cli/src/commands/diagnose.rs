@@ -2,8 +2,9 @@
 
 use std::process::ExitCode;
 
-use iotrace_analysis::diagnosis::diagnose;
+use iotrace_analysis::diagnosis::{Diagnosis, diagnose};
 use iotrace_analysis::units;
+use iotrace_counters::Text;
 use iotrace_render::style::{HEADING, paint};
 use iotrace_render::{findings, rules};
 
@@ -27,6 +28,15 @@ pub(crate) struct Args {
     filters: Filters,
 }
 
+#[derive(serde::Serialize)]
+struct JobDiagnosis<'a> {
+    job_id: &'a Text,
+    user: Text,
+    program: Option<Text>,
+    #[serde(flatten)]
+    diagnosis: &'a Diagnosis,
+}
+
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     if args.rules {
         output::print_plain(rules::markdown)?;
@@ -38,7 +48,14 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         jobs.iter().map(|job| diagnose(job, &thresholds)).collect()
     });
     if args.format.json {
-        output::json_each(&diagnoses)?;
+        output::json_each(&Vec::from_iter(jobs.iter().zip(&diagnoses).map(|(job, diagnosis)| {
+            JobDiagnosis {
+                job_id: job.id(),
+                user: iotrace_live::user_name(job.main_run().info.uid),
+                program: units::program(&job.main_run().info.command),
+                diagnosis,
+            }
+        })))?;
         return Ok(ExitCode::SUCCESS);
     }
     output::print(|out| {

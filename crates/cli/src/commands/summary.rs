@@ -4,9 +4,13 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use iotrace_analysis::diagnosis::{Diagnosis, Thresholds};
+use iotrace_analysis::mounts::MountStats;
 use iotrace_analysis::summary::Summary;
-use iotrace_analysis::{FileGroups, Job};
+use iotrace_analysis::{FileGroups, Job, WorkerTotals};
+use iotrace_render::table::Table;
+use iotrace_render::{mounts, workers};
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::input::{Filters, Logs};
 use crate::output::{self, Format, progress};
@@ -20,10 +24,10 @@ const DEFAULT_TOP: usize = 8;
 pub(crate) struct Args {
     #[command(flatten)]
     logs: Logs,
-    /// How many files and datasets to list [default: up to 8 that matter]
+    /// How many single files and datasets to list [default: up to 8 that matter, with families folded]
     #[arg(long, value_name = "N")]
     top: Option<usize>,
-    /// Show the totals of each host, rank or thread instead
+    /// Show the totals of each host, rank, thread or mount instead
     #[arg(long, value_name = "UNIT", conflicts_with = "top")]
     by: Option<Unit>,
     #[command(flatten)]
@@ -37,6 +41,7 @@ enum Unit {
     Host,
     Rank,
     Thread,
+    Mount,
 }
 
 /// All that is shown of one job.
@@ -51,30 +56,34 @@ pub(super) struct Screen {
 impl Screen {
     /// With only the names that matter.
     pub(super) fn brief(job: &Job) -> Self {
-        let mut screen = Self::of(job, DEFAULT_TOP);
-        screen.summary.drop_minor_lookups(job);
-        screen
+        Self::with(job, |files| Summary::brief(files, DEFAULT_TOP))
     }
 
-    fn of(job: &Job, top: usize) -> Self {
+    fn with(job: &Job, summary: impl FnOnce(&FileGroups) -> Summary) -> Self {
         let files = FileGroups::by_series(job);
-        Self { summary: Summary::of(&files, top), diagnosis: Diagnosis::of(&files, &Thresholds::default()) }
+        Self { summary: summary(&files), diagnosis: Diagnosis::of(&files, &Thresholds::default()) }
     }
 
     pub(super) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        iotrace_render::summary::text(&self.summary, out)?;
+        iotrace_render::summary::text(&self.summary, &self.diagnosis.verdict, out)?;
         iotrace_render::findings::brief(&self.diagnosis, out)
     }
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     if let Some(unit) = args.by {
-        return show_workers(&args.logs.one_job(&args.filters)?, unit, &args.format);
+        let job = args.logs.one_job(&args.filters)?;
+        return match unit {
+            Unit::Host => show_workers(&job, Job::by_host, &args.format),
+            Unit::Rank => show_workers(&job, Job::by_rank, &args.format),
+            Unit::Thread => show_workers(&job, Job::by_thread, &args.format),
+            Unit::Mount => show_rows(&MountStats::all(&job), mounts::json, mounts::table, &args.format),
+        };
     }
     let jobs = args.logs.jobs(&args.filters)?;
     let screen = |job| match args.top {
         None if !args.format.json => Screen::brief(job),
-        top => Screen::of(job, top.unwrap_or(DEFAULT_TOP)),
+        top => Screen::with(job, |files| Summary::of(files, top.unwrap_or(DEFAULT_TOP))),
     };
     let screens: Vec<_> = progress::passes("adding up", &jobs, 1, || jobs.iter().map(screen).collect());
     if args.format.json {
@@ -90,22 +99,30 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn show_workers(job: &Job, unit: Unit, format: &Format) -> anyhow::Result<ExitCode> {
+fn show_workers(
+    job: &Job,
+    totals: fn(&Job) -> Vec<WorkerTotals>,
+    format: &Format,
+) -> anyhow::Result<ExitCode> {
     anyhow::ensure!(
         !job.selection().is_by_path(),
         "--by can't be narrowed by --path: its totals cover all files"
     );
-    let workers = match unit {
-        Unit::Host => job.by_host(),
-        Unit::Rank => job.by_rank(),
-        Unit::Thread => job.by_thread(),
-    };
+    show_rows(&totals(job), workers::json, workers::table, format)
+}
+
+fn show_rows<T>(
+    rows: &[T],
+    json: fn(&T) -> Value,
+    table: fn(&[T]) -> Table,
+    format: &Format,
+) -> anyhow::Result<ExitCode> {
     if format.json {
-        output::json(&workers.iter().map(iotrace_render::workers::json).collect::<Vec<_>>())?;
-    } else if !workers.is_empty() {
-        output::print(|out| write!(out, "{}", iotrace_render::workers::table(&workers)))?;
+        output::json(&Vec::from_iter(rows.iter().map(json)))?;
+    } else if !rows.is_empty() {
+        output::print(|out| write!(out, "{}", table(rows)))?;
     }
-    if workers.is_empty() {
+    if rows.is_empty() {
         output::note("the log has no such totals for what was selected; Darshan's logs have none by thread");
     }
     Ok(ExitCode::SUCCESS)

@@ -32,6 +32,7 @@ by_direction! {
     sequential -> Counter: SEQ_READS, SEQ_WRITES;
     buffered -> Counter: BUFFERED_READS, BUFFERED_WRITES;
     kernel_calls -> Counter: KERNEL_READS, KERNEL_WRITES;
+    kernel_time -> Counter: F_KERNEL_READ_TIME, F_KERNEL_WRITE_TIME;
     failed -> Counter: FAILED_READS, FAILED_WRITES;
     nested_calls -> Counter: NESTED_READS, NESTED_WRITES;
     nested_bytes -> Counter: NESTED_BYTES_READ, NESTED_BYTES_WRITTEN;

@@ -412,4 +412,8 @@ counters! {
     356 F_RENAME_SOURCE_TIMESTAMP: Timestamp, Max, [POSIX];
     /// When another file was last renamed to this name.
     357 F_RENAME_TARGET_TIMESTAMP: Timestamp, Max, [POSIX];
+    /// Time in the reads of `KERNEL_READS`. The rest of `F_READ_TIME` went on parsing and copying.
+    358 F_KERNEL_READ_TIME: Nanos, Sum, [STDIO];
+    /// Time in the writes of `KERNEL_WRITES`. Apart from flushes, the rest of `F_WRITE_TIME` went on formatting and copying.
+    359 F_KERNEL_WRITE_TIME: Nanos, Sum, [STDIO];
 }

@@ -21,6 +21,8 @@ pub fn comparison(old: &Report, new: &Report, diff: &Diff) -> impl Display + use
     let times =
         charts.iter().filter_map(|(report, side)| time::by_layer(report, &format!("{side}Time by layer")));
     let sections = vec![
+        Section::new("Verdict")
+            .with_all(charts.iter().filter_map(|(report, side)| time::verdict(report, side))),
         Section::new("Findings").with_all(findings::compared(&old.diagnosis, &new.diagnosis)),
         Section::new("Time").with_all(times),
         changes(diff),

@@ -23,7 +23,7 @@ impl Card<'_> {
 
 pub(super) fn cards(diagnosis: &Diagnosis) -> Vec<Html> {
     if diagnosis.findings.is_empty() {
-        return vec![Html::paragraph(&all_clear(diagnosis))];
+        return vec![Html::paragraph(all_clear(diagnosis))];
     }
     let card = |(index, finding): (usize, &Finding)| {
         let is_open = index == 0 || finding.severity > Severity::Low;

@@ -20,6 +20,7 @@ use crate::units::{self, bytes, count, duration, percent};
 
 pub fn page(report: &Report) -> impl Display + use<> {
     let sections = vec![
+        Section::new("Verdict").with_all(time::verdict(report, "")),
         Section::new("Findings").with_all(findings::cards(&report.diagnosis)),
         Section::new("Time")
             .with_all(time::by_layer(report, "Time by layer"))

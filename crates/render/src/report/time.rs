@@ -12,6 +12,24 @@ use crate::units::{count, duration, percent};
 const MOST_BARS: usize = 12;
 const MOST_COLUMNS: usize = 64;
 
+/// `side` goes before the title.
+pub(super) fn verdict(report: &Report, side: &str) -> Option<Figure> {
+    let verdict = &report.diagnosis.verdict;
+    let bar = |(name, nanos, share): (String, i64, f64)| Bar {
+        label: name,
+        parts: vec![(share, duration(nanos))],
+        total: format!("{} ({})", duration(nanos), percent(share)),
+    };
+    let (legend, bars) = (
+        vec![("share of the run".to_owned(), Colour::TIME)],
+        crate::verdict::rows(verdict, 6).map(bar).collect(),
+    );
+    report
+        .diagnosis
+        .has_io
+        .then(|| Bars { legend, bars, full: 1.0 }.figure(&format!("{side}{}", verdict.headline)))
+}
+
 pub(super) fn by_layer(report: &Report, title: &str) -> Option<Figure> {
     let kinds = [
         ("read", Colour::READ),

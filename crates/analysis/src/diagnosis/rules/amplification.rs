@@ -1,6 +1,6 @@
 //! `amplification`: a library turns the program's I/O into much more of it.
 
-use super::cost::{CALL_COST, CallsAndBytes, is_collective};
+use super::cost::{CallsAndBytes, is_collective};
 use super::prelude::*;
 use super::small_calls::{LEAST_CALLS, SMALL};
 
@@ -16,15 +16,48 @@ const CALLS_RATIO: Threshold =
 pub(super) const RULE: Rule = Rule {
     code: "amplification",
     doc: "HDF5, PnetCDF or MPI-IO moves far more bytes than it was asked to, as data sieving does, or splits \
-          each call into many small ones.",
+          each call into many small ones. Or a stream refills its buffer after each seek.",
     at_stake: "The time in the library's calls, less what the bytes asked for would take in large calls.",
     on_darshan: Some("Layers are not linked, so only MPI-IO is judged, against all POSIX calls on the file."),
-    thresholds: &[BYTES_RATIO, LEAST_BYTES, CALLS_RATIO, SMALL, LEAST_CALLS, CALL_COST],
-    explains: with_scatter!["metadata-heavy"],
-    check: RuleCheck::Each(judge),
+    thresholds: &[BYTES_RATIO, LEAST_BYTES, CALLS_RATIO, SMALL, LEAST_CALLS],
+    explains: with_scatter!["metadata-heavy", "late-rank"],
+    check: RuleCheck::Each(|context, group| {
+        library(context, group).or_else(|| emptied_buffer(context, group))
+    }),
 };
 
-fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
+/// Each read overlaps the one before. In a random order only half of them would go back.
+fn emptied_buffer(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
+    let (reads, read) = (group.get(Counter::READS), group.get(Counter::BYTES_READ));
+    let needed = group.read_extent_of_ranks.max(1.0);
+    let overlaps = group.get(Counter::SEQ_READS) <= 0.1 * reads
+        && group.get(Counter::SEEKS) >= 0.9 * reads
+        && needed >= 16.0 * read / reads
+        && read >= context.limit(BYTES_RATIO) * needed;
+    let is_plain = context.file_groups.related(group).all(|other| other.layer().is_lowest());
+    let is_enough = context.are_enough(reads, LEAST_CALLS, group.nanos(Direction::Read));
+    if group.layer() != Layer::POSIX || !is_plain || !overlaps || !is_enough {
+        return None;
+    }
+    let evidence = format!(
+        "{} each came after a seek, and overlapped the one before. They fetched {} from {} of data.",
+        counted(reads, "read"),
+        bytes(read),
+        bytes(needed)
+    );
+    let advice = match context.caller(group).language {
+        Language::Cxx => {
+            "Call seekg only where the position changes, since each call empties the stream's buffer."
+        }
+        _ => "Seek only where the position changes, since each seek empties the stream's buffer.",
+    };
+    let nanos = group.totals().nanos() as f64 * (1.0 - needed / read);
+    let symptom =
+        context.symptom(group, nanos, format!("seeks make a stream fetch {} its data", times(read / needed)));
+    Some(symptom.evidence(evidence).advice(advice).only(Direction::Read))
+}
+
+fn library(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
     let is_linked = group.layer() == Layer::MPI_IO || context.measures(group, Counter::INNER_READS);
     let asked = CallsAndBytes::of(group);
     // An aggregator that is looked at alone does the I/O of ranks that are out of sight.
@@ -36,8 +69,8 @@ fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
     let (beneath, library) = (CallsAndBytes::beneath(context, group)?, group.layer().library());
     let more_bytes = beneath.bytes >= context.limit(BYTES_RATIO) * asked.bytes
         && beneath.bytes - asked.bytes >= context.limit(LEAST_BYTES);
-    let more_calls = beneath.calls
-        >= (context.limit(CALLS_RATIO) * asked.calls).max(context.limit(LEAST_CALLS))
+    let more_calls = beneath.calls >= context.limit(CALLS_RATIO) * asked.calls
+        && context.are_enough(beneath.calls, LEAST_CALLS, group.data_nanos())
         && beneath.mean_size() <= context.limit(SMALL);
     let headline = match (more_bytes, more_calls) {
         (true, _) => format!("{library} moved {} the data asked for", times(beneath.bytes / asked.bytes)),
@@ -55,6 +88,10 @@ fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
             "Select runs that are contiguous in the file: the last dimension varies fastest. If the program \
              needs the other direction, chunk the dataset that way (H5Pset_chunk)."
         }
+        (Layer::NETCDF_VAR, _) if context.file_groups.in_layer(group, Layer::MPI_IO).is_none() => {
+            "Select runs that are contiguous in the file: the last dimension varies fastest. If the program needs the \
+             other direction, reorder the dimensions once with ncpdq -a."
+        }
         (_, true) => {
             "MPI reads and rewrites the gaps between the pieces. Use collective calls in which the ranks \
              together cover whole ranges, or set the hints romio_ds_read and romio_ds_write to disable."
@@ -70,6 +107,6 @@ fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
         counted(asked.calls, "call"),
         bytes(beneath.bytes),
     );
-    let nanos = group.data_nanos() * beneath.waste(asked.bytes, context.limit(CALL_COST));
+    let nanos = group.data_nanos() * beneath.waste(asked.bytes, context.call_cost(group));
     Some(context.symptom(group, nanos, headline).evidence(evidence).advice(advice))
 }

@@ -1,6 +1,7 @@
 //! `chunk-mismatch`: a dataset's chunks don't fit the way it is accessed.
 
-use super::cost::{CALL_COST, CallsAndBytes};
+use super::chunks::{Chunks, LARGEST_CACHE};
+use super::cost::CallsAndBytes;
 use super::prelude::*;
 
 const RATIO: Threshold = Threshold::new(
@@ -13,6 +14,9 @@ const LEAST_BYTES: Threshold =
 const TINY: Threshold = Threshold::new("tiny-chunk", Bytes(4 << 10), "Chunks below this size are tiny");
 const LEAST_TINY: Threshold = Threshold::new("tiny-chunks", Number(1000.0), "The fewest tiny chunks touched");
 
+/// Handling a chunk costs HDF5 as much as moving this many bytes.
+const CHUNK_COST: f64 = (16 << 10) as f64;
+
 pub(super) const RULE: Rule = Rule {
     code: "chunk-mismatch",
     doc: "Transfers cut across a dataset's chunks and use little of each, or each covers many tiny chunks. It \
@@ -20,38 +24,15 @@ pub(super) const RULE: Rule = Rule {
     at_stake: "The time in the dataset's transfers, times the share of the chunks that was not wanted. For \
                tiny chunks, the share that goes to handling each.",
     on_darshan: Some("The chunks touched are worked out from the four most frequent selections."),
-    thresholds: &[RATIO, LEAST_BYTES, TINY, LEAST_TINY, CALL_COST],
-    explains: with_scatter!["independent-io", "amplification"],
+    thresholds: &[RATIO, LEAST_BYTES, TINY, LEAST_TINY],
+    explains: with_scatter!["compression", "independent-io", "amplification"],
     check: RuleCheck::Each(judge),
 };
 
-const DIMENSIONS: usize = 5;
-
 fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
-    let extents = Counter::CHUNK_SIZE.iter().rev().map(|extent| group.get(extent));
-    let chunk: Vec<f64> = extents.filter(|&extent| extent > 0.0).collect();
-    if chunk.is_empty() {
-        return None;
-    }
-    let chunk_bytes = chunk.iter().product::<f64>() * group.get(Counter::DATATYPE_SIZE).max(1.0);
-    let touched = if context.measures(group, Counter::CHUNK_BYTES_TOUCHED) {
-        group.get(Counter::CHUNK_BYTES_TOUCHED)
-    } else {
-        chunk_bytes * selections(group).map(|(extents, count)| count * spanned(&extents, &chunk)).sum::<f64>()
-    };
-    let (asked, beneath) = (CallsAndBytes::of(group), CallsAndBytes::beneath(context, group)?);
+    let geometry = Chunks::of(context, group)?;
+    let Chunks { asked, beneath, touched, bytes: chunk_bytes, .. } = geometry;
     let (ratio, chunks) = (context.limit(RATIO), touched / chunk_bytes);
-    let selection = selections(group).next().map(|(extents, _)| format!(", mostly as {}", shape(&extents)));
-    let evidence = format!(
-        "Chunks are {} ({}). {} selected {}{}, and touched {} of chunks. The file system got {beneath}.",
-        shape(&chunk),
-        bytes(chunk_bytes),
-        counted(asked.calls, "transfer"),
-        bytes(asked.bytes),
-        selection.unwrap_or_default(),
-        bytes(touched),
-    );
-
     let cuts_across = touched >= ratio * asked.bytes && touched - asked.bytes >= context.limit(LEAST_BYTES);
     // If the chunk cache does its job, each chunk moves once.
     let moves_chunks_again = beneath.calls >= ratio * asked.bytes / chunk_bytes;
@@ -61,42 +42,34 @@ fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
     let is_tiny =
         chunk_bytes < context.limit(TINY) && chunks >= context.limit(LEAST_TINY).max(ratio * asked.calls);
     let (share, headline, advice) = if cuts_across && gets_through {
+        let needed = geometry.bytes_of_one_transfer();
+        let cache_helps = geometry.are_revisited()
+            && (group.get(Counter::CHUNK_CACHE_BYTES)..=LARGEST_CACHE).contains(&(1.01 * needed))
+            && !group.is_shared();
         (
             1.0 - asked.bytes / touched,
             format!("transfers touch {} the data that they select", times(touched / asked.bytes.max(1.0))),
-            "Shape the chunks like the selections (H5Pset_chunk), or access whole chunks. Failing that, make \
-             the chunk cache hold all chunks that one selection crosses (H5Pset_chunk_cache).",
+            if cache_helps {
+                geometry.cache_advice(context, 1.01 * needed)
+            } else {
+                geometry.shape_advice(context)
+            },
         )
     } else if is_tiny {
+        let each = counted(chunks / asked.calls.max(1.0), "chunk");
         (
-            CallsAndBytes { calls: chunks, ..asked }.waste(asked.bytes, context.limit(CALL_COST)),
-            format!(
-                "each transfer covers {} of {}",
-                counted(chunks / asked.calls.max(1.0), "chunk"),
-                bytes(chunk_bytes)
-            ),
-            "Use larger chunks (H5Pset_chunk): about 1 MiB, or the size of one transfer.",
+            CallsAndBytes { calls: chunks, ..asked }
+                .waste(asked.bytes, context.call_cost(group).max(CHUNK_COST)),
+            format!("each transfer covers {each} of {}", bytes(chunk_bytes)),
+            geometry.shape_advice(context),
         )
     } else {
         return None;
     };
-    Some(context.symptom(group, group.data_nanos() * share, headline).evidence(evidence).advice(advice))
-}
-
-/// The extents of the most frequent regular selections, slowest dimension first, and their counts.
-fn selections(group: &FileGroupStats) -> impl Iterator<Item = (Vec<f64>, f64)> {
-    let selections = group.merged.accesses().map(|access| {
-        let lengths = access.shape[..DIMENSIONS].iter().rev().filter(|&&length| length > 0);
-        (lengths.map(|&length| length as f64).collect::<Vec<_>>(), access.count as f64)
-    });
-    selections.filter(|(extents, _)| !extents.is_empty())
-}
-
-/// The fewest chunks that a selection can touch.
-fn spanned(selection: &[f64], chunk: &[f64]) -> f64 {
-    selection.iter().zip(chunk).map(|(length, extent)| (length / extent).ceil()).product()
-}
-
-fn shape(extents: &[f64]) -> String {
-    extents.iter().map(f64::to_string).collect::<Vec<_>>().join("×")
+    Some(
+        context
+            .symptom(group, group.data_nanos() * share, headline)
+            .evidence(geometry.evidence())
+            .advice(advice),
+    )
 }

@@ -3,13 +3,10 @@
 use super::cost::{CallsAndBytes, SEEK_COST, collective_calls};
 use super::prelude::*;
 
-const LEAST_BYTES: Threshold = Threshold::new(
-    "dropped-bytes",
-    Bytes(1 << 20),
-    "With less data than this, and fewer calls than `dropped-calls`, the finding is low",
-);
+const LEAST_BYTES: Threshold =
+    Threshold::new("dropped-bytes", Bytes(1 << 20), "The least data in such transfers");
 const LEAST_CALLS: Threshold =
-    Threshold::new("dropped-calls", Number(1000.0), "Calls that reached the file system");
+    Threshold::new("dropped-calls", Number(1000.0), "Or the fewest calls to the file system");
 
 pub(super) const RULE: Rule = Rule {
     code: "collective-dropped",
@@ -26,6 +23,7 @@ pub(super) const RULE: Rule = Rule {
         "independent-io",
         "amplification",
         "metadata-heavy",
+        "late-rank",
         "straggler",
         "slow-outliers"
     ],
@@ -103,8 +101,9 @@ fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
     );
     let symptom =
         context.symptom(group, nanos * beneath.waste(all.bytes, context.limit(SEEK_COST)), headline);
-    let harmless = dropped.bytes < context.limit(LEAST_BYTES) && beneath.calls < context.limit(LEAST_CALLS);
-    Some(symptom.evidence(evidence).advice(advice).low_if(harmless))
+    let matters =
+        dropped.bytes >= context.limit(LEAST_BYTES) || context.are_enough(beneath.calls, LEAST_CALLS, nanos);
+    matters.then(|| symptom.evidence(evidence).advice(advice))
 }
 
 /// The transfers that lost their collective I/O, and the time in them.

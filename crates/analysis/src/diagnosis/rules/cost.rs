@@ -1,14 +1,15 @@
-//! The model behind the estimates: a call costs as much time as moving a fixed number of bytes would.
+//! The model behind the estimates: a call costs as much time as moving some number of bytes would.
 
 use super::prelude::*;
 
-pub(super) const CALL_COST: Threshold =
-    Threshold::new("call-cost", Bytes(16 << 10), "A call costs as much time as moving this much data");
 pub(super) const SEEK_COST: Threshold = Threshold::new(
     "seek-cost",
     Bytes(256 << 10),
-    "A jump in a file, or a call that contends with other ranks, costs as much time as moving this much",
+    "A call that contends with other ranks, or a sync that was not timed, costs as much time as moving this much",
 );
+
+/// What a call takes on a node's own storage, at most.
+pub(super) const LOCAL_CALL_NANOS: f64 = 20e3;
 
 /// The share of the time that goes to `calls` of `cost` each, next to moving `bytes`.
 pub(super) fn overhead(calls: f64, cost: f64, bytes: f64) -> f64 {

@@ -22,14 +22,14 @@ fn fits(_: &RuleContext, group: &FileGroupStats) -> bool {
 
 fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
     let (failed, not_found) = (group.sum(failures::counters()), group.get(Counter::FAILED_NOT_FOUND));
-    if failed < context.limit(LEAST_CALLS) {
+    if !context.are_enough(failed, LEAST_CALLS, group.get(Counter::F_FAILED_TIME)) {
         return None;
     }
     let (headline, advice) = if not_found >= failed / 2.0 {
         (
             format!("{} looked for files that don't exist", counted(not_found, "call")),
             "Shorten the search path (PATH, PYTHONPATH, LD_LIBRARY_PATH or the program's own) and put the \
-             likeliest folder first, or remember what was not found. To wait for a file, poll less often.",
+             likeliest folder first.",
         )
     } else {
         (

@@ -3,13 +3,16 @@
 use super::prelude::*;
 
 const LEAST_RANKS: Threshold = Threshold::new("own-files-ranks", Number(4.0), "The fewest ranks");
-const MANY_RANKS: Threshold =
-    Threshold::new("own-files-many-ranks", Number(256.0), "With fewer ranks than this, the finding is low");
+const MANY_RANKS: Threshold = Threshold::new(
+    "own-files-many-ranks",
+    Number(256.0),
+    "With fewer ranks than this, only their share of the time counts",
+);
 
 pub(super) const RULE: Rule = Rule {
     code: "file-per-process",
     doc: "Nearly every rank writes its own files of one series. That is quick on few ranks and floods the \
-          metadata server on many, so it is always shown. One file per host does not count.",
+          metadata server on many. One file per host does not count.",
     at_stake: "The time in metadata calls on those files.",
     on_darshan: None,
     thresholds: &[LEAST_RANKS, MANY_RANKS],
@@ -35,13 +38,9 @@ fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
     );
     let advice =
         "Before scaling up, write one shared file collectively (MPI-IO, HDF5), or one file per host.";
-    let symptom =
-        context.symptom(group, nanos, format!("each of {} writes its own files", counted(ranks, "rank")));
-    Some(
-        symptom
-            .evidence(evidence)
-            .advice(advice)
-            .at_least(Severity::Low)
-            .low_if(ranks < context.limit(MANY_RANKS)),
-    )
+    let (saved, headline) = (
+        nanos * (ranks / context.limit(MANY_RANKS)).min(1.0),
+        format!("each of {} writes its own files", counted(ranks, "rank")),
+    );
+    Some(context.symptom(group, saved, headline).evidence(evidence).advice(advice))
 }

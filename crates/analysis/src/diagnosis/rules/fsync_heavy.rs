@@ -19,7 +19,17 @@ pub(super) const RULE: Rule = Rule {
     at_stake: "The time in the syncs.",
     on_darshan: Some("Syncs are timed together with writes, so their part is estimated with `seek-cost`."),
     thresholds: &[LEAST_SYNCS, MOST_BYTES, MOST_FILE_BYTES, SEEK_COST],
-    explains: &["random-access", "small-writes", "straggler", "slow-outliers"],
+    explains: &[
+        "header-rewrites",
+        "reopening",
+        "polling",
+        "metadata-heavy",
+        "flush-heavy",
+        "random-access",
+        "small-writes",
+        "straggler",
+        "slow-outliers",
+    ],
     check: RuleCheck::Pooled { fits, judge },
 };
 
@@ -44,7 +54,11 @@ fn fits(context: &RuleContext, group: &FileGroupStats) -> bool {
 
 fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
     let (syncs, written) = (syncs(group), written(context, group));
-    if syncs < context.limit(LEAST_SYNCS) * group.ranks() {
+    if !context.are_enough(
+        syncs / group.ranks(),
+        LEAST_SYNCS,
+        group.get(Counter::F_SYNC_TIME) / group.ranks(),
+    ) {
         return None;
     }
     let (nanos, about) = match context.measures(group, Counter::F_SYNC_TIME) {
@@ -61,6 +75,31 @@ fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
         duration(nanos),
         bytes(written),
     );
-    let advice = "Sync only where a crash must not lose the data, such as once at the end of a checkpoint.";
+    let (caller, name) = (context.caller(group), &group.merged.name);
+    let has_journal = || {
+        context
+            .file_groups
+            .groups
+            .iter()
+            .any(|other| other.merged.name.strip_prefix(&name[..]) == Some(b"-journal"))
+    };
+    let advice = if name.ends_with(b"-journal") || name.ends_with(b"-wal") || has_journal() {
+        "SQLite syncs at each commit. Put many statements in one transaction: BEGIN; ...; COMMIT.".to_owned()
+    } else {
+        let call = match (group.layer(), caller.language) {
+            (Layer::H5F, Language::Python) => "flush()",
+            (Layer::H5F, _) => "H5Fflush",
+            (Layer::NETCDF_FILE, Language::Python) => "sync()",
+            (Layer::NETCDF_FILE, Language::Fortran) => "nf90_sync",
+            (Layer::NETCDF_FILE, _) => "nc_sync",
+            (Layer::PNETCDF_FILE, _) => "ncmpi_sync",
+            (Layer::MPI_IO, _) => "MPI_File_sync",
+            (_, Language::Python) => "os.fsync",
+            _ => "fsync",
+        };
+        format!(
+            "Call {call} only where a crash must not lose the data, such as once at the end of a checkpoint."
+        )
+    };
     Some(context.symptom(group, nanos, headline).evidence(evidence).advice(advice).only(Direction::Write))
 }

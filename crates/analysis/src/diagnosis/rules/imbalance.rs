@@ -14,12 +14,12 @@ const LEAST_BYTES: Threshold =
 pub(super) const RULE: Rule = Rule {
     code: "imbalance",
     doc: "One rank, or the ranks of one host, move far more data than the others. Correct aggregation does not \
-          count: neither MPI-IO's, nor a few equally loaded ranks on all hosts that do all the I/O. A lone \
-          writer in a job on one host is low.",
+          count: neither MPI-IO's, nor a few equally loaded ranks on all hosts that do all the I/O, nor a lone \
+          writer on one host that the storage keeps up with.",
     at_stake: "The busiest rank's I/O time, less its time for an even share.",
     on_darshan: Some("Hosts are not known, and of a shared file only the slowest and fastest rank are."),
     thresholds: &[RATIO, LEAST_BYTES],
-    explains: &["straggler"],
+    explains: &["late-rank", "straggler"],
     check: RuleCheck::Job(|context| {
         Launch::all(context).iter().filter_map(|launch| judge(context, launch)).collect()
     }),
@@ -42,7 +42,7 @@ fn judge(context: &RuleContext, launch: &Launch) -> Option<Symptom> {
     let heavy: Vec<_> = ranks.iter().filter(|load| load.bytes >= busiest.bytes / 2.0).cloned().collect();
     let hosts = |loads: &[Load]| loads.iter().map(|load| &load.host).collect::<BTreeSet<_>>().len();
     let aggregates = total(&heavy) >= (1.0 - IDLE_SHARE) * total(&ranks) && hosts(&heavy) == hosts(&ranks);
-    if aggregates && heavy.len() > 1 {
+    if aggregates && (heavy.len() > 1 || !context.is_slow_rate(busiest.bytes, busiest.nanos)) {
         return None;
     }
     let host_loads = of_hosts(&ranks);
@@ -69,13 +69,7 @@ fn judge(context: &RuleContext, launch: &Launch) -> Option<Symptom> {
     );
     let nanos = busiest.nanos * (1.0 - all / count / busiest.bytes);
     let symptom = Symptom::new(nanos, format!("{who} moves {} of the data", percent(share / all)));
-    Some(
-        symptom
-            .about(launch.main_group(context, busiest))
-            .evidence(evidence)
-            .advice(advice)
-            .low_if(aggregates),
-    )
+    Some(symptom.about(launch.main_group(context, busiest)).evidence(evidence).advice(advice))
 }
 
 fn outstanding<'a>(context: &RuleContext, loads: &'a [Load]) -> Option<&'a Load> {

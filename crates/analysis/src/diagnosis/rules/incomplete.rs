@@ -45,7 +45,11 @@ fn unseen(context: &RuleContext) -> Option<Symptom> {
                   go past the library.";
     let is_little = read + written < context.limit(LEAST_UNSEEN) * context.job.processes().count() as f64;
     let symptom = Symptom::new(0.0, format!("{} of the I/O went unseen", percent((read + written) / all)));
-    Some(symptom.evidence(evidence).advice(advice).at_least(Severity::Medium).low_if(is_little))
+    Some(symptom.evidence(evidence).advice(advice).at_least(if is_little {
+        Severity::Low
+    } else {
+        Severity::Medium
+    }))
 }
 
 fn blind(context: &RuleContext) -> Option<Symptom> {

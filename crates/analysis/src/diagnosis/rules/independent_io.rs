@@ -18,7 +18,7 @@ pub(super) const RULE: Rule = Rule {
     at_stake: "The time in the file's MPI-IO reads and writes, less what their bytes would take in large calls.",
     on_darshan: Some("Bytes are not recorded by kind of call, so at most one call in 100 may be collective."),
     thresholds: &[LEAST_CALLS, LARGE, SEEK_COST],
-    explains: with_scatter!["amplification", "metadata-heavy", "straggler"],
+    explains: with_scatter!["amplification", "metadata-heavy", "late-rank", "straggler"],
     check: RuleCheck::Each(judge),
 };
 
@@ -41,7 +41,10 @@ fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
         return None;
     }
     let has = |layer| context.file_groups.in_layer(group, layer).is_some();
+    let is_python = context.caller(group).language == Language::Python;
     let advice = match (has(Layer::H5D), has(Layer::PNETCDF_VAR)) {
+        _ if has(Layer::NETCDF_VAR) && is_python => "Call variable.set_collective(True) on all ranks.",
+        (true, _) if is_python => "Make the transfers inside `with dataset.collective:`, on all ranks.",
         _ if has(Layer::NETCDF_VAR) => "Call nc_var_par_access(ncid, varid, NC_COLLECTIVE) on all ranks.",
         (true, _) => {
             "Pass the transfers a property list with H5Pset_dxpl_mpio(H5FD_MPIO_COLLECTIVE), on all ranks."

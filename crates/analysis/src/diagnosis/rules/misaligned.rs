@@ -10,7 +10,7 @@ const SHARE: Threshold = Threshold::new("misaligned-share", Share(0.5), "Their s
 pub(super) const RULE: Rule = Rule {
     code: "misaligned",
     doc: "Calls of a block or more start inside a block (a stripe on Lustre), so the file system reads or locks \
-          partial blocks. For one rank that goes straight through a file it is low, since the cache joins them.",
+          partial blocks. Where one rank goes straight through a file, the cache joins nearly all of them.",
     at_stake: "The time in reads and writes, times the share that a partial block at each end adds.",
     on_darshan: None,
     thresholds: &[LEAST_CALLS, SHARE],
@@ -34,6 +34,7 @@ fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
     let evidence =
         format!("{} of {all} start at an offset that is no multiple of {block}.", count(misaligned));
     let streams = !group.is_shared() && group.both(Direction::consecutive) >= all.calls / 2.0;
-    let nanos = group.data_nanos() * overhead(misaligned, 2.0 * block, all.bytes);
-    Some(context.symptom(group, nanos, headline).evidence(evidence).advice(advice).low_if(streams))
+    let partial_blocks = if streams { misaligned / 8.0 } else { 2.0 * misaligned };
+    let nanos = group.data_nanos() * overhead(partial_blocks, block, all.bytes);
+    Some(context.symptom(group, nanos, headline).evidence(evidence).advice(advice))
 }

@@ -1,7 +1,8 @@
 //! `random-access`: small accesses jump about in a file, which defeats read-ahead and write-behind.
 
-use super::cost::{CALL_COST, SEEK_COST, overhead};
+use super::cost::overhead;
 use super::prelude::*;
+use super::repeated_reads::should_be_cached;
 
 const LEAST_JUMPS: Threshold = Threshold::new("random-jumps", Number(200.0), "The fewest jumps backwards");
 const JUMP_SHARE: Threshold = Threshold::new(
@@ -15,10 +16,10 @@ const LARGE: Threshold =
 pub(super) const RULE: Rule = Rule {
     code: "random-access",
     doc: "Many reads or writes start before the end of the previous one. Forward strides don't count, nor does \
-          a file that is only a few calls long.",
-    at_stake: "The time in those reads or writes, times the share that goes to the jumps.",
+          a file that is only a few calls long, nor one of up to 256 MiB that `rereads` names.",
+    at_stake: "The time in those reads or writes, times the share that goes to making them rather than to the data.",
     on_darshan: Some("Streams are not judged."),
-    thresholds: &[LEAST_JUMPS, JUMP_SHARE, LARGE, SEEK_COST, CALL_COST],
+    thresholds: &[LEAST_JUMPS, JUMP_SHARE, LARGE],
     explains: &["rereads", "small-writes", "small-reads", "misaligned"],
     check: RuleCheck::Each(judge),
 };
@@ -34,10 +35,14 @@ fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
         let jumps = calls
             - group.get(direction.sequential())
             - group.get(Counter::OPENS).max(group.file_rank_pairs());
-        let is_random = jumps >= context.limit(LEAST_JUMPS).max(context.limit(JUMP_SHARE) * calls)
+        let is_random = jumps >= context.limit(JUMP_SHARE) * calls
+            && context.are_enough(jumps, LEAST_JUMPS, group.nanos(direction))
             && (1.0..context.limit(LARGE)).contains(&size)
             && span >= LEAST_PIECES * size;
-        if !is_random || !context.measures(group, direction.sequential()) {
+        if !is_random
+            || direction == Direction::Read && should_be_cached(context, group)
+            || !context.measures(group, direction.sequential())
+        {
             return None;
         }
         let calls_in_words = counted(calls, call(direction));
@@ -51,7 +56,7 @@ fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
             "Sort the reads by offset and merge neighbours, or read the whole range once and pick from memory.",
             "Collect the pieces in memory and write them in the order of their offsets.",
         );
-        let share = overhead(jumps, context.limit(SEEK_COST), moved + calls * context.limit(CALL_COST));
+        let share = overhead(calls, context.call_cost(group), moved);
         let headline = format!("{calls_in_words} of {} jump about in the file", bytes(size));
         Some(
             context

@@ -17,6 +17,8 @@ const LEAST_BYTES: Threshold = Threshold::new(
     Bytes(2 << 20),
     "The least data that is read again, unless there are `small-calls` reads",
 );
+/// What any job can spare.
+const CACHE_BYTES: f64 = (256 << 20) as f64;
 const AT_STAKE: &str = "The time in reads, times the share of the bytes that had been read before.";
 
 pub(super) const REREADS: Rule = Rule {
@@ -26,8 +28,8 @@ pub(super) const REREADS: Rule = Rule {
     at_stake: AT_STAKE,
     on_darshan: None,
     thresholds: &[PASSES, LEAST_BYTES, LEAST_CALLS],
-    explains: &["small-reads", "misaligned"],
-    check: RuleCheck::Each(rereads),
+    explains: &["small-buffer", "small-reads", "misaligned"],
+    check: RuleCheck::AcrossSteps(rereads),
 };
 
 pub(super) const ALL_RANKS: Rule = Rule {
@@ -37,9 +39,14 @@ pub(super) const ALL_RANKS: Rule = Rule {
     at_stake: AT_STAKE,
     on_darshan: None,
     thresholds: &[COPIES, LEAST_BYTES, LEAST_CALLS],
-    explains: &["small-reads", "misaligned"],
+    explains: &["small-buffer", "small-reads", "misaligned"],
     check: RuleCheck::Each(all_ranks),
 };
+
+/// Whether the group's files are read over and over, and are small enough to be kept in memory.
+pub(super) fn should_be_cached(context: &RuleContext, group: &FileGroupStats) -> bool {
+    group.read_extent <= CACHE_BYTES && rereads(context, group).is_some()
+}
 
 fn rereads(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
     let read = group.get(Counter::BYTES_READ);
@@ -54,8 +61,17 @@ fn rereads(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
         counted(group.get(Counter::OPENS), "open"),
     );
     let symptom = context.symptom(group, nanos, format!("the same data is read {}", times(read / needed)));
-    let advice = "Read the data once and keep it in memory. If it does not fit, do all work on one part before \
-                  reading the next, or copy the file to node-local storage first.";
+    let advice = match context.caller(group).is("sqlite3") {
+        true => format!(
+            "Let SQLite cache the whole file: PRAGMA cache_size = -{}.",
+            (group.read_extent / 512.0).ceil()
+        ),
+        false => {
+            "Read the data once and keep it in memory. If it does not fit, do all work on one part before \
+                  reading the next, or copy the file to node-local storage first."
+                .to_owned()
+        }
+    };
     Some(symptom.evidence(evidence).advice(advice).only(Direction::Read))
 }
 
@@ -72,7 +88,10 @@ fn all_ranks(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
     );
     let headline =
         format!("{} each read the same {}", counted(read / needed, "rank"), bytes(group.read_extent));
-    let advice = "Read the data on one rank and send it with MPI_Bcast, or read it collectively.";
+    let advice = match context.caller(group).language {
+        Language::Python => "Read the data on one rank, and send it to the others with comm.bcast.",
+        _ => "Read the data on one rank, and send it to the others with MPI_Bcast.",
+    };
     Some(context.symptom(group, nanos, headline).evidence(evidence).advice(advice).only(Direction::Read))
 }
 
@@ -81,7 +100,7 @@ fn repeated_nanos(context: &RuleContext, group: &FileGroupStats, read: f64, need
     // A pipe has no offsets, and condensed files share theirs.
     let has_offsets = group.get(Counter::MAX_BYTE_READ) > 0.0 && group.merged.kind == Kind::File;
     let is_much = read - needed >= context.limit(LEAST_BYTES)
-        || group.get(Counter::READS) >= context.limit(LEAST_CALLS);
+        || context.are_enough(group.get(Counter::READS), LEAST_CALLS, group.nanos(Direction::Read));
     let share = (read - needed) / group.get(Counter::BYTES_READ);
     (has_offsets && is_much && read > needed).then(|| group.nanos(Direction::Read) * share)
 }

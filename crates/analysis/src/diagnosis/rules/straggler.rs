@@ -19,7 +19,7 @@ pub(super) const RULE: Rule = Rule {
     at_stake: "The straggler's time in POSIX and stdio calls, less the median of its peers.",
     on_darshan: Some("Hosts are not known, and of a shared file only the slowest and fastest rank are."),
     thresholds: &[RATIO, LEAST_DELAY],
-    explains: &["slow-outliers"],
+    explains: &["late-rank", "slow-outliers"],
     check: RuleCheck::Job(|context| {
         Launch::all(context).iter().filter_map(|launch| judge(context, launch)).collect()
     }),

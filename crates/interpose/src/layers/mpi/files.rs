@@ -84,8 +84,8 @@ unsafe fn close(file: *const Handle, real: &dyn Fn() -> c_int) -> c_int {
     let Some(mpi) = Mpi::get().filter(|_| !file.is_null()) else { return real() };
     // SAFETY: MPI is about to read it too.
     let handle = unsafe { file.read() };
-    // SAFETY: the file is one that we saw opened.
     guard::isolated(|| {
+        // SAFETY: the file is one that we saw opened.
         mpi.files.get(handle).map(|open| unsafe { mpi.note_hints_in_effect(open.target, handle) })
     });
     let real = || {

@@ -41,8 +41,8 @@ impl Named {
             ALL => Self::All(None),
             ALL_READS => Self::All(Some(Direction::Read)),
             ALL_WRITES => Self::All(Some(Direction::Write)),
-            // SAFETY: as the caller promises.
             _ => {
+                // SAFETY: as the caller promises.
                 Self::Listed((0..count.max(0) as usize).map_while(|at| unsafe { element(ids, at) }).collect())
             }
         }

@@ -25,7 +25,7 @@ fn count_by_number(entry: Entry) {
 pub(crate) unsafe fn by_number(number: c_long, arguments: [usize; 6], real: &dyn Fn() -> c_long) -> c_long {
     let [a, b, c, d, ..] = arguments;
     let (fd, sized) = (a as c_int, || real() as isize);
-    let transfer = |direction, offset| transfer(fd, direction, offset, || b, &sized) as c_long;
+    let transfer = |direction, offset| transfer(fd, direction, offset, || b, sized) as c_long;
     // SAFETY: as the caller promises; each argument is used as the wrapper of the same call uses it.
     unsafe {
         match number {

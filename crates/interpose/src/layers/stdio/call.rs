@@ -156,6 +156,7 @@ fn count(
             counting::with_slot(|slot| {
                 let entry = slot.entry(file, Layer::STDIO);
                 entry.count(direction.kernel_calls(), 1);
+                entry.count(direction.kernel_time(), span.map_or(0, Span::ticks));
                 entry.count(Counter::BUFFER_SIZE, buffer.capacity() as i64);
                 entry.count(Counter::LINE_BUFFERED, buffer.is_line_buffered().into());
             });
