@@ -29,6 +29,7 @@ pub mod layers;
 pub mod logs;
 pub mod mounts;
 pub mod overview;
+pub mod phases;
 pub mod profile;
 mod quantity;
 pub mod report;
@@ -36,6 +37,7 @@ pub mod scale;
 pub mod seconds;
 mod selection;
 mod software;
+pub mod steps;
 pub mod summary;
 pub mod units;
 

@@ -6,9 +6,10 @@ use iotrace_analysis::diagnosis::{Diagnosis, Finding, Severity};
 use textwrap::{Options, WordSplitter};
 
 use crate::style::{BAD, FAINT, GOOD, HEADING, WARNING, paint};
-use crate::units::{count, counted, duration, percent, shorten};
+use crate::units::{count, counted, duration, percent, series};
 use crate::verdict;
 
+pub(crate) const POINTER_TO_DIAGNOSE: &str = "(`iotrace diagnose` has evidence and fixes)";
 const BRIEF_FINDINGS: usize = 3;
 const BRIEF_NAME_WIDTH: usize = 36;
 const LABEL_WIDTH: usize = 12;
@@ -50,12 +51,7 @@ pub fn brief(diagnosis: &Diagnosis, out: &mut dyn Write) -> io::Result<()> {
         all @ ..=BRIEF_FINDINGS => counted(all as i64, "finding"),
         all => format!("Top {BRIEF_FINDINGS} of {all} findings"),
     };
-    writeln!(
-        out,
-        "\n{} {}",
-        paint(HEADING, number),
-        paint(FAINT, "(`iotrace diagnose` has evidence and fixes)")
-    )?;
+    writeln!(out, "\n{} {}", paint(HEADING, number), paint(FAINT, POINTER_TO_DIAGNOSE))?;
     findings.iter().take(BRIEF_FINDINGS).try_for_each(|finding| {
         let stake = format!(" (about {}, {})", duration(finding.nanos), percent(finding.share));
         let stake = if finding.nanos > 0 { paint(FAINT, stake) } else { String::new() };
@@ -74,8 +70,7 @@ pub(crate) fn all_clear(diagnosis: &Diagnosis) -> &'static str {
 
 /// `out_*.dat (64 names)`.
 pub(crate) fn subject(finding: &Finding, width: usize) -> Option<String> {
-    let name = shorten(finding.name.as_ref()?, width);
-    Some(if finding.files > 1 { format!("{name} ({} names)", count(finding.files)) } else { name })
+    Some(series(finding.name.as_ref()?, finding.files, width))
 }
 
 /// What follows the headline, as label and text.
@@ -97,12 +92,16 @@ pub(crate) fn details(finding: &Finding) -> Vec<(&'static str, String)> {
 }
 
 fn first_line(finding: &Finding, name_width: usize) -> String {
-    let style = match finding.severity {
+    line(finding.severity, finding.code, subject(finding, name_width), &finding.headline)
+}
+
+/// `[high] small-writes in out.dat: …`.
+pub(crate) fn line(severity: Severity, code: &str, subject: Option<String>, headline: &str) -> String {
+    let style = match severity {
         Severity::High => BAD,
         Severity::Medium => WARNING,
         Severity::Low => FAINT,
     };
-    let in_file = subject(finding, name_width).map(|name| format!(" in {name}")).unwrap_or_default();
-    let severity = paint(style, format!("[{}]", finding.severity));
-    format!("{severity} {}{in_file}: {}", paint(HEADING, finding.code), finding.headline)
+    let in_file = subject.map(|name| format!(" in {name}")).unwrap_or_default();
+    format!("{} {}{in_file}: {headline}", paint(style, format!("[{severity}]")), paint(HEADING, code))
 }

@@ -32,6 +32,7 @@ pub fn text(summary: &Summary, verdict: &Verdict, out: &mut dyn Write) -> io::Re
             paint(HEADING, &verdict.headline),
             paint(FAINT, crate::verdict::line(verdict))
         )?;
+        crate::phases::text(&summary.phases, out)?;
         write!(out, "\n{}", layers(summary))?;
     }
     write_top_files(summary, "File", &summary.top_files, summary.file_count, out)?;

@@ -7,6 +7,12 @@ pub(crate) fn known(value: Option<impl ToString>) -> String {
     value.map_or_else(|| "-".to_owned(), |value| value.to_string())
 }
 
+/// A name, or a pattern that stands for several: `out_*.dat (64 names)`.
+pub(crate) fn series(name: &str, names: i64, width: usize) -> String {
+    let name = shorten(name, width);
+    if names > 1 { format!("{name} ({} names)", count(names)) } else { name }
+}
+
 /// Unix time in nanoseconds, in the local time zone: `2026-03-14 09:26:53`.
 pub(crate) fn date_time(unix_nanos: i64) -> String {
     local_time(unix_nanos, "%Y-%m-%d %H:%M:%S")

@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
+use super::by_step::{self, StepFinding};
 use super::symptom::{AffectedFiles, Symptom};
 use super::threshold::Amount::Share;
 use super::{Rule, RuleContext, Threshold};
@@ -72,6 +73,9 @@ pub struct Finding {
     /// The costliest of the other files and series where the same holds, and how many those are in all.
     pub others: Vec<String>,
     pub other_count: usize,
+    /// By step number: the part of the finding that is that step's.
+    #[serde(skip)]
+    pub(crate) by_step: BTreeMap<u32, StepFinding>,
 }
 
 pub(super) fn gather(context: &RuleContext, rule: &Rule, mut symptoms: Vec<Symptom>) -> Vec<Finding> {
@@ -104,9 +108,11 @@ fn finding(context: &RuleContext, rule: &Rule, same_fix: &[&Symptom]) -> Option<
         }
     }
     let others = others.iter().filter_map(|symptom| symptom.subject.as_ref());
+    let severity = by_time.max(main.floor)?;
     Some(Finding {
         code: rule.code,
-        severity: by_time.max(main.floor)?,
+        severity,
+        by_step: by_step::divide(context, rule, severity, same_fix),
         nanos: nanos as i64,
         share,
         file: main.subject.as_ref().map(|subject| full_path(context, subject)),

@@ -3,6 +3,7 @@
 //! The [`Verdict`] splits the run time into parts. Each [`Rule`] looks at each step's series of files and names symptoms.
 //! Causes then absorb the symptoms that they explain, and what is left is gathered into findings and ranked.
 
+mod by_step;
 mod caller;
 mod causes;
 mod context;
@@ -21,6 +22,7 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
+pub use by_step::StepFinding;
 pub use finding::{AbsorbedSymptom, Finding, Severity};
 pub use rule::Rule;
 pub use rules::RULES;

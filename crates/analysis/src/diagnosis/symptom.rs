@@ -12,6 +12,8 @@ pub(super) struct AffectedFiles {
     pub(super) layer: Layer,
     /// See [`FileGroupStats::series_ids`]. Never empty.
     pub(super) series_ids: Vec<u64>,
+    /// The runs that used them, as indexes into the job's.
+    pub(super) run_indexes: Vec<usize>,
 }
 
 #[derive(Debug)]
@@ -51,6 +53,7 @@ impl Symptom {
             files: group.files,
             layer: group.layer(),
             series_ids: group.series_ids.clone(),
+            run_indexes: group.run_indexes.clone(),
         });
         Self { subject, ..self }
     }

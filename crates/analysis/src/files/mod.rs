@@ -158,8 +158,12 @@ impl<'a> FileGroups<'a> {
 
     /// The groups that have the files of `group` or their datasets, in any layer.
     pub(crate) fn related(&self, group: &FileGroupStats) -> impl Iterator<Item = &FileGroupStats> + Clone {
-        let indexes = group.series_ids.first().and_then(|&id| self.by_series_id.get(&(id, group.step)));
-        indexes.into_iter().flatten().map(|&index| &self.groups[index])
+        group.series_ids.first().into_iter().flat_map(|&id| self.of_series(id, group.step))
+    }
+
+    /// One step's groups of a series, in any layer.
+    pub(crate) fn of_series(&self, id: u64, step: u32) -> impl Iterator<Item = &FileGroupStats> + Clone {
+        self.by_series_id.get(&(id, step)).into_iter().flatten().map(|&index| &self.groups[index])
     }
 
     /// The group that has the files of `group` in another layer.

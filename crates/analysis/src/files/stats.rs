@@ -19,7 +19,7 @@ pub struct FileGroupStats {
     /// One entry, added up record by record: in `merged`, one unmeasured value would hide the others.
     totals: Vec<Totals>,
     /// The runs that the records came from, as indexes into the job's.
-    run_indexes: Vec<usize>,
+    pub(crate) run_indexes: Vec<usize>,
     /// How many files or datasets the group has.
     pub files: i64,
     /// A series' pattern, until [`settle_name`](Self::settle_name). Other groups have no name.

@@ -13,6 +13,7 @@ pub use top_files::{Family, TopFile};
 
 use crate::job::describe_untraced;
 use crate::layers::table_order;
+use crate::phases::Phase;
 use crate::{FileGroupStats, FileGroups, Gap, Job, Launch, Moved, Unseen, failures, seconds};
 
 /// Reading a little from system folders is what every program does.
@@ -50,6 +51,8 @@ pub struct Summary {
     /// Datasets and variables.
     pub dataset_count: usize,
     pub top_datasets: Vec<TopFile>,
+    /// I/O that comes in regular bursts, the largest first.
+    pub phases: Vec<Phase>,
     /// Why the log is incomplete.
     pub incomplete: Vec<Gap>,
     pub degraded: Vec<Text>,
@@ -130,6 +133,7 @@ impl Summary {
             top_files,
             dataset_count: datasets.len(),
             top_datasets,
+            phases: Phase::all(file_groups),
             incomplete: job.gaps(),
             degraded: sentences(topic::DEGRADED).collect(),
             blind_spots: sentences(topic::BLIND_SPOT).chain(untraced).collect(),

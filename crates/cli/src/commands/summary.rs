@@ -2,13 +2,15 @@
 
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::slice;
 
 use iotrace_analysis::diagnosis::{Diagnosis, Thresholds};
 use iotrace_analysis::mounts::MountStats;
+use iotrace_analysis::steps::Workflow;
 use iotrace_analysis::summary::Summary;
 use iotrace_analysis::{FileGroups, Job, WorkerTotals};
 use iotrace_render::table::Table;
-use iotrace_render::{mounts, workers};
+use iotrace_render::{mounts, steps, workers};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -27,7 +29,7 @@ pub(crate) struct Args {
     /// How many single files and datasets to list [default: up to 8 that matter, with families folded]
     #[arg(long, value_name = "N")]
     top: Option<usize>,
-    /// Show the totals of each host, rank, thread or mount instead
+    /// Show the totals of each host, rank, thread, mount or step of a script instead
     #[arg(long, value_name = "UNIT", conflicts_with = "top")]
     by: Option<Unit>,
     #[command(flatten)]
@@ -42,6 +44,7 @@ enum Unit {
     Rank,
     Thread,
     Mount,
+    Step,
 }
 
 /// All that is shown of one job.
@@ -78,6 +81,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
             Unit::Rank => show_workers(&job, Job::by_rank, &args.format),
             Unit::Thread => show_workers(&job, Job::by_thread, &args.format),
             Unit::Mount => show_rows(&MountStats::all(&job), mounts::json, mounts::table, &args.format),
+            Unit::Step => show_steps(&job, &args.format),
         };
     }
     let jobs = args.logs.jobs(&args.filters)?;
@@ -95,6 +99,19 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
                 screen.write(out)
             })
         })?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn show_steps(job: &Job, format: &Format) -> anyhow::Result<ExitCode> {
+    let workflow = progress::passes("adding up", slice::from_ref(job), 4, || {
+        let files = FileGroups::by_series(job);
+        Workflow::of(&files, &Diagnosis::of(&files, &Thresholds::default()))
+    });
+    if format.json {
+        output::json(&steps::json(&workflow))?;
+    } else {
+        output::print(|out| steps::text(&workflow, out))?;
     }
     Ok(ExitCode::SUCCESS)
 }

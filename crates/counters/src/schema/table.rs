@@ -416,4 +416,6 @@ counters! {
     358 F_KERNEL_READ_TIME: Nanos, Sum, [STDIO];
     /// Time in the writes of `KERNEL_WRITES`. Apart from flushes, the rest of `F_WRITE_TIME` went on formatting and copying.
     359 F_KERNEL_WRITE_TIME: Nanos, Sum, [STDIO];
+    /// When the file or folder was last removed.
+    360 F_UNLINK_TIMESTAMP: Timestamp, Max, [POSIX];
 }

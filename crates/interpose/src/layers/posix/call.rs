@@ -79,8 +79,10 @@ impl Effect {
                 entry.meta(span)
             }
             entry.count(counter, 1);
-            if let Self::List(_) = self {
-                entry.count(Counter::F_LIST_TIME, span.ticks());
+            match self {
+                Self::List(_) => entry.count(Counter::F_LIST_TIME, span.ticks()),
+                Self::Change(Counter::UNLINKS) => entry.count(Counter::F_UNLINK_TIMESTAMP, span.end),
+                _ => {}
             }
         } else {
             failed(entry, self.failure(), span, error);
