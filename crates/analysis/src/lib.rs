@@ -22,12 +22,14 @@ mod failures;
 mod files;
 #[cfg(test)]
 mod fixtures;
+pub mod fleet;
 mod fold;
 pub mod gate;
 mod job;
 pub mod layers;
 pub mod logs;
 pub mod mounts;
+pub mod node_counters;
 pub mod overview;
 pub mod phases;
 pub mod profile;

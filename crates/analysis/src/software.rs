@@ -33,6 +33,11 @@ pub(crate) fn is_software(path: &[u8], written: bool, command: &[&[u8]]) -> bool
     is_installation || ((is_code || is_setting) && !written)
 }
 
+/// Whether a program's first argument is a script that it runs.
+pub(crate) fn is_interpreter(program: &[u8]) -> bool {
+    program.starts_with(b"python") || matches!(program, b"sh" | b"bash" | b"dash" | b"perl")
+}
+
 fn is_python_folder(name: &[u8]) -> bool {
     let version = name.strip_prefix(b"python").or_else(|| name.strip_prefix(b"pypy"));
     version.and_then(|version| version.first()).is_some_and(u8::is_ascii_digit)

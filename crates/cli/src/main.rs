@@ -8,6 +8,8 @@ mod output;
 mod paths;
 mod settings;
 mod state;
+mod threads;
+mod users;
 
 use std::process::ExitCode;
 

@@ -22,7 +22,7 @@ mod write;
 
 pub use error::ReadError;
 pub use heatmap::identity as heatmap_identity;
-pub use read::{from_bytes, open};
+pub use read::{from_bytes, open, skim};
 pub use write::{split, write};
 
 pub const EXTENSION: &str = "darshan";

@@ -98,18 +98,22 @@ impl Spool {
 
     /// This user's spools in a state folder, or in the folder of handovers.
     pub fn all_in(folder: &[u8]) -> Result<Vec<Self>, Errno> {
+        Ok(Self::named_in(folder)?.filter(|spool| spool.is_ours() == Ok(true)).collect())
+    }
+
+    /// Whatever has the name of a spool.
+    pub(crate) fn named_in(folder: &[u8]) -> Result<impl Iterator<Item = Self>, Errno> {
         let mut names = match system::names_in(folder, usize::MAX) {
             Err(Errno::NOENT) => Vec::new(),
             names => names?,
         };
         names.sort();
         // The user may have chosen a folder that holds other things too.
-        let is_named_so = |name: &&String| {
+        let is_named_so = |name: &String| {
             let key = name.trim_end_matches(CLOSED).rsplit_once('_').map_or("", |(_, key)| key);
             key.len() == 16 && key.bytes().all(|digit| digit.is_ascii_hexdigit())
         };
-        let spools = names.iter().filter(is_named_so).map(|name| Self { path: path_in(folder, name) });
-        Ok(spools.filter(|spool| spool.is_ours() == Ok(true)).collect())
+        Ok(names.into_iter().filter(is_named_so).map(move |name| Self { path: path_in(folder, &name) }))
     }
 
     fn make(&self) -> Result<(), FolderError> {

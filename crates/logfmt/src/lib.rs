@@ -18,6 +18,7 @@ mod run;
 mod schema;
 mod section;
 mod shared_records;
+mod skim;
 mod striping;
 mod untraced;
 
@@ -30,6 +31,7 @@ pub use read::first_job_id;
 pub use run::{Mount, Run, RunInfo};
 pub use schema::Schema;
 pub use shared_records::{SharedRecords, children_of, record_key};
+pub use skim::skim;
 pub use striping::{Component, Striping};
 pub use untraced::UntracedProgram;
 

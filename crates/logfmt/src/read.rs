@@ -15,7 +15,7 @@ use crate::section::{Header, MARKER, Section, kind};
 use crate::{Damage, FORMAT_VERSION, Log, ReadError, RecordDecoder, Run, RunInfo, Schema, payload};
 
 pub(crate) const MAX_FILE_LEN: u64 = 16 << 30;
-const START_LEN: usize = MAGIC.len() + size_of::<u32>();
+pub(crate) const START_LEN: usize = MAGIC.len() + size_of::<u32>();
 /// Past this many damaged places a reader gives the rest up, since each may cost it a long checksum.
 const MAX_DAMAGE: usize = 100;
 
@@ -43,7 +43,7 @@ impl Log {
     }
 }
 
-fn check_start(bytes: &[u8]) -> Result<(), ReadError> {
+pub(crate) fn check_start(bytes: &[u8]) -> Result<(), ReadError> {
     if bytes.is_empty() {
         return Err(ReadError::Empty);
     }

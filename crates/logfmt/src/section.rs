@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 /// Opens every section, so that a reader can find the next one after damage.
 pub(crate) const MARKER: &[u8; 4] = b"\xf1SEC";
 const CHECKED_LEN: usize = 24;
-const HEADER_LEN: usize = CHECKED_LEN + 8;
+pub(crate) const HEADER_LEN: usize = CHECKED_LEN + 8;
 
 /// The most that one payload may inflate to.
 pub(crate) const MAX_RAW_LEN: usize = 16 << 20;

@@ -2,6 +2,8 @@
 
 mod damage;
 mod fixture;
+mod job_ids;
+mod jobs;
 mod later_layers;
 mod loading;
 mod made;
@@ -11,6 +13,7 @@ mod parse;
 mod permissions;
 mod phases;
 mod progress;
+mod prometheus;
 mod rates;
 mod recover;
 mod run;

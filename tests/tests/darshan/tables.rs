@@ -1,4 +1,4 @@
-//! JSON, CSV and Parquet hold the same three tables, whose columns are documented and stable.
+//! JSON, CSV and Parquet hold the same tables, whose columns are documented and stable.
 
 use std::fs;
 
@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::judges::{duckdb, example};
 use crate::sample::{FILE, empty_run, full_run, save, writes};
 
-const TABLES: [&str; 3] = ["jobs", "records", "events"];
+const TABLES: [&str; 6] = ["jobs", "records", "events", "activity", "findings", "verdicts"];
 
 fn with_sample() -> Sandbox {
     let sandbox = Sandbox::new();

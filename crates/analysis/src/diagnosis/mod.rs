@@ -32,6 +32,9 @@ pub use verdict::{Part, PartKind, Verdict};
 use crate::{FileGroups, Job};
 use context::RuleContext;
 
+/// So many ranks are taken to share a host, where a log names no hosts.
+pub(crate) const USUAL_RANKS_PER_HOST: f64 = 64.0;
+
 /// The thresholds that belong to no rule.
 pub const GENERAL_THRESHOLDS: &[Threshold] = &[
     finding::HIGH_SHARE,

@@ -46,16 +46,8 @@ impl Job {
     /// Sorts the runs of `logs` into jobs, oldest first. A log's damage goes to every job that it has a run of.
     pub fn group(logs: impl IntoIterator<Item = Log>, selection: &Selection) -> Vec<Job> {
         let mut parts = BTreeMap::<Text, Vec<Log>>::new();
-        for log in logs {
-            // A run whose description is lost most likely belongs with the others in its log.
-            let known = log.runs.iter().map(|run| &run.info.job_id).find(|id| !id.is_empty()).cloned();
-            let mut ids = BTreeSet::new();
-            for run in log.runs {
-                let own = Some(run.info.job_id.clone()).filter(|id| !id.is_empty());
-                let id = own.or_else(|| known.clone()).unwrap_or_default();
-                let damage = if ids.insert(id.clone()) { log.damage.clone() } else { Vec::new() };
-                parts.entry(id).or_default().push(Log { runs: vec![run], damage });
-            }
+        for (id, log) in logs.into_iter().flat_map(Self::split) {
+            parts.entry(id).or_default().push(log);
         }
         let job = |parts| {
             let mut job = Self::new(Log::join(parts), selection.clone());
@@ -73,6 +65,19 @@ impl Job {
         let mut jobs: Vec<_> = parts.into_values().map(job).collect();
         jobs.sort_by_cached_key(Job::start);
         jobs
+    }
+
+    /// What a log holds of each job id, each with all of its damage.
+    pub(crate) fn split(log: Log) -> BTreeMap<Text, Log> {
+        // A run whose description is lost most likely belongs with the others in its log.
+        let known = log.runs.iter().map(|run| &run.info.job_id).find(|id| !id.is_empty()).cloned();
+        let mut parts = BTreeMap::new();
+        for run in log.runs {
+            let own = Some(run.info.job_id.clone()).filter(|id| !id.is_empty());
+            let part = parts.entry(own.or_else(|| known.clone()).unwrap_or_default());
+            part.or_insert_with(|| Log { runs: Vec::new(), damage: log.damage.clone() }).runs.push(run);
+        }
+        parts
     }
 
     fn new(log: Log, selection: Selection) -> Self {

@@ -7,7 +7,7 @@ use std::{fs, io};
 use iotrace_counters::Text;
 use iotrace_logfmt::for_file_name;
 
-use super::LoadError;
+use super::{JobLabel, LoadError};
 
 pub fn is_named_as_log(path: &Path) -> bool {
     path.extension().is_some_and(|found| found == iotrace_logfmt::EXTENSION) || is_named_as_darshans(path)
@@ -45,13 +45,33 @@ pub(super) fn directly_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
 
 /// All logs in a folder and below it, in no order, without holding the list in memory.
 pub fn under(folder: &Path) -> impl Iterator<Item = Result<PathBuf, LoadError>> + use<> {
+    down_to(usize::MAX, folder)
+}
+
+pub(super) fn down_to(
+    depth: usize,
+    folder: &Path,
+) -> impl Iterator<Item = Result<PathBuf, LoadError>> + use<> {
     let unlisted = |error: walkdir::Error| {
         let other = io::ErrorKind::Other.into();
         LoadError::at(error.path().unwrap_or(Path::new("")), error.io_error().unwrap_or(&other))
     };
-    let entries = walkdir::WalkDir::new(folder).into_iter();
+    let entries = walkdir::WalkDir::new(folder).max_depth(depth).into_iter();
     let paths = entries.map(move |entry| entry.map(walkdir::DirEntry::into_path).map_err(unlisted));
     paths.filter(|path| path.as_ref().map_or(true, |path| is_listed(path)))
+}
+
+/// The logs that are among `paths`, and all in those that are folders. It fails unless each path gives a log.
+pub fn under_each(paths: &[PathBuf]) -> Result<impl Iterator<Item = Result<PathBuf, LoadError>>, LoadError> {
+    for path in paths {
+        if !path.is_dir() {
+            JobLabel::all_in(path)?;
+        } else if under(path).next().is_none() {
+            return Err(LoadError::no_log_in(path));
+        }
+    }
+    let (folders, files): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.is_dir());
+    Ok(files.into_iter().cloned().map(Ok).chain(folders.into_iter().flat_map(|folder| under(folder))))
 }
 
 /// This user's logs in `folder` that the library named for a job.

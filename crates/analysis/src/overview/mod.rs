@@ -5,5 +5,5 @@ mod heatmaps;
 mod module;
 
 pub use classic::{ClassicRecord, ClassicValue, classic_records};
-pub use heatmaps::heatmaps;
+pub use heatmaps::{Bin, bins, heatmaps};
 pub use module::{FileClass, Module, Performance};

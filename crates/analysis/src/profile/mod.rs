@@ -20,7 +20,7 @@ pub(crate) use crate::fold::TemporaryNames;
 
 use crate::files::file_id;
 use crate::fold::ANYWHERE;
-use crate::software::is_software;
+use crate::software::{is_interpreter, is_software};
 use crate::units::last_part;
 use crate::{FileGroupStats, FileGroups, Folding, Job};
 
@@ -146,10 +146,8 @@ fn program_names(job: &Job) -> Vec<&[u8]> {
     for run in job.runs() {
         let mut words = run.info.command.iter().map(|word| last_part(word));
         let Some(program) = words.next() else { continue };
-        let runs_scripts =
-            program.starts_with(b"python") || matches!(program, b"sh" | b"bash" | b"dash" | b"perl");
         names.insert(program);
-        names.extend(words.next().filter(|_| runs_scripts));
+        names.extend(words.next().filter(|_| is_interpreter(program)));
     }
     names.into_iter().collect()
 }

@@ -51,7 +51,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         output::json_each(&Vec::from_iter(jobs.iter().zip(&diagnoses).map(|(job, diagnosis)| {
             JobDiagnosis {
                 job_id: job.id(),
-                user: iotrace_live::user_name(job.main_run().info.uid),
+                user: crate::users::name_of(job.main_run().info.uid),
                 program: units::program(&job.main_run().info.command),
                 diagnosis,
             }

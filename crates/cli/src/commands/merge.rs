@@ -8,7 +8,7 @@ use iotrace_analysis::units::counted;
 use iotrace_analysis::{Job, Selection, logs};
 use iotrace_logfmt::{Damage, Log};
 
-use crate::input::{self, Logs};
+use crate::input::Logs;
 use crate::output;
 use crate::paths::{is_same_file, shown};
 
@@ -28,7 +28,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         bail!("merge writes .iotrace logs: `iotrace export --to darshan` writes Darshan's");
     }
     output::refuse_stdout(&args.output)?;
-    let jobs = input::jobs(&args.logs.paths, &Selection::everything())?;
+    let jobs = args.logs.selected(&Selection::everything())?;
     if jobs.iter().any(|job| job.damage().contains(&Damage::Overlap)) {
         bail!("logs that overlap in part can't be joined without loss: merge those that they were made from");
     }
@@ -47,6 +47,14 @@ fn refuse_to_lose(args: &Args, jobs: &[Job]) -> anyhow::Result<()> {
     let mut inputs = args.logs.paths.iter().flat_map(|path| logs::named_by(path).unwrap_or_default());
     let all_are_intact =
         || logs::read_intact(&args.output).is_some() && jobs.iter().all(|job| job.damage().is_empty());
+    let is_input = |log: Log| log.runs.iter().any(|run| jobs.iter().any(|job| *job.id() == run.info.job_id));
+    // With --job, only some of a log's jobs may have been taken.
+    if let (false, Ok(log)) = (args.logs.ids.is_empty(), logs::read(&args.output))
+        && log.runs.iter().any(|run| jobs.iter().all(|job| *job.id() != run.info.job_id))
+        && is_input(log)
+    {
+        bail!("{} holds other jobs too, which would be lost: give another -o", shown(&args.output));
+    }
     if inputs.any(|file| is_same_file(&file, &args.output)) && !all_are_intact() {
         bail!("{} would be replaced by a log that may lack some of it: give another -o", shown(&args.output));
     }

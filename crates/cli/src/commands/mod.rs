@@ -8,6 +8,7 @@ mod diff;
 mod doctor;
 mod export;
 mod install;
+mod jobs;
 mod merge;
 mod parse;
 mod recover;
@@ -48,6 +49,7 @@ commands! {
     Baseline => baseline,
     Check => check,
     Scale => scale,
+    Jobs => jobs,
     Top => top,
     Recover => recover,
     Merge => merge,

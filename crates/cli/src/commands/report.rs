@@ -54,7 +54,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 /// Of two arguments the first is the old job, whichever ran first.
 fn is_named_first(job: &Job, logs: &Logs) -> bool {
-    let [first, _, ..] = &logs.paths[..] else { return false };
+    let ([first, _, ..], []) = (&logs.paths[..], &logs.ids[..]) else { return false };
     let log = logs::named_by(first).ok().and_then(|files| input::read(files.first()?).ok());
     log.is_some_and(|log| log.runs.iter().any(|run| run.info.job_id == *job.id()))
 }

@@ -35,20 +35,41 @@ pub(super) fn named_jobs(paths: &[PathBuf], selection: &Selection) -> anyhow::Re
 }
 
 pub(super) fn newest_job(selection: &Selection) -> anyhow::Result<Vec<Job>> {
-    let folder = LogFolder {
+    let folder = log_folder();
+    logs::newest_job(&folder, &running_jobs(&folder), selection, &mut Reporter::default())?
+        .ok_or_else(|| no_log_in(&folder))
+}
+
+/// At least one.
+pub(crate) fn logs_in_log_folder() -> anyhow::Result<impl Iterator<Item = Result<PathBuf, LoadError>>> {
+    let folder = log_folder();
+    let mut logs = folder.all_logs().peekable();
+    logs.peek().ok_or_else(|| no_log_in(&folder))?;
+    Ok(logs)
+}
+
+pub(super) fn log_folder() -> LogFolder {
+    LogFolder {
         template: settings::log_folder(),
         exact_file: settings::path("IOTRACE_LOGFILE"),
         user_name: user_name(rustix::process::getuid().as_raw()),
-    };
+    }
+}
+
+/// Those whose logs go to `folder`.
+pub(super) fn running_jobs(folder: &LogFolder) -> Vec<Pending> {
     let today = iotrace_live::Job::read(&settings::variable, system::now(), 0, &mut Vec::new()).destination;
     let today = [Some(today.folder), today.file].into_iter().flatten().map(|path| path_of(&path));
-    let running = Pending::bound_for(&Vec::from_iter(today.chain(folder.folders())));
-    logs::newest_job(&folder, &running, selection, &mut Reporter::default())?.ok_or_else(|| {
-        let template = &folder.template;
-        let name = if template == Path::new(".") { "this folder".to_owned() } else { shown(template) };
-        let advice = state::recoverable().unwrap_or("name one, or trace a job with `iotrace run -- COMMAND`");
-        anyhow!("there is no log in {name}: {advice}")
-    })
+    Pending::bound_for(&Vec::from_iter(today.chain(folder.folders())))
+}
+
+pub(super) fn name_of(folder: &LogFolder) -> String {
+    if folder.template == Path::new(".") { "this folder".to_owned() } else { shown(&folder.template) }
+}
+
+fn no_log_in(folder: &LogFolder) -> anyhow::Error {
+    let advice = state::recoverable().unwrap_or("name one, or trace a job with `iotrace run -- COMMAND`");
+    anyhow!("there is no log in {}: {advice}", name_of(folder))
 }
 
 #[derive(Default)]

@@ -35,6 +35,16 @@ pub fn open(path: &Path) -> Result<Log, ReadError> {
     from_bytes(&bytes)
 }
 
+/// The job's id and user, from the start of its log alone. `None` where only [`open`] can tell.
+pub fn skim(path: &Path) -> Option<(Text, u32)> {
+    const START_LEN: usize = 16 << 10;
+    let mut start = Vec::with_capacity(START_LEN);
+    File::open(path).ok()?.take(START_LEN as u64).read_to_end(&mut start).ok()?;
+    let (header, budget) = (Header::decode(&start).ok()?, Budget::new());
+    let job = Job::decode(&mut Region::new(&start, &header, header.job, &budget), header.version).ok()?;
+    Some((id_of(&job), job.uid))
+}
+
 /// The log has one run.
 pub fn from_bytes(file: &[u8]) -> Result<Log, ReadError> {
     let header = Header::decode(file)?;
@@ -86,7 +96,7 @@ fn describe(job: &Job, file: &[u8]) -> RunInfo {
     };
     RunInfo {
         id,
-        job_id: job.value_of(key::JOB_ID).cloned().unwrap_or_else(|| job.id.to_string().into()),
+        job_id: id_of(job),
         uid: job.uid,
         command: job.command.trim_ascii_end().split(|&byte| byte == b' ').map(Text::from).collect(),
         directory: Text::default(),
@@ -94,4 +104,8 @@ fn describe(job: &Job, file: &[u8]) -> RunInfo {
         ranks: job.ranks,
         mounts: job.mounts.clone(),
     }
+}
+
+fn id_of(job: &Job) -> Text {
+    job.value_of(key::JOB_ID).cloned().unwrap_or_else(|| job.id.to_string().into())
 }

@@ -8,7 +8,7 @@ use crate::mounts::LARGE_CALL_BYTES;
 
 const RANKS_PER_HOST: Threshold = Threshold::new(
     "ranks-per-host",
-    Number(64.0),
+    Number(crate::diagnosis::USUAL_RANKS_PER_HOST),
     "So many ranks are taken to share a host, where the log names no hosts",
 );
 

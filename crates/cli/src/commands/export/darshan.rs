@@ -22,7 +22,7 @@ pub(super) fn file(args: &Args) -> anyhow::Result<()> {
 pub(super) fn folder(args: &Args) -> anyhow::Result<()> {
     let selection = args.filters.selection()?;
     let folders = make_folder(&args.output)?;
-    if args.logs.paths.is_empty() {
+    if args.logs.paths.is_empty() || !args.logs.ids.is_empty() {
         let job = args.logs.one_job(&args.filters)?;
         drop(folders);
         let name = job.id().to_string().replace('/', "_");

@@ -1,13 +1,12 @@
 //! A Parquet data set: a folder for each table, which several threads fill with a part each at a time.
 
 use std::fs::{self, File, Permissions};
-use std::num::NonZero;
+use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::{io, thread};
 
 use anyhow::Context;
 use iotrace_render::export::{Parquet, Source, Table};
@@ -16,9 +15,8 @@ use super::Args;
 use super::sources::Sources;
 use crate::output::{DRAFT_PREFIX, make_folder, readers, sync_and_close};
 use crate::paths::shown;
+use crate::threads;
 
-/// Each thread holds a row group of each table, and a login node may have hundreds of cores.
-const MAX_THREADS: usize = 16;
 const PART_PREFIX: &str = "part-";
 const PART_SUFFIX: &str = ".parquet";
 
@@ -44,16 +42,7 @@ struct Parts<'a> {
 impl Parts<'_> {
     fn fill(&self, sources: &Sources) -> io::Result<()> {
         Table::ALL.iter().try_for_each(|table| fs::create_dir(self.folder.join(table.name())))?;
-        let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
-        thread::scope(|scope| {
-            // Where the number of threads is limited, fewer will do.
-            let spawn = |_| thread::Builder::new().spawn_scoped(scope, || self.work(sources)).ok();
-            let others: Vec<_> = (1..threads).filter_map(spawn).collect();
-            self.work(sources)?;
-            others
-                .into_iter()
-                .try_for_each(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        })
+        threads::on_each(|| self.work(sources)).into_iter().collect()
     }
 
     fn work(&self, sources: &Sources) -> io::Result<()> {

@@ -12,6 +12,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::bail;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use iotrace_analysis::logs;
 use iotrace_render::export::Table;
 
@@ -39,8 +40,8 @@ pub(crate) struct Args {
     #[arg(short, long, value_name = "PATH", default_value = STDOUT)]
     output: PathBuf,
     /// For csv and parquet: write this table alone, as one file [default for a file: records]
-    #[arg(long, ignore_case = true)]
-    table: Option<TableName>,
+    #[arg(long, ignore_case = true, value_parser = table())]
+    table: Option<Table>,
     #[command(flatten)]
     filters: Filters,
 }
@@ -54,20 +55,16 @@ enum Format {
     Perfetto,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum TableName {
-    Jobs,
-    Records,
-    Events,
+fn table() -> impl TypedValueParser<Value = Table> {
+    PossibleValuesParser::new(Table::ALL.map(Table::name)).map(|typed| {
+        let found = Table::ALL.into_iter().find(|table| typed.eq_ignore_ascii_case(table.name()));
+        found.expect("it is one of the possible values")
+    })
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     args.check()?;
-    let table = match args.table {
-        Some(TableName::Jobs) => Table::Jobs,
-        Some(TableName::Records) | None => Table::Records,
-        Some(TableName::Events) => Table::Events,
-    };
+    let table = args.table.unwrap_or(Table::Records);
     match args.to {
         Format::Darshan if args.wants_darshan_folder() => darshan::folder(&args)?,
         Format::Darshan => darshan::file(&args)?,
@@ -104,12 +101,13 @@ impl Args {
         self.output.is_dir() || self.output.as_os_str().as_bytes().ends_with(b"/")
     }
 
+    /// Whether all jobs of a folder are asked for.
     fn reads_folder(&self) -> bool {
-        self.logs.paths.iter().any(|path| path.is_dir())
+        self.logs.ids.is_empty() && self.logs.paths.iter().any(|path| path.is_dir())
     }
 
     fn wants_darshan_folder(&self) -> bool {
-        let many = self.reads_folder() || self.logs.paths.len() > 1;
+        let many = self.reads_folder() || self.logs.paths.len() > 1 && self.logs.ids.is_empty();
         self.output_is_folder() || many && !logs::is_named_as_darshans(&self.output)
     }
 

@@ -1,36 +1,27 @@
-//! The jobs to make tables of. Folders are read log by log, by any number of threads, and their bad logs are skipped.
+//! The jobs to make tables of. Folders are read job by job, by any number of threads, and their bad logs are skipped.
 
-use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, OnceLock};
-use std::{io, slice};
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::{io, slice, vec};
 
-use indicatif::ProgressBar;
+use iotrace_analysis::fleet::JobOrigin;
 use iotrace_analysis::{Job, Selection, logs};
 use iotrace_render::export::{Source, Table};
 
 use super::Args;
 use super::stats::ExportStats;
-use crate::input::{self, Subject};
+use crate::input::{self, Fleet, OnDamage, Subject};
 use crate::output::progress;
-use crate::paths::text_of;
-
-enum Item {
-    /// From logs that the user named, with the path if there is just one.
-    Job(Box<Job>, Option<PathBuf>),
-    Found(Result<PathBuf, logs::LoadError>),
-}
 
 pub(super) struct Sources {
-    items: Mutex<Box<dyn Iterator<Item = Item> + Send>>,
-    folders: Vec<PathBuf>,
+    /// Those that the user named, by their logs or their ids.
+    named: Mutex<vec::IntoIter<Job>>,
+    /// The log of all those, if they have just one.
+    named_log: Option<PathBuf>,
+    /// Those in folders.
+    fleet: Option<Fleet<'static>>,
     selection: Selection,
     tables: Vec<Table>,
-    /// One thread can't write, so the others need not go on.
-    failed: AtomicBool,
-    /// Of the logs in the folders, from the first on.
-    bar: OnceLock<ProgressBar>,
     stats: ExportStats,
 }
 
@@ -38,71 +29,48 @@ impl Sources {
     /// `tables` are those that will be made of the jobs.
     pub(super) fn new(args: &Args, tables: &[Table]) -> anyhow::Result<Self> {
         let selection = args.filters.selection()?;
-        let (folders, files): (Vec<_>, Vec<_>) =
-            args.logs.paths.iter().cloned().partition(|path| path.is_dir());
-        let only_folders = files.is_empty() && !folders.is_empty();
-        let named = if only_folders { Vec::new() } else { input::jobs(&files, &selection)? };
-        let path = <[PathBuf; 1]>::try_from(files).ok().map(|[only]| only);
-        let named = named.into_iter().map(move |job| Item::Job(job.into(), path.clone()));
-        let found = folders.clone().into_iter().flat_map(|folder| logs::under(&folder)).map(Item::Found);
-        let subject = match tables {
-            [Table::Jobs] => None,
-            [Table::Events] => Some(Subject::Events),
-            _ => Some(Subject::Records),
+        let (named, named_log, fleet) = if args.reads_folder() {
+            // A log that is named may be of a job that has others in the folders. A pipe can be read only once.
+            let (paths, pipes): (Vec<_>, Vec<_>) =
+                args.logs.paths.iter().cloned().partition(|path| path.is_dir() || path.is_file());
+            let named = if pipes.is_empty() { Vec::new() } else { input::jobs(&pipes, &selection)? };
+            (named, None, Some(Fleet::of(logs::under_each(&paths)?, &|_| true, OnDamage::Salvage)))
+        } else {
+            let only = <&[PathBuf; 1]>::try_from(&args.logs.paths[..]).ok().filter(|[path]| !path.is_dir());
+            (args.logs.jobs(&args.filters)?, only.map(|[path]| path.clone()), None)
         };
-        Ok(Self {
-            items: Mutex::new(Box::new(named.chain(found))),
-            folders,
-            selection,
-            tables: tables.to_vec(),
-            failed: AtomicBool::new(false),
-            bar: OnceLock::new(),
-            stats: ExportStats::new(subject),
-        })
+        let subject = match tables {
+            [Table::Events] => Some(Subject::Events),
+            _ => tables.contains(&Table::Records).then_some(Subject::Records),
+        };
+        let (named, stats) = (Mutex::new(named.into_iter()), ExportStats::new(subject));
+        Ok(Self { named, named_log, fleet, selection, tables: tables.to_vec(), stats })
     }
 
     /// Hands out the jobs that no other thread has taken.
     pub(super) fn each(&self, mut add: impl FnMut(&Source) -> io::Result<()>) -> io::Result<()> {
-        let mut add = |job: &Job, path: Option<&Path>| {
+        let mut add = |job: &Job, origin: JobOrigin| {
             self.stats.count(job);
-            add(&Source::new(job, path.map(text_of))).inspect_err(|_| self.failed.store(true, Relaxed))
+            add(&Source::new(job, origin))
         };
-        while let Some(item) = self.next() {
-            match item {
-                Item::Job(job, path) => {
-                    let items = |job: &Job| self.tables.iter().map(|table| table.items(job)).sum();
-                    progress::through("exporting", slice::from_ref(&job), items, || {
-                        add(&job, path.as_deref())
-                    })?;
-                }
-                Item::Found(found) => {
-                    self.bar().inc(1);
-                    let Some((path, log)) = self.stats.read(found) else { continue };
-                    Job::group([log], &self.selection).iter().try_for_each(|job| add(job, Some(&path)))?;
-                }
-            }
+        while let Some(job) = self.named.lock().ok().and_then(|mut jobs| jobs.next()) {
+            let origin = input::origin(&job, self.named_log.as_deref());
+            let items = |job: &Job| self.tables.iter().map(|table| table.items(job)).sum();
+            progress::through("exporting", slice::from_ref(&job), items, || add(&job, origin))?;
         }
-        Ok(())
-    }
-
-    fn next(&self) -> Option<Item> {
-        self.items.lock().ok().filter(|_| !self.failed.load(Relaxed))?.next()
-    }
-
-    fn bar(&self) -> &ProgressBar {
-        let logs = || self.folders.iter().flat_map(|folder| logs::under(folder)).count();
-        self.bar.get_or_init(|| progress::steps("exporting", logs))
+        self.fleet.as_ref().map_or(Ok(()), |fleet| fleet.each(&self.selection, add))
     }
 
     /// Calls `keep` to put the output in its place, unless there turned out to be no job: an earlier one then stays.
     pub(super) fn finish(self, keep: impl FnOnce() -> anyhow::Result<()>) -> anyhow::Result<()> {
-        drop(self.bar);
+        let skipped = self.fleet.map(Fleet::finish);
+        self.stats.count_skipped(skipped.unwrap_or(0));
         self.stats.check()?;
         keep()?;
-        if self.folders.is_empty() {
-            self.stats.explain_if_empty()
-        } else {
+        if skipped.is_some() {
             self.stats.report()
+        } else {
+            self.stats.explain_if_empty()
         }
         Ok(())
     }

@@ -36,6 +36,10 @@ impl ExportStats {
         }
     }
 
+    pub(super) fn count_skipped(&self, files: i64) {
+        self.skipped.fetch_add(files, Relaxed);
+    }
+
     /// Reads a log that was found in a folder, or lists it as skipped.
     pub(super) fn read(&self, found: Result<PathBuf, LoadError>) -> Option<(PathBuf, Log)> {
         match found.and_then(|path| Ok((input::read(&path)?, path))) {
@@ -44,7 +48,7 @@ impl ExportStats {
                 Some((path, log))
             }
             Err(error) => {
-                self.skipped.fetch_add(1, Relaxed);
+                self.count_skipped(1);
                 output::warn(format_args!("skipped {error}"));
                 None
             }

@@ -1,5 +1,7 @@
 //! `iotrace top`: running jobs, live.
 
+mod counter_file;
+mod prometheus;
 mod screen;
 mod watch;
 
@@ -25,11 +27,15 @@ Keys: b r w c t n sort by bytes per second, reads, writes, calls, total or name;
 
 Examples:
   iotrace top
-  iotrace top --once --json --path /scratch")]
+  iotrace top --once --json --path /scratch
+  iotrace top --prometheus > iotrace.tmp && mv iotrace.tmp iotrace.prom")]
 pub(crate) struct Args {
     /// Print the rates of one interval and exit, as when the output is not a terminal
     #[arg(long)]
     once: bool,
+    /// Print this host's counters by job, user and mount in Prometheus's text format. Root gets all users'
+    #[arg(long, conflicts_with_all = ["json", "Filters"])]
+    prometheus: bool,
     /// Seconds between two looks
     #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = seconds)]
     interval: Duration,
@@ -56,6 +62,10 @@ const ORDERS: [(Order, &str, char); 6] = [
 ];
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    if args.prometheus {
+        prometheus::print()?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let mut watch = Watch::new(args.filters.selection()?, args.blocked);
     if !args.once && !args.format.json && io::stdout().is_terminal() {
         screen::show(watch, args.interval, args.sort)?;

@@ -17,11 +17,12 @@ use super::tables::{Source, Table};
 /// The description of each column of each row group stays in memory until the file is finished.
 const GROUPS_PER_FILE: usize = 8;
 
-/// The memory that the rows of one group take. Jobs come a row at a time, and would take long to fill a large one.
+/// The memory that the rows of one group take. A table with few rows for a job would take long to fill a large one.
 fn group_len(table: Table) -> usize {
     match table {
-        Table::Jobs => 512 << 10,
         Table::Records | Table::Events => 8 << 20,
+        Table::Activity => 2 << 20,
+        _ => 512 << 10,
     }
 }
 
@@ -104,7 +105,7 @@ mod tests {
         let jobs =
             Job::group([Run::new(RunInfo::default(), Schema::default()).into()], &Selection::default());
         let (source, mut file) =
-            (Source::new(&jobs[0], None), Parquet::new(Table::Jobs, io::sink()).unwrap());
+            (Source::new(&jobs[0], Default::default()), Parquet::new(Table::Jobs, io::sink()).unwrap());
         let mut added = 0;
         while !file.is_full() {
             file.add(&source).unwrap();

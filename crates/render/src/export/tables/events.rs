@@ -7,14 +7,14 @@ use iotrace_logfmt::{Run, Traced};
 
 use super::{EachRow, Source};
 
-struct EventRow<'a> {
-    source: &'a Source<'a>,
+struct EventRow<'a, 'job> {
+    source: &'a Source<'job>,
     run: &'a Run,
     call: Traced,
     name: Option<&'a String>,
 }
 
-columns! { EventRow<'a>, |row|
+columns! { EventRow<'a, '_>, |row|
     job_key: Id = row.source.key;
     run_id: Id = row.run.info.id;
     layer: Text = Cow::from(row.call.event.layer.module());

@@ -11,44 +11,69 @@ macro_rules! columns {
     };
 }
 
+/// Declares each table once. Its name is that of the module that has its `COLUMNS` and its `rows`.
+macro_rules! tables {
+    ($($table:ident => $module:ident,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Table {
+            $($table,)*
+        }
+
+        impl Table {
+            pub const ALL: [Table; [$(Self::$table),*].len()] = [$(Self::$table),*];
+
+            pub fn name(self) -> &'static str {
+                [$(stringify!($module)),*][self as usize]
+            }
+
+            fn definition(self) -> (&'static [(&'static str, Type)], fn(&Source, EachRow) -> io::Result<()>) {
+                match self {
+                    $(Self::$table => ($module::COLUMNS, $module::rows),)*
+                }
+            }
+        }
+    };
+}
+
+mod activity;
 mod events;
+mod findings;
 mod jobs;
 mod records;
+mod verdicts;
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::io;
 
-use iotrace_analysis::{Job, seconds};
-use iotrace_counters::{Record, Text};
+use iotrace_analysis::diagnosis::{Diagnosis, Thresholds};
+use iotrace_analysis::fleet::JobOrigin;
+use iotrace_analysis::{FileGroups, Job, seconds};
+use iotrace_counters::Text;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Table {
-    Jobs,
-    Records,
-    Events,
+pub(super) use jobs::job_cells;
+
+tables! {
+    Jobs => jobs,
+    Records => records,
+    Events => events,
+    Activity => activity,
+    Findings => findings,
+    Verdicts => verdicts,
 }
 
 impl Table {
-    pub const ALL: [Table; 3] = [Self::Jobs, Self::Records, Self::Events];
-
-    pub fn name(self) -> &'static str {
-        ["jobs", "records", "events"][self as usize]
-    }
-
-    /// How many of a job's records or events its rows are made from.
+    /// How many of a job's records or events its rows are made from, besides those of the `jobs` table.
     pub fn items(self, job: &Job) -> usize {
         match self {
             Self::Jobs | Self::Records => job.record_count(),
             Self::Events => job.event_count(),
+            _ => 0,
         }
     }
 
     pub(super) fn columns(self) -> Vec<(&'static str, Type)> {
-        match self {
-            Self::Jobs => jobs::COLUMNS.to_vec(),
-            Self::Records => records::columns(),
-            Self::Events => events::COLUMNS.to_vec(),
-        }
+        if self == Self::Records { records::columns() } else { self.definition().0.to_vec() }
     }
 
     pub(super) fn rows(
@@ -56,33 +81,35 @@ impl Table {
         source: &Source,
         mut each: impl FnMut(&[Cell]) -> io::Result<()>,
     ) -> io::Result<()> {
-        match self {
-            Self::Jobs => jobs::rows(source, &mut each),
-            Self::Records => records::rows(source, &mut each),
-            Self::Events => events::rows(source, &mut each),
-        }
+        self.definition().1(source, &mut each)
     }
 }
 
 type EachRow<'a> = &'a mut dyn FnMut(&[Cell]) -> io::Result<()>;
 
-/// A job, and where it was read from.
+/// A job, where it was read from, and the results that several of its tables are made of.
 pub struct Source<'a> {
     job: &'a Job,
-    log: Option<Text>,
-    /// What ties the rows of the three tables together. Schedulers reuse job ids.
+    origin: JobOrigin,
     key: u64,
     job_id: String,
     start: i64,
+    files: OnceCell<FileGroups<'a>>,
+    diagnosis: OnceCell<Diagnosis>,
 }
 
 impl<'a> Source<'a> {
-    /// `log` is the path of the job's log, unless it was joined from several.
-    pub fn new(job: &'a Job, log: Option<Text>) -> Self {
-        let key = Record::id_of(
-            &[log.as_deref().unwrap_or_default(), &job.main_run().info.id.to_le_bytes()].concat(),
-        );
-        Self { job, log, key, job_id: job.id().to_string(), start: job.start() }
+    pub fn new(job: &'a Job, origin: JobOrigin) -> Self {
+        let (key, (files, diagnosis)) = (origin.key(job), Default::default());
+        Self { job, origin, key, job_id: job.id().to_string(), start: job.start(), files, diagnosis }
+    }
+
+    fn files(&self) -> &FileGroups<'a> {
+        self.files.get_or_init(|| FileGroups::by_series(self.job))
+    }
+
+    fn diagnosis(&self) -> &Diagnosis {
+        self.diagnosis.get_or_init(|| Diagnosis::of(self.files(), &Thresholds::default()))
     }
 
     fn since_start(&self, timestamp: i64) -> f64 {

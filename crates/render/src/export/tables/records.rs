@@ -11,14 +11,14 @@ use iotrace_logfmt::{Mount, Run};
 
 use super::{Cell, EachRow, Source, Type, text};
 
-struct RecordRow<'a> {
-    source: &'a Source<'a>,
+struct RecordRow<'a, 'job> {
+    source: &'a Source<'job>,
     run: &'a Run,
     record: &'a Record,
     mount: Option<&'a Mount>,
 }
 
-columns! { RecordRow<'a>, |row|
+columns! { RecordRow<'a, '_>, |row|
     job_key: Id = row.source.key;
     job_id: Text = Cow::from(&row.source.job_id);
     run_id: Id = row.run.info.id;
@@ -72,7 +72,7 @@ pub(super) fn rows(source: &Source, each: EachRow) -> io::Result<()> {
     Ok(())
 }
 
-impl RecordRow<'_> {
+impl RecordRow<'_, '_> {
     fn counter(&self, counter: Counter, definition: &Definition) -> Cell<'static> {
         if !definition.is_in(self.record.layer) {
             return Cell::Absent;
