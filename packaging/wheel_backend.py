@@ -1,4 +1,4 @@
-"""Packs an installed tree as the wheel iotrace-cli, which holds no Python.
+"""Packs an installed tree as the wheel iotrace-cli, with the Python package.
 
 pip calls `build_wheel` (PEP 517). scripts/release runs this file: wheel_backend.py TREE FOLDER PLATFORM
 """
@@ -17,6 +17,7 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+PACKAGE = ROOT / "python/iotrace"
 
 METADATA = """\
 Metadata-Version: 2.1
@@ -24,6 +25,9 @@ Name: iotrace-cli
 Version: {version}
 Summary: Find out what I/O a job did, why it was slow, and whether that got worse
 License: MIT OR Apache-2.0
+Provides-Extra: pandas
+Requires-Dist: pandas>=1.5; extra == "pandas"
+Requires-Dist: pyarrow>=14; extra == "pandas"
 """
 
 WHEEL = """\
@@ -58,6 +62,8 @@ def pack(tree: Path, folder: Path, platform_tag: str) -> str:
         if path.is_file()
     }
     plain = 0o100644
+    for source in sorted([*PACKAGE.glob("*.py"), PACKAGE / "py.typed"]):
+        files[f"iotrace/{source.name}"] = source.read_bytes(), plain
     files[f"{stem}.dist-info/METADATA"] = METADATA.format(version=version).encode(), plain
     files[f"{stem}.dist-info/WHEEL"] = WHEEL.format(tag=tag).encode(), plain
     record = f"{stem}.dist-info/RECORD"

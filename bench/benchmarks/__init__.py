@@ -18,6 +18,7 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     "reading": files.reading,
     "parse": exports.parse,
     "fleet": exports.fleet,
+    "jobs": exports.jobs,
     "process": programs.process,
     "fio": programs.fio,
     "tar": programs.tar,

@@ -25,6 +25,7 @@ class BenchmarkError(Exception):
 @dataclass(frozen=True)
 class Run:
     seconds: float
+    cpu_seconds: float
     peak_bytes: int
     output: str
     log_folder: Path
@@ -101,7 +102,8 @@ class Lab:
             seconds = time.perf_counter() - start
         if status != 0:
             raise BenchmarkError(f"{command[0]} ended with status {os.waitstatus_to_exitcode(status)}")
-        return Run(seconds, usage.ru_maxrss * 1024, output.decode(errors="replace"), Path(logs))
+        cpu_seconds = usage.ru_utime + usage.ru_stime
+        return Run(seconds, cpu_seconds, usage.ru_maxrss * 1024, output.decode(errors="replace"), Path(logs))
 
     def compare(self, run: Callable[[Tracer], Run], repeat: int = 1) -> Sides:
         """Take turns between iotrace, the peer and a bare run, so that drift hits them alike."""

@@ -16,6 +16,7 @@ mod mock_mount;
 mod paths;
 mod process;
 mod program;
+pub mod python;
 mod sandbox;
 mod stack;
 mod traced;

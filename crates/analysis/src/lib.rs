@@ -16,6 +16,7 @@
 #![forbid(unsafe_code)]
 
 pub mod activity;
+pub mod anonymize;
 pub mod diagnosis;
 pub mod diff;
 mod failures;

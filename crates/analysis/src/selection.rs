@@ -43,6 +43,10 @@ impl Selection {
         Ok(self)
     }
 
+    pub(crate) fn without_paths(self) -> Self {
+        Self { paths: Globs::default(), names: BTreeSet::new(), ..self }
+    }
+
     pub(crate) fn add_name(&mut self, name: &[u8]) {
         self.names.insert(Record::id_of(name));
     }

@@ -1,8 +1,9 @@
 //! Tells a job's software from its data. Reading code says how it was installed, not how it does I/O.
 
 /// Folders of Python installations. Whether bytecode is read or written there depends on earlier runs.
-const FOLDERS: &[&str] = &["__pycache__", "site-packages", "dist-packages", "lib-dynload", ".pyenv", ".asdf"];
-const CODE_ENDINGS: &[&str] = &[
+pub(crate) const FOLDERS: &[&str] =
+    &["__pycache__", "site-packages", "dist-packages", "lib-dynload", ".pyenv", ".asdf"];
+pub(crate) const CODE_ENDINGS: &[&str] = &[
     ".py",
     ".pyc",
     ".pth",

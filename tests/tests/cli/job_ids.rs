@@ -1,10 +1,17 @@
 //! `--job ID` in place of a LOG.
 
+use iotrace_counters::{Counter, Record};
 use iotrace_tests::{Outcome, Sandbox, Traced, cli_path};
 use serde_json::json;
 
 use crate::jobs::on_day;
 use crate::made::{launch, save, write};
+
+fn opened(bytes_written: i64) -> Record {
+    let mut record = write(0, "/work/a", bytes_written, 1);
+    record.set(Counter::OPENS, 1);
+    record
+}
 
 fn site() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -15,13 +22,9 @@ fn site() -> Sandbox {
         ("bob/2024/01/02/app_42.0_20240102T000000Z_0123456789abcdef", 49, "42.0", 1000),
         ("bob/2024/01/02/app_42.1_20240102T000000Z_0123456789abcdef", 50, "42.1", 2000),
     ] {
-        save(
-            &sandbox,
-            &format!("site/{path}.iotrace"),
-            on_day(day, id, "app", &[write(0, "/work/a", bytes, 1)]),
-        );
+        save(&sandbox, &format!("site/{path}.iotrace"), on_day(day, id, "app", &[opened(bytes)]));
     }
-    save(&sandbox, "43.iotrace", launch("43", 43, 2, &[write(0, "/work/a", 7, 1)]));
+    save(&sandbox, "43.iotrace", launch("43", 43, 2, &[opened(7)]));
     sandbox
         .cli(["export", "--to", "darshan", "43.iotrace", "-o", "site/bob/2024/01/02/x.darshan"])
         .succeeds();

@@ -18,7 +18,7 @@ fn export(sandbox: &Sandbox) -> Outcome {
 #[test]
 fn our_logs_and_darshans_make_one_data_set_and_bad_ones_are_listed() {
     let sandbox = Sandbox::new();
-    for id in 0..200 {
+    for id in 100..300 {
         let mut run = empty_run(id, "app");
         (0..50).for_each(|file| run.push_record(&writes(format!("/scratch/{file}"), 2, 5)));
         save(&sandbox, &format!("logs/{}/{id}.iotrace", id % 7), run);
@@ -90,6 +90,11 @@ fn the_documented_queries_give_the_right_answers() {
             ["3", 1000, "bulk", 2, 3.0, 50.0],
             ["2", 1000, "tiny", 2, 2.0, 33.0],
             ["1", 1000, "tiny", 2, 1.0, 17.0]
+        ],
+        [
+            ["bulk", "/scratch", "writes", 3.0],
+            ["tiny", "/scratch", "writes", 2.0],
+            ["tiny", "/", "writes", 1.0]
         ],
     ]);
     assert_eq!(duckdb(&sandbox, &queries), expected);

@@ -23,6 +23,7 @@ impl Command {
         match &language[..] {
             "sh" if text.starts_with("#!") => vec![Self::new(text)],
             "sh" => text.lines().filter(|line| !line.is_empty()).map(Self::new).collect(),
+            "python" => vec![Self::new(&format!("python <<'END'\n{text}END"))],
             "console" => format!("\n{text}").split("\n$ ").skip(1).map(Self::with_output).collect(),
             "yaml" => steps(text).into_iter().map(Self::new).collect(),
             // Baselines are checked below, and queries in tests/darshan/fleet.rs.

@@ -9,8 +9,8 @@ use crate::commands::Command;
 use crate::page::Page;
 
 /// A word that starts with one of these is a path in the checkout.
-const TOP_FOLDERS: [&str; 8] =
-    [".ci/", "bench/", "crates/", "examples/", "fuzz/", "packaging/", "scripts/", "tests/"];
+const TOP_FOLDERS: [&str; 9] =
+    [".ci/", "bench/", "crates/", "examples/", "fuzz/", "packaging/", "python/", "scripts/", "tests/"];
 
 /// The help of each command of `iotrace`, by its name.
 fn helps() -> BTreeMap<String, String> {

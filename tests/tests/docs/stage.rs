@@ -1,10 +1,11 @@
 //! What the docs take for granted: a program, some logs, and a site's folders.
 
-use std::os::unix::fs::symlink;
+use std::fs::Permissions;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
 use std::{env, fs};
 
-use iotrace_tests::{Outcome, Program, Sandbox, Stack, Traced, cli_path, repository};
+use iotrace_tests::{Outcome, Program, Sandbox, Stack, Traced, cli_path, repository, venv_program};
 
 /// The log whose output the docs show.
 pub(crate) const FIXTURE: &[u8] = include_bytes!("../../fixtures/log-v1.iotrace");
@@ -38,6 +39,8 @@ impl Props {
         link("app.c", repository().join(APP));
         link("examples", repository().join("examples"));
         link("target/release", cli_path().with_file_name(""));
+        let python = format!("#!/bin/sh\nexec '{}' -B \"$@\"\n", venv_program("python").display());
+        fs::set_permissions(stage.write("bin/python", python), Permissions::from_mode(0o755)).unwrap();
         link("opt", self.0.path("opt"));
         fs::copy(self.0.path("app"), stage.path("app")).unwrap();
         for (name, original) in [
@@ -69,7 +72,8 @@ impl Stage {
         let shell = shell
             .envs(Stack::open_mpi().environment())
             .env("BASH_ENV", repository().join("scripts/mpi.sh"))
-            .env("PATH", format!("{home}/opt/iotrace/bin:{}", env::var("PATH").unwrap()))
+            .env("PATH", format!("{home}/opt/iotrace/bin:{home}/bin:{}", env::var("PATH").unwrap()))
+            .env("PYTHONPATH", repository().join("python"))
             .env("CPATH", repository().join("tests/include"))
             .envs([("HOME", &home[..]), ("TZ", "UTC"), ("GITHUB_STEP_SUMMARY", "summary.md")])
             .env_remove("XDG_CACHE_HOME")

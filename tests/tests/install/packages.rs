@@ -6,6 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use iotrace_tests::python::frame_checks;
 use iotrace_tests::{Sandbox, Traced, repository};
 
 use crate::{assert_traces_itself, build, traces_an_mpi_job};
@@ -33,10 +34,12 @@ fn is_a_whole_installation(sandbox: &Sandbox) {
     assert_traces_itself(&app);
 }
 
-fn pip_installs(package: &str) {
+fn pip_installs(url: &str) {
     let sandbox = Sandbox::new();
     sandbox.tool("python3", ["-m", "venv", "."]).succeeds();
-    Traced::command(sandbox.path("bin/pip")).args(["install", package]).bare().time_limit(BUILD_TIME).run();
+    let install = ["install", "--no-compile", &format!("iotrace-cli[pandas] @ {url}")];
+    Traced::command(sandbox.path("bin/pip")).args(install).bare().time_limit(BUILD_TIME).run();
+    loads_logs_in_python(&sandbox.path("bin/python"));
     is_a_whole_installation(&sandbox);
     assert!(
         sandbox.path("lib/pkgconfig/iotrace.pc").exists()
@@ -45,6 +48,14 @@ fn pip_installs(package: &str) {
     sandbox.tool("test", ["-x", "share/iotrace/slurm/task-prolog"]).succeeds();
     sandbox.tool(sandbox.path("bin/pip"), ["uninstall", "--yes", "iotrace-cli"]).succeeds();
     assert!(!sandbox.path("lib/libiotrace.so").exists());
+}
+
+/// The package finds the wheel's command, which is not on the PATH.
+fn loads_logs_in_python(python: &Path) {
+    let (sandbox, older) = (Sandbox::new(), repository().join("tests/fixtures/log-v3.iotrace"));
+    sandbox.cli(["export", "--to", "darshan", older.to_str().unwrap(), "-o", "old.darshan"]).succeeds();
+    let checks = frame_checks(&sandbox, &sandbox.path("old.darshan"));
+    assert_eq!(sandbox.tool(python, checks).succeeds().stdout, "checked\n");
 }
 
 fn newest_glibc(sandbox: &Sandbox, file: &Path) -> u32 {
@@ -103,7 +114,7 @@ fn release_binary_alone_unpacks_its_library_in_private_and_mends_it() {
 #[test]
 #[ignore = "needs scripts/release"]
 fn release_wheel_installs() {
-    pip_installs(released(".whl").to_str().unwrap());
+    pip_installs(&format!("file://{}", released(".whl").display()));
 }
 
 #[test]

@@ -80,7 +80,8 @@ impl Job {
         parts
     }
 
-    fn new(log: Log, selection: Selection) -> Self {
+    /// The log has a run, and its names are true already.
+    pub(crate) fn new(log: Log, selection: Selection) -> Self {
         let (totals, ranks_at_work, observer) = Default::default();
         Self { log, as_logged: None, selection, totals, ranks_at_work, observer }
     }

@@ -7,7 +7,7 @@ use std::{fs, io};
 use iotrace_counters::Text;
 use iotrace_logfmt::for_file_name;
 
-use super::{JobLabel, LoadError};
+use super::{LoadError, read};
 
 pub fn is_named_as_log(path: &Path) -> bool {
     path.extension().is_some_and(|found| found == iotrace_logfmt::EXTENSION) || is_named_as_darshans(path)
@@ -65,7 +65,7 @@ pub(super) fn down_to(
 pub fn under_each(paths: &[PathBuf]) -> Result<impl Iterator<Item = Result<PathBuf, LoadError>>, LoadError> {
     for path in paths {
         if !path.is_dir() {
-            JobLabel::all_in(path)?;
+            read(path)?;
         } else if under(path).next().is_none() {
             return Err(LoadError::no_log_in(path));
         }

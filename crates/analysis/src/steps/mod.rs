@@ -49,17 +49,19 @@ impl Workflow {
     /// `file_groups` are [by series](FileGroups::by_series), and `diagnosis` is of the same job.
     pub fn of(file_groups: &FileGroups, diagnosis: &Diagnosis) -> Self {
         let job = file_groups.job;
-        let step_of_run = job.step_numbers();
-        let mut runs = vec![Vec::new(); step_of_run.iter().max().map_or(0, |&last| last as usize + 1)];
-        job.runs().iter().zip(&step_of_run).for_each(|(run, &step)| runs[step as usize].push(run));
-        Self {
-            steps: (0..).zip(runs).map(|(index, runs)| Step::of(job, index, &runs, diagnosis)).collect(),
-            files: FileFlow::all(file_groups, &step_of_run),
-        }
+        Self { steps: Step::all(job, diagnosis), files: FileFlow::all(file_groups, &job.step_numbers()) }
     }
 }
 
 impl Step {
+    /// In the order in which they began.
+    pub fn all(job: &Job, diagnosis: &Diagnosis) -> Vec<Self> {
+        let step_of_run = job.step_numbers();
+        let mut runs = vec![Vec::new(); step_of_run.iter().max().map_or(0, |&last| last as usize + 1)];
+        job.runs().iter().zip(&step_of_run).for_each(|(run, &step)| runs[step as usize].push(run));
+        (0..).zip(runs).map(|(index, runs)| Self::of(job, index, &runs, diagnosis)).collect()
+    }
+
     fn of(job: &Job, index: u32, runs: &[&Run], diagnosis: &Diagnosis) -> Self {
         let alone = job.with_runs(runs.iter().copied().cloned().collect());
         let lives = Vec::from_iter(runs.iter().map(|run| (run.start(), run.end(), i64::MAX)));

@@ -15,7 +15,7 @@ use crate::output::{darshan, make_folder, progress};
 use crate::paths::{folder_of, is_same_file};
 
 pub(super) fn file(args: &Args) -> anyhow::Result<()> {
-    write(&args.logs.one_job(&args.filters)?, &args.output)
+    write(&args.one_job()?, &args.output)
 }
 
 /// Converts each job under the name of its first log, in the same subfolder.
@@ -23,7 +23,7 @@ pub(super) fn folder(args: &Args) -> anyhow::Result<()> {
     let selection = args.filters.selection()?;
     let folders = make_folder(&args.output)?;
     if args.logs.paths.is_empty() || !args.logs.ids.is_empty() {
-        let job = args.logs.one_job(&args.filters)?;
+        let job = args.one_job()?;
         drop(folders);
         let name = job.id().to_string().replace('/', "_");
         return write(&job, &args.output.join(format!("{name}.{EXTENSION}")));

@@ -2,6 +2,7 @@
 
 mod darshan;
 mod data_set;
+mod log;
 mod sources;
 mod stats;
 mod tables;
@@ -13,11 +14,12 @@ use std::process::ExitCode;
 
 use anyhow::bail;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use iotrace_analysis::logs;
+use iotrace_analysis::anonymize::Anonymizer;
+use iotrace_analysis::{Job, logs};
 use iotrace_render::export::Table;
 
 use crate::input::{Filters, Logs};
-use crate::output::{STDOUT, refuse_stdout};
+use crate::output::{STDOUT, progress, refuse_stdout};
 use crate::paths::{has_extension, is_same_file, shown};
 
 const EXAMPLES: &str = "\
@@ -25,15 +27,19 @@ Examples:
   iotrace export --to darshan job.iotrace -o job.darshan   For PyDarshan and Drishti
   iotrace export --to perfetto job.iotrace -o trace.json   A job that ran with --trace
   iotrace export --to csv job.iotrace -o records.csv       Every counter of every file
-  iotrace export --to parquet /var/log/jobs -o fleet       All jobs, for DuckDB";
+  iotrace export --to parquet /var/log/jobs -o fleet       All jobs, for DuckDB
+  iotrace export --anonymize job.iotrace -o bug.iotrace    For a public bug report";
 
 /// Convert logs to Darshan's format, JSON, CSV, Parquet or a Perfetto timeline
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// What to write
-    #[arg(long, value_name = "FORMAT", ignore_case = true)]
-    to: Format,
+    /// What to write [default with --anonymize: a log]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, required_unless_present = "anonymize")]
+    to: Option<Format>,
+    /// Leave out all paths, command lines and names, so that the result can be made public
+    #[arg(long)]
+    anonymize: bool,
     #[command(flatten)]
     logs: Logs,
     /// The file to write, or a folder for several: Darshan logs, CSV tables or a Parquet data set. `-` is standard output
@@ -48,6 +54,7 @@ pub(crate) struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
+    Iotrace,
     Darshan,
     Json,
     Csv,
@@ -65,7 +72,8 @@ fn table() -> impl TypedValueParser<Value = Table> {
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     args.check()?;
     let table = args.table.unwrap_or(Table::Records);
-    match args.to {
+    match args.format() {
+        Format::Iotrace => log::write(&args)?,
         Format::Darshan if args.wants_darshan_folder() => darshan::folder(&args)?,
         Format::Darshan => darshan::file(&args)?,
         Format::Perfetto => timeline::write(&args)?,
@@ -79,11 +87,42 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 impl Args {
+    fn format(&self) -> Format {
+        self.to.unwrap_or(if logs::is_named_as_darshans(&self.output) {
+            Format::Darshan
+        } else {
+            Format::Iotrace
+        })
+    }
+
+    fn jobs(&self) -> anyhow::Result<Vec<Job>> {
+        let (jobs, mut anonymizer) = (self.logs.jobs(&self.filters)?, Anonymizer::default());
+        let _spinner = self.anonymize.then(|| progress::spinner("anonymizing"));
+        Ok(jobs.into_iter().map(|job| if self.anonymize { anonymizer.job(&job) } else { job }).collect())
+    }
+
+    fn one_job(&self) -> anyhow::Result<Job> {
+        let job = self.logs.one_job(&self.filters)?;
+        let _spinner = self.anonymize.then(|| progress::spinner("anonymizing"));
+        Ok(if self.anonymize { Anonymizer::default().job(&job) } else { job })
+    }
+
     fn check(&self) -> anyhow::Result<()> {
-        if self.table.is_some() && !matches!(self.to, Format::Csv | Format::Parquet) {
+        if self.table.is_some() && !matches!(self.format(), Format::Csv | Format::Parquet) {
             bail!("--table goes only with --to csv and --to parquet");
         }
-        if matches!(self.to, Format::Darshan | Format::Parquet) {
+        match (self.format(), self.anonymize) {
+            (Format::Iotrace, false) => {
+                bail!("--to iotrace goes with --anonymize; `iotrace merge` writes a log as it is")
+            }
+            (Format::Darshan, true) if self.wants_darshan_folder() => {
+                bail!(
+                    "--anonymize writes Darshan's format for one job at a time: name its logs, and a .darshan file"
+                )
+            }
+            _ => {}
+        }
+        if matches!(self.format(), Format::Iotrace | Format::Darshan | Format::Parquet) {
             refuse_stdout(&self.output)?;
         }
         let is_empty = |path: &&PathBuf| path.is_dir() && logs::under(path).next().is_none();

@@ -9,7 +9,7 @@ use crate::input::{Presence, Subject};
 use crate::output::{self, progress};
 
 pub(super) fn write(args: &Args) -> anyhow::Result<()> {
-    let job = args.logs.one_job(&args.filters)?;
+    let job = args.one_job()?;
     let presence = Subject::Events.presence_in(&job);
     ensure!(presence != Presence::Absent, Subject::Events.why_absent());
     Subject::Events.explain(presence);

@@ -40,6 +40,7 @@ mod events;
 mod findings;
 mod jobs;
 mod records;
+mod steps;
 mod verdicts;
 
 use std::borrow::Cow;
@@ -60,6 +61,7 @@ tables! {
     Activity => activity,
     Findings => findings,
     Verdicts => verdicts,
+    Steps => steps,
 }
 
 impl Table {
