@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from . import calls, exports, files, mpi, programs
+from . import calls, exports, files, ior, mpi, programs
 from .figure import Figure
 from .lab import Lab
 
@@ -19,7 +19,16 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     "parse": exports.parse,
     "fleet": exports.fleet,
     "jobs": exports.jobs,
+    "export": exports.long_trace,
     "process": programs.process,
     "fio": programs.fio,
+    "ior": ior.transfers,
+    "mdtest": ior.mdtest,
     "tar": programs.tar,
+    "shell": programs.shell,
+    "h5py": programs.h5py,
 }
+
+# `programs` stands for these. They run on a memory file system, where a tracer's cost shows most.
+WHOLE_PROGRAMS = ["ior", "mdtest", "tar", "shell", "h5py"]
+NEED_IOR = ["ior", "mdtest"]

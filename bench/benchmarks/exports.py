@@ -88,3 +88,21 @@ def jobs(lab: Lab) -> Iterator[Figure]:
     yield Figure("jobs on 50,000 logs, s", many.seconds, target=10)
     yield Figure("  CPU s", many.cpu_seconds, None, ("12,500", few.cpu_seconds), 5)
     yield Figure("  peak MB", many.peak_bytes / 1e6, None, ("12,500", few.peak_bytes / 1e6))
+
+
+def long_trace(lab: Lab) -> Iterator[Figure]:
+    """`iotrace export --to darshan` of traces of 1 and 8 million calls"""
+
+    def export(blocks: int) -> Run:
+        with (lab.scratch / "input").open("wb") as file:
+            file.truncate(blocks)
+        command = ["dd", "if=input", "of=output", "bs=1", "status=none"]
+        traced = lab.run(command, lab.library, IOTRACE_TRACE="1", IOTRACE_MEMORY="2G")
+        lab.require_total(traced, "POSIX_WRITES", blocks, blocks)
+        return lab.cli(
+            "export", "--to", "darshan", traced.log_folder, "-o", lab.scratch / f"{blocks}.darshan"
+        )
+
+    short, long = export(500_000), export(4_000_000)
+    yield Figure("8 million calls to Darshan's format, s", long.seconds)
+    yield Figure("  peak MB", long.peak_bytes / 1e6, base=("1 million", short.peak_bytes / 1e6))

@@ -1,8 +1,9 @@
 """One measured figure with its target, and its row in the table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-HEADING = f"{'':42}{'iotrace':>10}{'peer':>10}{'against':>18}{'ratio':>8}{'target':>9}"
+HEADING = f"{'':42}{'iotrace':>10}{'peer':>10}{'against':>18}{'ratio':>8}{'target':>9}  quartiles"
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,8 @@ class Figure:
     peer: float | None = None
     base: tuple[str, float] | None = None
     target: float | None = None
+    # Of paired runs: the quartiles of our ratio to the base, and of the peer's.
+    quartiles: tuple[Sequence[float], Sequence[float]] = ((), ())
 
     @property
     def judged(self) -> float:
@@ -33,6 +36,9 @@ class Figure:
         )
         target = "" if self.target is None else f"{self.target:.3g}{'x' if self.base else ''}"
         row = f"{self.name:42}{number(self.ours):>10}{peer:>10}{base:>18}{ratio:>8}{target:>9}"
+        for side, quartiles in zip(("", "peer "), self.quartiles, strict=True):
+            if quartiles:
+                row += f"  {side}{' '.join(f'{quartile:.3f}' for quartile in quartiles)}"
         return f"{row}  MISSED" if self.misses_target else row.rstrip()
 
 

@@ -62,6 +62,11 @@ class Sides:
 
         return added_by(self.ours), added_by(self.peer) if self.peer else None
 
+    def quartiles(self, runs: list[Run]) -> list[float]:
+        """Of the wall time of `runs` over that of the baseline in the same round."""
+        ratios = [run.seconds / base.seconds for run, base in zip(runs, self.base, strict=False)]
+        return statistics.quantiles(ratios, method="inclusive") if len(ratios) > 1 else ratios * 3
+
 
 def median(runs: list[Run], measure: Callable[[Run], float] = Run.number) -> float:
     return statistics.median(map(measure, runs))
@@ -73,6 +78,8 @@ class Lab:
     peer: Tracer
     rounds: int
     scratch: Path
+    # The folder of the programs ior and mdtest.
+    ior: Path | None = None
 
     @property
     def library(self) -> Path:
@@ -116,6 +123,13 @@ class Lab:
             for tracer, runs in order:
                 runs.append(run(tracer))
         return sides
+
+    def compare_ranks(self, command: Words, repeat: int, **settings: str) -> Sides:
+        """The same for two ranks of MPICH. Only they get the tracer, so that none pays for the launcher."""
+        launcher = ["mpirun.mpich", "-np", "2", "-bind-to", "core", "-genv", "LD_PRELOAD"]
+        return self.compare(
+            lambda tracer: self.run([*launcher, tracer or "", *command], None, None, **settings), repeat
+        )
 
     def cli(self, *args: str | Path) -> Run:
         # With a state folder of its own, so that it has no other job's remains to mention.

@@ -1,6 +1,7 @@
 """The cost in MPI jobs: small calls in the upper layers, and the reduction at MPI_Finalize."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from .figure import Figure, against_peer
@@ -33,7 +34,7 @@ def finalize(lab: Lab) -> Iterator[Figure]:
 
 
 def ranks(lab: Lab) -> Iterator[Figure]:
-    """the same job once on 4, 16 and 64 real ranks"""
+    """the same job on 4, 16 and 64 real ranks"""
     # Open MPI, since its idle ranks can yield the few cores that they share.
     program = lab.compile("finalize", compiler="mpicc.openmpi")
     launcher = [
@@ -45,10 +46,11 @@ def ranks(lab: Lab) -> Iterator[Figure]:
         "1",
     ]
     for count in (4, 16, 64):
-        ours, bare = (lab.run([*launcher, "-np", str(count), program], side) for side in (lab.library, None))
-        require_one_exact_log(lab, ours, count)
-        yield Figure(f"{count} ranks, finalize ms", ours.number(), base=("bare", bare.number()))
-        yield Figure(f"{count} ranks, log KB", ours.log_bytes / 1e3)
+        sides = replace(lab, peer=None).compare(partial(lab.run, [*launcher, "-np", str(count), program]))
+        require_one_exact_log(lab, sides.ours[0], count)
+        ours, _, bare = sides.medians(Run.number)
+        yield Figure(f"{count} ranks, finalize ms", ours, base=("bare", bare))
+        yield Figure(f"{count} ranks, log KB", sides.ours[0].log_bytes / 1e3)
 
 
 def require_one_exact_log(lab: Lab, run: Run, count: int) -> None:

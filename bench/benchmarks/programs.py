@@ -1,18 +1,19 @@
 """The wall time of whole programs, log included, against their bare runs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from .figure import Figure
 from .lab import Lab, Run, Sides, Tracer, median
 
 
-def wall_time(name: str, sides: Sides, target: float) -> Figure:
-    def milliseconds(run: Run) -> float:
-        return run.seconds * 1e3
-
-    bare, (ours, peer) = median(sides.base, milliseconds), sides.added(milliseconds)
-    return Figure(f"{name}, ms", bare + ours, None if peer is None else bare + peer, ("bare", bare), target)
+def wall_time(name: str, sides: Sides, target: float | None) -> Figure:
+    """Our time and the peer's are the bare run's times the median ratio of the pairs."""
+    bare = median(sides.base, lambda run: run.seconds * 1e3)
+    ours, peer = sides.quartiles(sides.ours), sides.quartiles(sides.peer)
+    times = bare * ours[1], bare * peer[1] if peer else None
+    return Figure(f"{name}, ms", *times, ("bare", bare), target, (ours, peer))
 
 
 def process(lab: Lab) -> Iterator[Figure]:
@@ -36,20 +37,32 @@ def fio(lab: Lab) -> Iterator[Figure]:
 
 
 def tar(lab: Lab) -> Iterator[Figure]:
-    """tar of 50,000 files of 1,000 bytes, over an old archive and to a new one"""
+    """tar of 50,000 files of 1,000 bytes"""
     for index in range(50_000):
         folder = lab.scratch / "tree" / str(index // 500)
         folder.mkdir(parents=True, exist_ok=True)
         (folder / f"file-{index}.dat").write_bytes(bytes(1000))
-    command = ["tar", "-cf", "tree.tar", "tree"]
 
     def to_new_archive(tracer: Tracer) -> Run:
-        (lab.scratch / "tree.tar").unlink()
-        return lab.run(command, tracer)
+        (lab.scratch / "tree.tar").unlink(missing_ok=True)
+        return lab.run(["tar", "-cf", "tree.tar", "tree"], tracer)
 
-    lab.run(command)
-    # Replacing a file is more work for the file system, so the same added time is a smaller share.
-    for name, run in (("old", partial(lab.run, command)), ("new", to_new_archive)):
-        sides = lab.compare(run, repeat=6)
-        lab.require_total(sides.ours[0], "POSIX_BYTES_READ", 50_000 * 1000)
-        yield wall_time(f"tar of 50,000 files, {name} archive", sides, 1.15)
+    sides = lab.compare(to_new_archive, repeat=4)
+    lab.require_total(sides.ours[0], "POSIX_BYTES_READ", 50_000 * 1000, 50_000 * 1000)
+    yield wall_time("tar of 50,000 files", sides, 1.15)
+
+
+def shell(lab: Lab) -> Iterator[Figure]:
+    """a loop of 500 cats of a small file, in bash"""
+    (lab.scratch / "small").write_bytes(bytes(100))
+    command = ["bash", "-c", "for ((n = 0; n < 500; n++)); do cat small >/dev/null; done"]
+    sides = lab.compare(partial(lab.run, command, LC_ALL="C"))
+    lab.require_total(sides.ours[0], "POSIX_BYTES_READ", 500 * 100, 500 * 100)
+    yield wall_time("shell loop of 500 cats", sides, 1.5)
+
+
+def h5py(lab: Lab) -> Iterator[Figure]:
+    """python3 -c 'import h5py', without the peer, which brings an HDF5 of its own"""
+    command = ["/usr/bin/python3", "-c", "import h5py"]
+    lab.run(command)  # Fills the caches.
+    yield wall_time("import h5py", replace(lab, peer=None).compare(partial(lab.run, command), repeat=6), 1.03)
