@@ -203,7 +203,7 @@ pub fn mounts() -> Vec<Mount> {
     let mount = |line: &[u8]| {
         let mut fields = line.split(|&byte| byte == b' ').skip(1);
         let (point, fs_type) = (fields.next()?, fields.next()?);
-        let is_virtual = VIRTUAL.split(' ').any(|name| name.as_bytes() == fs_type);
+        let is_virtual = VIRTUAL.as_bytes().split(|&byte| byte == b' ').any(|name| name == fs_type);
         (!is_virtual).then(|| Mount { point: unescape(point), fs_type: fs_type.into() })
     };
     table.unwrap_or_default().split(|&byte| byte == b'\n').filter_map(mount).take(MOST).collect()

@@ -20,6 +20,7 @@ mod room;
 mod settings;
 mod sharing;
 mod structure;
+mod system_calls;
 mod tasks;
 mod times;
 mod tracked_folders;

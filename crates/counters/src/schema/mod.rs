@@ -106,7 +106,7 @@ pub struct Definition {
 }
 
 impl Definition {
-    pub const ALL: &[Definition] = table::DEFINITIONS;
+    pub const ALL: &[Definition] = &table::DEFINITIONS;
 
     pub fn is_in(&self, layer: Layer) -> bool {
         let counts_data = layer.definition().records != RecordsOf::Containers;

@@ -12,7 +12,8 @@ macro_rules! counters {
         impl Counter {
             $(counters!(@constant $(#[doc = $doc])+ $number $name $($len)?);)*
         }
-        pub(super) const DEFINITIONS: &[Definition] = &[$(Definition {
+        // As a constant it would be copied into each crate that names it, and each copy relocated at load.
+        pub(super) static DEFINITIONS: [Definition; [$($number),*].len()] = [$(Definition {
             members: Family { first: $number, len: [$($len,)? 1][0] },
             pattern: [$($pattern,)? stringify!($name)][0],
             unit: Unit::$unit,

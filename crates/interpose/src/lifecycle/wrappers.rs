@@ -14,7 +14,7 @@ use crate::process::fork::{self, before_child};
 use crate::process::{Environment, counting, fd_table, jail, thread};
 use crate::sys::arch::{VaList, call_then_jump};
 use crate::sys::dynlink::binding::{Binding, binding};
-use crate::sys::{wrap, wrap_variadic};
+use crate::sys::{c_string, probe_path, wrap, wrap_variadic};
 
 type Path = *const c_char;
 type Opaque = *mut c_void;
@@ -67,10 +67,16 @@ wrap! {
     // With these, libc starts the child and waits for it.
     fn system(command: Path) -> c_int => |real| {
         let is_noted = before_shell();
-        let status = real();
+        let status = if may_leave_processes(command) {
+            before_child();
+            real()
+        } else {
+            fork::passing_child(real)
+        };
         after_shell(status, is_noted)
     };
     fn popen(command: Path, mode: Path) -> *mut libc::FILE => |real| {
+        before_child();
         before_shell();
         let file = real();
         fd_table::forget(stdio::descriptor_of(file));
@@ -167,7 +173,6 @@ unsafe fn spawn(
 
 /// Returns whether the shell that libc is about to start is not traced. It is then noted under this thread's id.
 fn before_shell() -> bool {
-    before_child();
     jail::note_new_program();
     let shell = Program::Path(c"/bin/sh".as_ptr());
     // SAFETY: libc is about to read the same.
@@ -175,6 +180,20 @@ fn before_shell() -> bool {
     let Prospect::Untraced(note) = prospect else { return false };
     with_spool(|spool| spool.note_untraced(thread_id(), &note));
     true
+}
+
+/// Whether a command for the shell may start something in the background. One that can't be read may.
+///
+/// # Safety
+/// No thread unmaps or changes it during the call.
+unsafe fn may_leave_processes(command: Path) -> bool {
+    if matches!(probe_path(-1, command), libc::EFAULT | libc::ENAMETOOLONG) {
+        return true;
+    }
+    // SAFETY: the kernel has just read the string.
+    let text = unsafe { c_string(command) }.unwrap_or_default();
+    let is_alone = |at: usize| !matches!(text[..at], [.., b'&' | b'>' | b'<']) && text.get(at + 1) != Some(&b'&');
+    (0..text.len()).any(|at| text[at] == b'&' && is_alone(at))
 }
 
 fn after_shell(status: c_int, is_noted: bool) -> c_int {

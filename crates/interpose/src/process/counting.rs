@@ -1,8 +1,13 @@
 //! The way into the counters: gives each thread a slot in the current recording.
 
+use std::sync::atomic::Ordering::Relaxed;
+
+use iotrace_live::state::Untracked;
+
+use super::current;
+use super::setup::{self, Setup};
 use super::thread::{self, Slot, SlotOwner};
-use super::{current, setup};
-use crate::sys::own_stack;
+use crate::sys::{cold_call, own_stack};
 
 /// This thread's slot; `None` while nothing is traced. Only [`with_slot`] may count into it.
 #[inline(always)]
@@ -14,6 +19,17 @@ pub(crate) fn slot() -> Option<&'static Slot> {
 #[inline]
 pub(crate) fn is_on() -> bool {
     slot().is_some()
+}
+
+/// The set-up, in a fork child that has had no recording yet. A shell's child most often only redirects and calls
+/// `exec`, for which a state is not worth making.
+#[inline(always)]
+pub(crate) fn in_fresh_child() -> Option<&'static Setup> {
+    let is_fresh = |setup: &&Setup| {
+        let fork_local = setup.fork_local;
+        !fork_local.started_here.load(Relaxed) && fork_local.pid.load(Relaxed) == 0
+    };
+    if thread::ready_slot().is_some() { None } else { cold_call(|| setup::tracing().filter(is_fresh)) }
 }
 
 /// Runs `work` with a slot that nothing else is using. `None` while nothing is traced.
@@ -32,6 +48,9 @@ fn claim() -> Option<&'static Slot> {
         // A signal handler may have been here since the caller looked.
         let slot = thread::ready_slot().unwrap_or_else(|| recording.slots.claim(owner));
         thread::local().set_slot(Some(slot));
+        for _ in 0..setup.fork_local.null_opens.swap(0, Relaxed) {
+            slot.writer.untracked().add_open(Untracked::Excluded);
+        }
         slot
     });
     if slot.is_none() {

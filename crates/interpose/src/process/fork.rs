@@ -21,6 +21,16 @@ pub(crate) fn in_vfork_child() -> bool {
 /// From now on another process may move the offsets of our open files.
 pub(crate) fn before_child() {
     descriptor::distrust_positions();
+    note_child();
+}
+
+/// Runs a child that has ended when `run` returns, and has left no process behind.
+pub(crate) fn passing_child<R>(run: impl FnOnce() -> R) -> R {
+    note_child();
+    descriptor::sharing_positions(run)
+}
+
+fn note_child() {
     setup::tracing().inspect(|setup| setup.fork_local.has_children.store(true, Relaxed));
 }
 

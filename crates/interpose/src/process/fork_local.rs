@@ -1,7 +1,7 @@
 //! What a fork child must not inherit. It lies in a page that the kernel clears in the child, however the fork was made.
 #![allow(unsafe_code)]
 
-use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32, Ordering::Relaxed};
 
 use rustix::mm::{Advice, madvise};
 use rustix::process::getpid;
@@ -25,6 +25,8 @@ pub(crate) struct ForkLocal {
     pub(crate) has_children: AtomicBool,
     /// This is the process in which the program started.
     pub(crate) started_here: AtomicBool,
+    /// Opens of `/dev/null` that came before the first recording, which will count them.
+    pub(crate) null_opens: AtomicU32,
 }
 
 impl ForkLocal {
@@ -44,6 +46,7 @@ impl ForkLocal {
             .into_iter()
             .for_each(|flag| flag.store(false, Relaxed));
         self.pid.store(0, Relaxed);
+        self.null_opens.store(0, Relaxed);
     }
 
     /// False in a `vfork` child, which sees its parent's memory.

@@ -62,7 +62,7 @@ pub(super) struct Arena<'a> {
     lengths: [AtomicU32; SEGMENTS],
     /// By segment: a bit for each tag that may occur in it, so that a walk can skip most.
     tags: [AtomicU32; SEGMENTS],
-    /// The offset of the first free word.
+    /// The offset of the first free word. A copy does not tell which that is, and has the highest.
     top: AtomicU32,
     page_size: usize,
     memory: PhantomData<&'a [AtomicU64]>,
@@ -85,6 +85,7 @@ impl<'a> Arena<'a> {
             *arena.tags[index].get_mut() = u32::MAX;
             *arena.bases[index].get_mut() = segment.as_ptr().cast_mut();
         }
+        *arena.top.get_mut() = u32::MAX;
         arena
     }
 
@@ -242,9 +243,14 @@ impl<'a> Arena<'a> {
 
     /// The offset and length of the first allocation from `next` on that has that tag and at least `least` words.
     fn find(&self, (index, word): &mut (usize, usize), wanted: u8, least: usize) -> Option<(u32, usize)> {
-        while *index < SEGMENTS {
-            let segment =
-                if self.tags[*index].load(Relaxed) & 1 << wanted == 0 { &[] } else { self.segment(*index) };
+        // Most of a short process's only segment is free, and zeroes are skipped one by one.
+        let (last_index, last_len) = split(self.top.load(Relaxed));
+        while *index <= last_index {
+            let segment = match self.segment(*index) {
+                _ if self.tags[*index].load(Relaxed) & 1 << wanted == 0 => &[],
+                last if *index == last_index => last.get(..last_len).unwrap_or(last),
+                full => full,
+            };
             let mut at = *word;
             while let Some(tag) = segment.get(at).map(|tag| tag.load(Acquire)) {
                 // Each step depends on the last, and the processor does not look past the end of a page by itself.

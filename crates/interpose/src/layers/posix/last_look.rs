@@ -20,7 +20,8 @@ const MAX_LAYOUT_LEN: usize = 64 << 10;
 #[inline]
 pub(super) fn before_close(file: &'static File, layer: Layer, fd: c_int) {
     let lacks_layout = file.has(FileFlag::OnLustre) && !file.has(FileFlag::LayoutKnown);
-    if lacks_layout || !file.has(FileFlag::LinksKnown) {
+    // A fresh child has moved no data.
+    if (lacks_layout || !file.has(FileFlag::LinksKnown)) && counting::in_fresh_child().is_none() {
         counting::with_slot(|slot| {
             let moved = slot.entry(file, layer).moved();
             if moved.bytes > 0 && !file.has(FileFlag::LinksKnown) {

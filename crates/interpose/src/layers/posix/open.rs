@@ -1,6 +1,7 @@
 //! Calls that open, duplicate and close descriptors.
 
 use std::ffi::{c_char, c_int, c_uint};
+use std::sync::atomic::Ordering::Relaxed;
 
 use iotrace_counters::{Activity, Counter, Layer, open_flags};
 use iotrace_live::state::{FileFlag, Span};
@@ -10,8 +11,8 @@ use libc::{
 
 use super::call::{self, Effect, PathAt, counted, error_of, timed};
 use super::{Path, last_look};
-use crate::process::{CountedAs, InitialOffset, counting, fd_table, names};
-use crate::sys::{ReturnValue, wrap};
+use crate::process::{CountedAs, InitialOffset, Setup, counting, fd_table, names};
+use crate::sys::{ReturnValue, c_string, probe_path, wrap};
 use iotrace_live::state::Untracked;
 
 // A variadic mode or argument arrives where a fixed one would, and is garbage where there was none.
@@ -154,7 +155,28 @@ pub(super) unsafe fn open_path<R: ReturnValue + Into<i64>>(
         flags,
     };
     // SAFETY: as the caller promises.
+    if let Some(setup) = counting::in_fresh_child().filter(|setup| unsafe { is_untracked_null(setup, at.1) }) {
+        let fd = real();
+        if !fd.failed() {
+            fd_table::opened(fd.into() as c_int, CountedAs::Untracked(Untracked::Excluded), opening.start);
+            setup.fork_local.null_opens.fetch_add(1, Relaxed);
+        }
+        return fd;
+    }
+    // SAFETY: as the caller promises.
     unsafe { opening.run(real, |fd| fd.into() as c_int) }
+}
+
+/// # Safety
+/// No thread unmaps or changes `path` during the call.
+#[cold]
+unsafe fn is_untracked_null(setup: &Setup, path: Path) -> bool {
+    const NULL: &[u8] = b"/dev/null";
+    // With no slash and no folder to start from, the kernel reads the rest and looks nothing up.
+    let rest = path.wrapping_add(1);
+    let is_readable = !rest.addr().is_multiple_of(4096) && probe_path(-1, rest) == libc::EBADF;
+    // SAFETY: the kernel has read all but the first byte, which lies in the same page as the second.
+    is_readable && unsafe { c_string(path) } == Some(NULL) && !setup.settings.tracked_paths.tracks(NULL, || true)
 }
 
 /// # Safety

@@ -15,7 +15,7 @@ use super::stream::{Streams, describe, may_have_inlined};
 use crate::layers::posix::call::{self, Effect, PathAt, counted};
 use crate::layers::posix::open::{Opening, closing};
 use crate::layers::posix::{Opaque, Path};
-use crate::process::{CountedAs, InitialOffset, fd_table, names};
+use crate::process::{CountedAs, InitialOffset, counting, fd_table, names};
 use crate::sys::{ReturnValue, c_string, wrap};
 
 unsafe extern "C" {
@@ -59,7 +59,7 @@ wrap! {
 
     // These move the buffer and no data.
     fn __underflow(file: Stream) -> c_int => |real| without_data(file, Unlocked, real);
-    fn __fpurge(file: Stream) => |real| without_data(file, Unlocked, real);
+    fn __fpurge(file: Stream) => |real| if is_unused_output(file) { real() } else { without_data(file, Unlocked, real) };
     fn setvbuf(file: Stream, area: Opaque, mode: c_int, len: size_t) -> c_int => |real| without_data(file, Locked, real);
     fn setbuf(file: Stream, area: Opaque) => |real| without_data(file, Locked, real);
 }
@@ -175,6 +175,10 @@ unsafe fn flush(file: Stream, locking: Locking, real: impl FnOnce() -> c_int) ->
         return result;
     }
     // SAFETY: see above.
+    if unsafe { is_unused_output(file) } {
+        return real();
+    }
+    // SAFETY: see above.
     let Some(call) = (unsafe { StreamCall::begin(file, locking) }) else { return real() };
     // Programs flush their standard streams at exit whether or not they used them.
     if call.buffer.next(Direction::Write) == 0 {
@@ -182,4 +186,11 @@ unsafe fn flush(file: Stream, locking: Locking, real: impl FnOnce() -> c_int) ->
     } else {
         flushing(&call, Effect::Sync(Counter::FLUSHES), real)
     }
+}
+
+/// Whether it is the empty standard output of a fork child that has done no I/O. A shell flushes that to redirect it.
+unsafe fn is_unused_output(file: Stream) -> bool {
+    let is_empty_output = |buffer: &GlibcFile| buffer.descriptor() == libc::STDOUT_FILENO && buffer.unwritten() == 0;
+    // SAFETY: see above.
+    counting::in_fresh_child().is_some() && unsafe { GlibcFile::of(file) }.is_some_and(is_empty_output)
 }

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 use super::counted_as::{AtomicCountedAs, CountedAs};
 
-pub(crate) use position::{InitialOffset, Position, distrust_positions};
+pub(crate) use position::{InitialOffset, Position, distrust_positions, sharing_positions};
 pub(crate) use stream::{SEVERAL, StreamState};
 
 /// All zeroes while nothing is known. Aligned so that threads on different descriptors share no cache line.

@@ -14,6 +14,10 @@ use crate::sys::borrow_fd;
 
 /// Rises whenever another process may have come to share our open files. Older offsets are no longer trusted.
 static GENERATION: AtomicU32 = AtomicU32::new(1);
+/// The generation since which no child has started that may still have our open files.
+static ALONE_SINCE: AtomicU32 = AtomicU32::new(1);
+/// How many threads are within [`sharing_positions`].
+static WAITING: AtomicU32 = AtomicU32::new(0);
 const NEVER: u32 = 0;
 /// For a file without an offset, such as a named pipe, whose bytes are simply numbered.
 const ALWAYS: u32 = u32::MAX;
@@ -22,7 +26,18 @@ const ALWAYS: u32 = u32::MAX;
 static SHARED: [Shared; 64] = [const { Shared { users: AtomicU32::new(0), offset: Offset::new() } }; _];
 
 pub(crate) fn distrust_positions() {
+    ALONE_SINCE.fetch_max(GENERATION.fetch_add(1, Relaxed).wrapping_add(1), Relaxed);
+}
+
+/// Runs a child to its end. Afterwards, an offset that the kernel confirms once is trusted again.
+pub(crate) fn sharing_positions<R>(run_child: impl FnOnce() -> R) -> R {
+    WAITING.fetch_add(1, Relaxed);
     GENERATION.fetch_add(1, Relaxed);
+    let result = run_child();
+    // For the files that other threads have opened meanwhile.
+    GENERATION.fetch_add(1, Relaxed);
+    WAITING.fetch_sub(1, Relaxed);
+    result
 }
 
 /// How a descriptor's offset begins.
@@ -59,6 +74,28 @@ impl Offset {
         self.value.store(value, Relaxed);
         self.trusted.store(trusted, Relaxed);
         self.appends.store(appends, Relaxed);
+    }
+
+    /// The true offset of `fd`, which the model takes to be `expected`.
+    #[inline(never)]
+    fn ask_kernel(&self, fd: c_int, expected: i64) -> Option<i64> {
+        let (trusted, generation) = (self.trusted.load(Relaxed), GENERATION.load(Relaxed));
+        // A daemon that the child has left behind may write to the standard streams, but hardly to other files.
+        let is_alone = fd > libc::STDERR_FILENO && WAITING.load(Relaxed) == 0 && trusted >= ALONE_SINCE.load(Relaxed);
+        match tell(borrow_fd(fd)) {
+            Ok(end) => {
+                if is_alone && end as i64 == expected {
+                    let _ = self.trusted.compare_exchange(trusted, generation, Relaxed, Relaxed);
+                }
+                Some(end as i64)
+            }
+            Err(error) => {
+                if error == Errno::SPIPE {
+                    self.trusted.store(ALWAYS, Relaxed);
+                }
+                None
+            }
+        }
     }
 }
 
@@ -150,14 +187,11 @@ impl Position {
     #[inline(always)]
     pub(crate) fn advance(&self, fd: c_int, bytes: i64) -> i64 {
         let offset = self.offset();
-        if offset.trusted.load(Relaxed) < GENERATION.load(Relaxed) {
-            match tell(borrow_fd(fd)) {
-                Ok(end) => return (end as i64 - bytes).max(0),
-                Err(Errno::SPIPE) => offset.trusted.store(ALWAYS, Relaxed),
-                Err(_) => {}
-            }
+        let start = offset.value.fetch_add(bytes, Relaxed);
+        if offset.trusted.load(Relaxed) >= GENERATION.load(Relaxed) {
+            return start;
         }
-        offset.value.fetch_add(bytes, Relaxed)
+        offset.ask_kernel(fd, start.wrapping_add(bytes)).map_or(start, |end| (end - bytes).max(0))
     }
 
     /// Where a write started that has just appended `bytes`, whatever offset it named.

@@ -79,9 +79,15 @@ impl Binding {
     #[inline(never)]
     fn bind_alone(&self) -> usize {
         if self.availability == Availability::OutsideLibc || !ALL_BOUND.load(Relaxed) {
-            guard::catch_panic(|| bind_from_tables(std::slice::from_ref(self)));
+            for find in [Object::current_definition, Object::any_definition] {
+                guard::catch_panic(|| bind_from_tables(std::slice::from_ref(self), find));
+            }
         }
         self.address.load(Relaxed)
+    }
+
+    fn is_bound(&self) -> bool {
+        self.address.load(Relaxed) != 0
     }
 
     fn bind_by_loader(&self) {
@@ -101,12 +107,14 @@ pub(crate) fn bind_all() {
     let count = (end.addr() - start.addr()) / size_of::<Binding>();
     // SAFETY: the linker puts these two symbols around the section, which holds nothing but bindings.
     let all = unsafe { std::slice::from_raw_parts(start.cast::<Binding>(), count) };
-    if loader_finds_current_versions() && loader_finds_libc() {
-        all.iter()
-            .filter(|binding| binding.availability == Availability::Always)
-            .for_each(Binding::bind_by_loader);
+    // The tables come first: `dlsym` takes five times as long, which a short process feels.
+    bind_from_tables(all, Object::current_definition);
+    let is_missing = |binding: &&Binding| binding.availability == Availability::Always && !binding.is_bound();
+    let mut missing = all.iter().filter(is_missing).peekable();
+    if missing.peek().is_some() && loader_finds_current_versions() && loader_finds_libc() {
+        missing.for_each(Binding::bind_by_loader);
     }
-    bind_from_tables(all);
+    bind_from_tables(all, Object::any_definition);
     ALL_BOUND.store(true, Relaxed);
 }
 
@@ -127,14 +135,12 @@ fn loader_finds_current_versions() -> bool {
 }
 
 /// A version that only old programs can use serves where there is no other, as for `__xstat` in glibc 2.33.
-fn bind_from_tables(bindings: &[Binding]) {
-    for find in [Object::current_definition, Object::any_definition] {
-        let unbound = || bindings.iter().filter(|binding| binding.address.load(Relaxed) == 0);
-        first_answer_after_us(|object| {
-            for binding in unbound() {
-                find(object, binding.name).inspect(|&address| binding.address.store(address, Relaxed));
-            }
-            unbound().next().is_none().then_some(())
-        });
-    }
+fn bind_from_tables(bindings: &[Binding], find: fn(&Object, &CStr) -> Option<usize>) {
+    let unbound = || bindings.iter().filter(|binding| !binding.is_bound());
+    first_answer_after_us(|object| {
+        for binding in unbound() {
+            find(object, binding.name).inspect(|&address| binding.address.store(address, Relaxed));
+        }
+        unbound().next().is_none().then_some(())
+    });
 }
