@@ -11,10 +11,23 @@ type Counts = BTreeMap<String, i64>;
 fn calls_of(command: &[&str], is_traced: bool) -> (Job, Vec<String>) {
     let preload = format!("LD_PRELOAD={}", if is_traced { library_path() } else { "".into() }.display());
     // The clock is a system call on some machines.
-    let options = ["-f", "-qq", "-e", "trace=!clock_gettime", "-e", "signal=none", "-o", "../tmp/calls", "-E", &preload];
+    let options = [
+        "-f",
+        "-qq",
+        "-e",
+        "trace=!clock_gettime",
+        "-e",
+        "signal=none",
+        "-o",
+        "../tmp/calls",
+        "-E",
+        &preload,
+    ];
     let job = Traced::command("strace").args(options).args(command).bare().run();
     let calls = job.read("../tmp/calls");
-    let calls = calls.lines().map(|line| line.trim_start_matches(|letter: char| letter.is_ascii_digit()).trim_start());
+    let calls = calls
+        .lines()
+        .map(|line| line.trim_start_matches(|letter: char| letter.is_ascii_digit()).trim_start());
     (job, calls.filter(|call| !call.starts_with('<')).map(String::from).collect())
 }
 
@@ -48,7 +61,8 @@ fn calls_on_open_files_add_none_unless_a_child_may_move_the_offset() {
     }
     assert!(in_all("new files") <= 80, "{:?}", added["new files"]);
     let seeks = |work: &str| added[work].get("lseek").copied().unwrap_or(0);
-    let works = ["writes", "streams", "writes after system", "writes after a child's", "writes beside a child"];
+    let works =
+        ["writes", "streams", "writes after system", "writes after a child's", "writes beside a child"];
     assert_eq!(works.map(seeks), [0, 0, 1, 200, 200]);
 }
 
@@ -57,7 +71,8 @@ fn a_short_process_adds_a_bounded_number_and_makes_one_state() {
     const MORE: usize = 10;
     let counted = |is_traced| {
         [1, 1 + MORE].map(|cats| {
-            let script = format!("echo x > in; exec > log; echo go; {} true", "cat in > /dev/null; ".repeat(cats));
+            let script =
+                format!("echo x > in; exec > log; echo go; {} true", "cat in > /dev/null; ".repeat(cats));
             let (job, calls) = calls_of(&["bash", "-c", &script], is_traced);
             if is_traced {
                 assert_eq!(job.file("in").get("POSIX_BYTES_READ"), 2 * cats as i64);
@@ -74,6 +89,7 @@ fn a_short_process_adds_a_bounded_number_and_makes_one_state() {
 #[test]
 fn a_child_that_goes_on_after_a_redirect_counts_it() {
     let job = Traced::command("bash").args(["-c", "(echo a > out; true) > /dev/null; true"]).run();
-    let writer = job.logs().runs.into_iter().find(|run| run.records().any(|record| record.name.ends_with(b"/out")));
+    let writer =
+        job.logs().runs.into_iter().find(|run| run.records().any(|record| record.name.ends_with(b"/out")));
     assert_eq!(writer.unwrap().processes[0].excluded.opens, 1);
 }

@@ -192,7 +192,8 @@ unsafe fn may_leave_processes(command: Path) -> bool {
     }
     // SAFETY: the kernel has just read the string.
     let text = unsafe { c_string(command) }.unwrap_or_default();
-    let is_alone = |at: usize| !matches!(text[..at], [.., b'&' | b'>' | b'<']) && text.get(at + 1) != Some(&b'&');
+    let is_alone =
+        |at: usize| !matches!(text[..at], [.., b'&' | b'>' | b'<']) && text.get(at + 1) != Some(&b'&');
     (0..text.len()).any(|at| text[at] == b'&' && is_alone(at))
 }
 

@@ -155,7 +155,8 @@ pub(super) unsafe fn open_path<R: ReturnValue + Into<i64>>(
         flags,
     };
     // SAFETY: as the caller promises.
-    if let Some(setup) = counting::in_fresh_child().filter(|setup| unsafe { is_untracked_null(setup, at.1) }) {
+    if let Some(setup) = counting::in_fresh_child().filter(|setup| unsafe { is_untracked_null(setup, at.1) })
+    {
         let fd = real();
         if !fd.failed() {
             fd_table::opened(fd.into() as c_int, CountedAs::Untracked(Untracked::Excluded), opening.start);
@@ -176,7 +177,9 @@ unsafe fn is_untracked_null(setup: &Setup, path: Path) -> bool {
     let rest = path.wrapping_add(1);
     let is_readable = !rest.addr().is_multiple_of(4096) && probe_path(-1, rest) == libc::EBADF;
     // SAFETY: the kernel has read all but the first byte, which lies in the same page as the second.
-    is_readable && unsafe { c_string(path) } == Some(NULL) && !setup.settings.tracked_paths.tracks(NULL, || true)
+    is_readable
+        && unsafe { c_string(path) } == Some(NULL)
+        && !setup.settings.tracked_paths.tracks(NULL, || true)
 }
 
 /// # Safety

@@ -190,7 +190,8 @@ unsafe fn flush(file: Stream, locking: Locking, real: impl FnOnce() -> c_int) ->
 
 /// Whether it is the empty standard output of a fork child that has done no I/O. A shell flushes that to redirect it.
 unsafe fn is_unused_output(file: Stream) -> bool {
-    let is_empty_output = |buffer: &GlibcFile| buffer.descriptor() == libc::STDOUT_FILENO && buffer.unwritten() == 0;
+    let is_empty_output =
+        |buffer: &GlibcFile| buffer.descriptor() == libc::STDOUT_FILENO && buffer.unwritten() == 0;
     // SAFETY: see above.
     counting::in_fresh_child().is_some() && unsafe { GlibcFile::of(file) }.is_some_and(is_empty_output)
 }

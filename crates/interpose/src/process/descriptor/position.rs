@@ -81,7 +81,8 @@ impl Offset {
     fn ask_kernel(&self, fd: c_int, expected: i64) -> Option<i64> {
         let (trusted, generation) = (self.trusted.load(Relaxed), GENERATION.load(Relaxed));
         // A daemon that the child has left behind may write to the standard streams, but hardly to other files.
-        let is_alone = fd > libc::STDERR_FILENO && WAITING.load(Relaxed) == 0 && trusted >= ALONE_SINCE.load(Relaxed);
+        let is_alone =
+            fd > libc::STDERR_FILENO && WAITING.load(Relaxed) == 0 && trusted >= ALONE_SINCE.load(Relaxed);
         match tell(borrow_fd(fd)) {
             Ok(end) => {
                 if is_alone && end as i64 == expected {
