@@ -47,7 +47,7 @@ pub mod units;
 pub use files::{FileGroupStats, FileGroups};
 use fold::Folding;
 use job::io_nanos;
-pub use job::{Gap, Job, Launch, Unseen, WorkerTotals, dropped_events};
+pub use job::{Gap, Job, Launch, Unseen, WithSharedFiles, WorkerTotals, dropped_events};
 pub use layers::Moved;
 pub use quantity::Measure;
 pub use selection::Selection;

@@ -10,6 +10,8 @@ use iotrace_counters::{Heatmap, Kind, Layer, Rank, Record};
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     paths: Globs,
+    /// The same, as they were given.
+    patterns: Vec<String>,
     /// Ids of names that are selected although no pattern matches them.
     names: BTreeSet<u64>,
     layers: Vec<Layer>,
@@ -26,7 +28,7 @@ impl Selection {
     /// A pattern selects what it matches and all that lies within: a folder's files, a file's datasets.
     /// A relative one may match from any folder on. Each also matches itself, for names with `[` or `{`.
     pub fn with_paths(mut self, patterns: &[String]) -> Result<Self, GlobError> {
-        self.paths = Globs::default();
+        (self.paths, self.patterns) = (Globs::default(), patterns.to_vec());
         for pattern in patterns {
             let start: &[u8] = if pattern.starts_with('/') { b"" } else { b"**/" };
             let pattern = match pattern.trim_start_matches("./").trim_end_matches('/') {
@@ -49,6 +51,22 @@ impl Selection {
 
     pub(crate) fn add_name(&mut self, name: &[u8]) {
         self.names.insert(Record::id_of(name));
+    }
+
+    pub fn patterns(&self) -> &[String] {
+        &self.patterns
+    }
+
+    pub fn layers(&self) -> &[Layer] {
+        &self.layers
+    }
+
+    pub fn ranks(&self) -> &[RangeInclusive<i64>] {
+        &self.ranks
+    }
+
+    pub fn has_runtime_files(&self) -> bool {
+        self.runtime_files
     }
 
     pub(crate) fn is_by_rank(&self) -> bool {

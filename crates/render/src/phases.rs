@@ -50,6 +50,6 @@ pub(crate) fn slow_sentence(phase: &Phase) -> Option<String> {
     Some(format!("Slow: {} {number} took {took}, {at} into the job.{others}", noun(phase)))
 }
 
-fn noun(phase: &Phase) -> &'static str {
+pub(crate) fn noun(phase: &Phase) -> &'static str {
     phase.direction.pick("read", "checkpoint")
 }

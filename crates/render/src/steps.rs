@@ -56,7 +56,7 @@ fn table(steps: &[Step]) -> Table {
 }
 
 /// Without the program's folders, which would take the room of its arguments.
-fn command(step: &Step) -> String {
+pub(crate) fn command(step: &Step) -> String {
     let arguments = step.command.iter().skip(1).cloned();
     units::command(&Vec::from_iter(units::program(&step.command).into_iter().chain(arguments)))
 }

@@ -25,6 +25,15 @@ pub fn text(summary: &Summary, verdict: &Verdict, out: &mut dyn Write) -> io::Re
         units::date_time(summary.start)
     )?;
     writeln!(out, "{}", headline(summary))?;
+    if let Some(all) = summary.with_shared_files {
+        writeln!(
+            out,
+            "With their part in the files that all ranks shared, these ranks read {} and wrote {} in about {}.",
+            bytes(all.bytes_read),
+            bytes(all.bytes_written),
+            duration(all.io_nanos)
+        )?;
+    }
     if !summary.layers.is_empty() {
         writeln!(
             out,

@@ -13,6 +13,11 @@ pub(crate) fn series(name: &str, names: i64, width: usize) -> String {
     if names > 1 { format!("{name} ({} names)", count(names)) } else { name }
 }
 
+/// `512 B`, `4.00 KiB (4,096 B)`.
+pub(crate) fn exact_bytes(amount: i64) -> String {
+    if amount < 1024 { bytes(amount) } else { format!("{} ({} B)", bytes(amount), count(amount)) }
+}
+
 /// Unix time in nanoseconds, in the local time zone: `2026-03-14 09:26:53`.
 pub(crate) fn date_time(unix_nanos: i64) -> String {
     local_time(unix_nanos, "%Y-%m-%d %H:%M:%S")

@@ -8,6 +8,5 @@ mod findings;
 mod healthy;
 mod parallel_rules;
 mod report;
-mod report_size;
 mod serial_rules;
 mod verdict;

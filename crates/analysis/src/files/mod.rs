@@ -86,10 +86,11 @@ impl<'a> FileGroups<'a> {
     }
 
     /// A group for each `key` of the `wanted` names. Both see a record's name, and must not go by its counters.
+    /// `key` is asked once for each name in each layer.
     pub(crate) fn by_key<K: Hash + Eq>(
         job: &'a Job,
         wanted: impl Fn(&Record) -> bool + Copy,
-        key: impl Fn(&Record) -> K,
+        mut key: impl FnMut(&Record) -> K,
     ) -> Vec<FileGroupStats> {
         let mut indexes = foldhash::HashMap::default();
         let group_of = |first: &Record, _, groups: &mut Vec<FileGroupStats>| {

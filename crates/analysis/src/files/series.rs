@@ -57,9 +57,11 @@ impl SeriesGrouper {
                 key.0 = ALL_OTHERS.to_owned();
             }
         }
-        known
-            .or_else(|| self.series.get(&key).copied())
-            .unwrap_or_else(|| self.add_series(record, key.0, step, groups))
+        known.or_else(|| self.series.get(&key).copied()).unwrap_or_else(|| {
+            let index = self.add_series(record, key.0, step, groups);
+            groups[index].is_left_over = !has_room;
+            index
+        })
     }
 
     fn add_series(

@@ -28,6 +28,8 @@ pub struct FileGroupStats {
     varying: u64,
     /// Whether a series is code that the job loads, such as Python's modules.
     pub(crate) is_software: bool,
+    /// Whether its files are together only because the job has too many series.
+    pub(crate) is_left_over: bool,
     /// The series of files that the group belongs to. A series has one id in all layers, which its datasets share.
     pub(crate) series_ids: Vec<u64>,
     /// The number of the step whose use of the files this is; 0 where steps are not told apart.
@@ -66,6 +68,7 @@ impl FileGroupStats {
             name: String::new(),
             varying: 0,
             is_software: false,
+            is_left_over: false,
             series_ids: Vec::new(),
             step: 0,
             lacks_kernel_calls: false,

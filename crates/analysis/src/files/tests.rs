@@ -54,8 +54,8 @@ fn summary_report_and_gate_show_the_same_figures() {
     let layer = &summary.layers[0];
     assert_eq!((layer.names, layer.writes, layer.bytes_written), (2, 6, 123));
 
-    let series = &Report::of(&job, &Thresholds::default()).files[0];
-    assert_eq!((series.files, series.totals().writes, series.totals().bytes_written), (2, 6, 123));
+    let series = &Report::of(&job, &Thresholds::default()).files.rows[0];
+    assert_eq!((series.names, series.totals.writes, series.totals.bytes_written), (2, 6, 123));
 
     let amounts =
         Profile::of(&job, crate::fold::TemporaryNames::All).by_pattern().into_values().next().unwrap();

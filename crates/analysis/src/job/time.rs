@@ -79,7 +79,7 @@ impl Job {
     }
 
     /// From the totals of the selected processes, or with `by_thread` of their threads.
-    fn side_by_side(&self, layer: Option<Layer>, by_thread: bool) -> Option<f64> {
+    pub(super) fn side_by_side(&self, layer: Option<Layer>, by_thread: bool) -> Option<f64> {
         let is_wanted = |totals: &&Totals| {
             layer.map_or(self.selection.has_layer(totals.layer), |layer| totals.layer == layer)
         };

@@ -1,6 +1,6 @@
 //! A job in brief: who ran what, the totals of each layer, and the files and datasets that matter most.
 
-mod rows;
+pub(crate) mod rows;
 mod top_files;
 
 use std::collections::BTreeSet;
@@ -14,7 +14,9 @@ pub use top_files::{Family, TopFile};
 use crate::job::describe_untraced;
 use crate::layers::table_order;
 use crate::phases::Phase;
-use crate::{FileGroupStats, FileGroups, Gap, Job, Launch, Moved, Unseen, failures, seconds};
+use crate::{
+    FileGroupStats, FileGroups, Gap, Job, Launch, Moved, Unseen, WithSharedFiles, failures, seconds,
+};
 
 /// Reading a little from system folders is what every program does.
 const NOTABLE_EXCLUDED_BYTES: i64 = 1 << 20;
@@ -42,6 +44,8 @@ pub struct Summary {
     /// Of the lowest layers that moved any.
     pub bytes_read: i64,
     pub bytes_written: i64,
+    /// If the selection of ranks leaves out files that all ranks shared: those three figures with their part in them.
+    pub with_shared_files: Option<WithSharedFiles>,
     pub layers: Vec<LayerSummary>,
     /// Every path that a call named, folders and missing files included.
     pub file_count: usize,
@@ -127,6 +131,7 @@ impl Summary {
             io_nanos: job.elapsed_io_nanos(),
             bytes_read,
             bytes_written,
+            with_shared_files: job.with_shared_files(),
             layers: job.totals().iter().map(|totals| LayerSummary::of(job, totals, groups)).collect(),
             file_count: files.len(),
             data_file_count: files.iter().filter(|file| file.bytes > 0.0).count(),
@@ -192,7 +197,10 @@ impl LayerSummary {
             writes: totals.writes,
             bytes_read: totals.bytes_read,
             bytes_written: totals.bytes_written,
-            meta_calls: totals.meta_calls,
+            meta_calls: match job.measures(totals.layer, Counter::META_CALLS) {
+                true => totals.meta_calls,
+                false => groups().map(FileGroupStats::metadata_calls).sum::<f64>() as i64,
+            },
             failed_calls: groups()
                 .map(|group| group.merged.sum(failures::counters()))
                 .fold(0, i64::saturating_add),

@@ -7,23 +7,23 @@ use crate::FileGroups;
 use crate::files::FileEntry;
 
 /// Fewer names than this keep their own rows.
-const SMALLEST_FAMILY: f32 = 4.0;
+pub(crate) const SMALLEST_FAMILY: f32 = 4.0;
 /// A member stands out with this many times the mean of the others, if that is also this share of the family's whole.
-const OUTSTANDING_RATIO: f32 = 10.0;
-const OUTSTANDING_SHARE: f32 = 0.05;
+pub(crate) const OUTSTANDING_RATIO: f32 = 10.0;
+pub(crate) const OUTSTANDING_SHARE: f32 = 0.05;
 
 /// What a file or dataset is ranked by, over all its layers.
 #[derive(Clone, Copy)]
-pub(super) struct Weight {
-    pub(super) id: u64,
+pub(crate) struct Weight {
+    pub(crate) id: u64,
     /// For a file its series id, and for a dataset the index of its group.
-    pub(super) family: u64,
-    nanos: f32,
-    pub(super) bytes: f32,
+    pub(crate) family: u64,
+    pub(crate) nanos: f32,
+    pub(crate) bytes: f32,
 }
 
-/// A weight for each file, its datasets included, and one for each dataset.
-pub(super) fn weights(all: &FileGroups) -> [Vec<Weight>; 2] {
+/// A weight for each file, its datasets included, and one for each dataset. Both are sorted by id.
+pub(crate) fn weights(all: &FileGroups) -> [Vec<Weight>; 2] {
     let weight =
         |id, family, entry: &FileEntry| Weight { id, family, nanos: entry.nanos, bytes: entry.bytes };
     let is_dataset = |entry: &&FileEntry| all.groups[entry.group as usize].layer().has_members();

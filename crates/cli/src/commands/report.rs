@@ -5,9 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::bail;
 use iotrace_analysis::Job;
-use iotrace_analysis::diff::Diff;
 use iotrace_analysis::logs;
-use iotrace_analysis::report::Report;
+use iotrace_analysis::report::{Comparison, Report};
 use iotrace_render::report::{comparison, page};
 
 use crate::input::{self, Filters, Logs, Subject, ThresholdOptions};
@@ -36,14 +35,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     if matches!(&jobs[..], [_, newer] if is_named_first(newer, &args.logs)) {
         jobs.reverse();
     }
-    let report = |job| Report::of(job, &thresholds);
     match &jobs[..] {
         [job] => {
-            let page = progress::passes("adding up", &jobs, 1, || page(&report(job)));
+            let page = progress::passes("adding up", &jobs, 4, || page(&Report::of(job, &thresholds)));
             output::write_page(&args.output, page)?;
         }
         [old, new] => {
-            let compare = || comparison(&report(old), &report(new), &Diff::of(old, new));
+            let compare = || comparison(&Comparison::of(old, new, &thresholds));
             output::write_page(&args.output, progress::passes("comparing", &jobs, 2, compare))?;
         }
         _ => bail!("these are {} jobs; name the logs of one, or of two to compare them", jobs.len()),

@@ -1,5 +1,9 @@
 //! Axes with round ticks, and a unit that suits their range.
 
+use iotrace_counters::NANOS_PER_SECOND;
+
+use crate::units;
+
 /// What the values on an axis are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum AxisUnit {
@@ -38,8 +42,7 @@ pub(crate) struct Axis {
     pub(super) ticks: Vec<(f64, String)>,
     range: (f64, f64),
     logarithmic: bool,
-    /// The size and name of the unit that values are shown in.
-    unit: (f64, String),
+    measure: AxisUnit,
 }
 
 impl Axis {
@@ -55,7 +58,7 @@ impl Axis {
             ticks: ticks.map(|value| (value * size, short(value))).collect(),
             range: (0.0, f64::from(steps) * step * size),
             logarithmic: false,
-            unit: (size, name),
+            measure,
         }
     }
 
@@ -77,11 +80,12 @@ impl Axis {
         Self { logarithmic: true, ..Self::plain(title, ticks, (least / 1.2, most * 1.2)) }
     }
 
-    /// Category `n` spans the values from `n` to `n + 1`. Up to eight of them show their number.
-    pub(crate) fn numbered(title: &str, numbers: &[usize]) -> Self {
-        let ticks = (0..).zip(numbers).map(|(index, number)| (f64::from(index) + 0.5, number.to_string()));
-        let step = numbers.len().div_ceil(8).next_power_of_two();
-        Self::plain(title, ticks.step_by(step).collect(), (0.0, numbers.len().max(1) as f64))
+    /// Category `n` spans the values from `n` to `n + 1`. Up to eight of them show their label.
+    pub(crate) fn categories(title: &str, labels: Vec<String>) -> Self {
+        let count = labels.len();
+        let ticks = (0..).map(|index| f64::from(index) + 0.5).zip(labels);
+        let ticks = ticks.step_by(count.div_ceil(8).next_power_of_two()).collect();
+        Self::plain(title, ticks, (0.0, count.max(1) as f64))
     }
 
     /// Categories whose borders are labelled, as the bins of a histogram are.
@@ -92,7 +96,7 @@ impl Axis {
     }
 
     fn plain(title: &str, ticks: Vec<(f64, String)>, range: (f64, f64)) -> Self {
-        Self { title: title.to_owned(), ticks, range, logarithmic: false, unit: (1.0, String::new()) }
+        Self { title: title.to_owned(), ticks, range, logarithmic: false, measure: AxisUnit::Count }
     }
 
     /// Where `value` lies, from 0 to 1.
@@ -103,8 +107,20 @@ impl Axis {
         if position.is_nan() { 0.0 } else { position.clamp(0.0, 1.0) }
     }
 
+    /// In the unit that suits `value`, which need not be that of the ticks.
     pub(super) fn describe(&self, value: f64) -> String {
-        format!("{} {}", short(value / self.unit.0), self.unit.1).trim_end().to_owned()
+        match self.measure {
+            AxisUnit::Count => units::count(value.round() as i64),
+            AxisUnit::Seconds => units::duration((value * NANOS_PER_SECOND as f64).round() as i64),
+            AxisUnit::Bytes => units::exact_bytes(value as i64),
+            AxisUnit::BytesPerSecond => units::rate(value),
+            AxisUnit::Share => units::percent(value),
+        }
+    }
+
+    /// The characters in its longest label.
+    pub(super) fn label_width(&self) -> usize {
+        self.ticks.iter().map(|(_, label)| label.chars().count()).max().unwrap_or(0)
     }
 }
 
@@ -138,5 +154,11 @@ mod tests {
         assert_eq!(labels(&Axis::linear("Rate", AxisUnit::BytesPerSecond, 7e6)), "Rate (MiB/s): 0 2 4 6 8");
         assert_eq!(labels(&Axis::linear("Calls", AxisUnit::Count, 2.0)), "Calls: 0 1 2");
         assert_eq!(labels(&Axis::linear("Share", AxisUnit::Share, f64::NAN)), "Share (%): 0 20 40 60 80 100");
+    }
+
+    #[test]
+    fn a_small_value_on_a_long_axis_keeps_its_digits() {
+        assert_eq!(Axis::linear("Calls", AxisUnit::Count, 9e6).describe(9.0), "9");
+        assert_eq!(Axis::linear("Time", AxisUnit::Seconds, 9e3).describe(2e-5), "20.0 µs");
     }
 }

@@ -8,8 +8,10 @@ use super::{Colour, Figure, Html};
 #[derive(Debug)]
 pub(crate) struct Bar {
     pub(crate) label: String,
-    /// For each entry of the legend: a value, and that value in words.
-    pub(crate) parts: Vec<(f64, String)>,
+    /// A value for each entry of the legend.
+    pub(crate) parts: Vec<f64>,
+    /// The exact values, for whoever points at the bar.
+    pub(crate) tip: String,
     /// Shown after the bar, with its unit.
     pub(crate) total: String,
 }
@@ -24,9 +26,15 @@ pub(crate) struct Bars {
 }
 
 impl Bars {
-    /// Scaled so that the longest bar fills the width.
-    pub(crate) fn fitted(legend: Vec<(String, Colour)>, bars: Vec<Bar>) -> Self {
-        let lengths = bars.iter().map(|bar| bar.parts.iter().map(|part| part.0).sum());
+    /// Scaled so that the longest bar fills the width, with a legend of only what any bar has.
+    pub(crate) fn fitted(mut legend: Vec<(String, Colour)>, mut bars: Vec<Bar>) -> Self {
+        let is_used = |index| bars.iter().any(|bar| bar.parts.get(index) > Some(&0.0));
+        let used = Vec::from_iter((0..legend.len()).filter(|&index| is_used(index)));
+        legend = used.iter().map(|&index| legend[index].clone()).collect();
+        for bar in &mut bars {
+            bar.parts = used.iter().filter_map(|&index| bar.parts.get(index).copied()).collect();
+        }
+        let lengths = bars.iter().map(|bar| bar.parts.iter().sum());
         Self { legend, full: lengths.fold(0.0, f64::max), bars }
     }
 

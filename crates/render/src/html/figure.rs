@@ -19,8 +19,12 @@ impl Colour {
     pub(crate) const TIME: Self = Self("sky");
     /// For three kinds of call, from the best to the worst.
     pub(crate) const KINDS: [Self; 3] = [Self("green"), Self("sky"), Self("red")];
+    pub(crate) const BAD: Self = Self("red");
     /// For what is only there to compare with.
     pub(crate) const MUTED: Self = Self("grey");
+
+    /// For what a log does not tell apart.
+    pub(crate) const UNKNOWN: Self = Self("hatched");
 
     /// The colour of one of several series. They repeat after six.
     pub(crate) fn nth(index: usize) -> Self {
@@ -52,23 +56,25 @@ impl LegendEntry {
 #[template(path = "figure.html")]
 pub(crate) struct Figure {
     title: String,
-    note: String,
+    notes: Vec<String>,
     legend: Vec<LegendEntry>,
     chart: Html,
 }
 
 impl Figure {
     pub(super) fn new(title: &str, legend: Vec<LegendEntry>, chart: Html) -> Self {
-        Self { title: title.to_owned(), note: String::new(), legend, chart }
+        Self { title: title.to_owned(), notes: Vec::new(), legend, chart }
     }
 
-    pub(crate) fn title(&self) -> &str {
-        &self.title
+    /// Holds the place of a chart that there is nothing to draw in, and says `why`.
+    pub(crate) fn absent(title: &str, why: &str) -> Self {
+        Self::new(title, Vec::new(), Html::default()).note(why)
     }
 
-    /// A sentence under the chart.
-    pub(crate) fn note(self, note: impl Into<String>) -> Self {
-        Self { note: note.into(), ..self }
+    /// Adds a sentence under the chart, unless it is empty.
+    pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.extend(Some(note.into()).filter(|note| !note.is_empty()));
+        self
     }
 }
 

@@ -5,6 +5,8 @@
 mod axis;
 mod bars;
 mod figure;
+mod grid;
+mod name_list;
 mod page;
 mod plot;
 mod table;
@@ -16,9 +18,10 @@ use askama::Template;
 pub(crate) use axis::{Axis, AxisUnit};
 pub(crate) use bars::{Bar, Bars};
 pub(crate) use figure::{Colour, Figure};
-pub(crate) use page::{Page, Section};
-pub(crate) use plot::Plot;
-pub(crate) use table::{Cell, Table};
+pub(crate) use grid::{Grid, GridCell};
+pub(crate) use page::{Page, RunHeading, Section, Tile};
+pub(crate) use plot::{Arrangement, Plot};
+pub(crate) use table::{Cell, Row, Table};
 
 /// Markup that a template made.
 #[derive(Clone, Debug, Default)]
@@ -30,12 +33,33 @@ impl Html {
     }
 
     pub(crate) fn paragraph(text: &str) -> Self {
+        Self(format!("<p>{}</p>", Self::prose(text)))
+    }
+
+    /// What stands between two backticks becomes code.
+    pub(crate) fn prose(text: &str) -> Self {
         #[derive(Template)]
-        #[template(source = "<p>{{ text }}</p>", ext = "html")]
-        struct Paragraph<'a> {
-            text: &'a str,
+        #[template(
+            source = "{% for (words, code) in pieces %}{{ words }}\
+                      {% if !code.is_empty() %}<code>{{ code }}</code>{% endif %}{% endfor %}",
+            ext = "html"
+        )]
+        struct Prose<'a> {
+            pieces: Vec<(&'a str, &'a str)>,
         }
-        Self::of(&Paragraph { text })
+        let (mut pieces, mut rest) = (Vec::new(), text);
+        while let Some((words, after)) = rest.split_once('`')
+            && let Some((code, after)) = after.split_once('`')
+        {
+            pieces.push((words, code));
+            rest = after;
+        }
+        pieces.push((rest, ""));
+        Self::of(&Prose { pieces })
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
     }
 }
 
@@ -57,15 +81,29 @@ mod tests {
         let mut plot =
             Plot::new(Axis::bins(name, [name.to_owned()]), Axis::linear(name, AxisUnit::Count, 1.0));
         plot.line(name, Colour::nth(0), &[(0.5, 1.0)]);
-        let mut table = Table::new([name]).searchable();
-        table.push([Cell::name(name)]);
-        let bar = Bar { label: name.into(), parts: vec![(1.0, name.into())], total: name.into() };
+        let mut grid = Grid::new(vec![name.into()]);
+        grid.push_row(name.into(), [Some(GridCell { shade: 0, value: 1, words: name.into() })]);
+        plot.cells(&[(name.into(), Colour::READ, 1.0)], grid);
+        let mut table = Table::new([name]).searchable().relative_to(name);
+        let members = vec![Row::new([Cell::name(name)])];
+        table.push_row(Row::new([Cell::name(name)]).holding(members, vec![name], 2, &mut 100));
+        let bar = Bar { label: name.into(), parts: vec![1.0], tip: name.into(), total: name.into() };
         let bars = Bars { legend: vec![(name.into(), Colour::READ)], bars: vec![bar], full: 1.0 };
-        let section = Section::new(name).note(name).with(Html::paragraph(name)).with(table);
+        let section = Section::new(name).note(name).with(Html::paragraph(&format!("`{name}`"))).with(table);
         let section = section.with(plot.figure(name).note(name)).with(bars.figure(name));
-        let tiles = vec![(name.into(), name.into())];
-        let page = Page { title: name.into(), subtitle: name.into(), tiles, sections: vec![section] };
+        let page = Page {
+            title: name.into(),
+            runs: vec![RunHeading { facts: name.into(), command: name.into() }],
+            notices: vec![name.into()],
+            tiles: vec![Tile { note: name.into(), ..Tile::new(name, name.into()) }],
+            sections: vec![section],
+        };
         let page = page.to_string();
         assert!(page.contains("img src=x") && !page.contains("<img") && !page.contains("\"'"), "{page}");
+    }
+
+    #[test]
+    fn only_a_pair_of_backticks_makes_code() {
+        assert_eq!(Html::prose("run `a  b`, not `c").0, "run <code>a  b</code>, not `c");
     }
 }

@@ -9,21 +9,52 @@ use super::Html;
 #[template(path = "page.html")]
 pub(crate) struct Page {
     pub(crate) title: String,
-    /// Shown in a fixed-width font, as a command line should be.
-    pub(crate) subtitle: String,
-    /// Headline figures, as label and value.
-    pub(crate) tiles: Vec<(String, String)>,
-    /// Empty ones are left out.
+    pub(crate) runs: Vec<RunHeading>,
+    /// What to know before reading any figure.
+    pub(crate) notices: Vec<String>,
+    pub(crate) tiles: Vec<Tile>,
     pub(crate) sections: Vec<Section>,
 }
 
-impl Page {
-    const STYLE: &str = include_str!("../../templates/page.css");
-    const SCRIPT: &str = include_str!("../../templates/page.js");
+#[derive(Debug)]
+pub(crate) struct RunHeading {
+    pub(crate) facts: String,
+    pub(crate) command: String,
+}
 
-    fn filled_sections(&self) -> impl Iterator<Item = &Section> {
-        self.sections.iter().filter(|section| !section.parts.is_empty())
+/// A headline figure.
+#[derive(Debug, Default)]
+pub(crate) struct Tile {
+    pub(crate) label: String,
+    pub(crate) text: String,
+    /// Not rounded, for programs that read the page.
+    pub(crate) value: Option<f64>,
+    pub(crate) note: String,
+    /// Whether the note is good news or bad.
+    pub(crate) is_good: Option<bool>,
+}
+
+impl Tile {
+    pub(crate) fn new(label: &str, text: String) -> Self {
+        Self { label: label.to_owned(), text, ..Self::default() }
     }
+}
+
+impl Page {
+    const STYLE: &str = concat!(
+        include_str!("../../templates/style/page.css"),
+        include_str!("../../templates/style/findings.css"),
+        include_str!("../../templates/style/charts.css"),
+        include_str!("../../templates/style/tables.css"),
+        include_str!("../../templates/style/print.css"),
+    );
+    const SCRIPT: &str = concat!(
+        "\"use strict\";\n",
+        include_str!("../../templates/script/findings.js"),
+        include_str!("../../templates/script/values.js"),
+        include_str!("../../templates/script/names.js"),
+        include_str!("../../templates/script/tables.js"),
+    );
 }
 
 /// Figures sit two to a row; other parts take the whole width.
@@ -51,6 +82,16 @@ impl Section {
     pub(crate) fn with_all(mut self, parts: impl IntoIterator<Item: Into<Html>>) -> Self {
         self.parts.extend(parts.into_iter().map(Into::into));
         self
+    }
+
+    /// If it has no part so far, it says only `why`.
+    pub(crate) fn or_say(self, why: &str) -> Self {
+        if self.parts.is_empty() { self.note(why) } else { self }
+    }
+
+    /// The bytes of its markup.
+    pub(crate) fn len(&self) -> usize {
+        self.parts.iter().map(Html::len).sum()
     }
 
     fn anchor(&self) -> String {

@@ -1,18 +1,16 @@
-//! Charts on two axes, drawn as SVG: lines, columns, dots and shaded cells.
+//! Charts on two axes: lines, columns and shaded cells.
+//!
+//! Marks are SVG that stretches with the page. Labels are HTML, so they keep their size on any screen.
 
 use std::fmt::Write;
 
 use askama::Template;
 
 use super::figure::LegendEntry;
-use super::{Axis, Colour, Figure, Html};
+use super::{Axis, Colour, Figure, Grid, Html};
 
-const WIDTH: f64 = 540.0;
-const HEIGHT: f64 = 270.0;
-const LEFT: f64 = 56.0;
-const RIGHT: f64 = WIDTH - 14.0;
-const TOP: f64 = 10.0;
-const BOTTOM: f64 = HEIGHT - 44.0;
+/// Marks are placed in percent of the chart's width and height.
+const FULL: f64 = 100.0;
 
 #[derive(Debug)]
 struct Mark {
@@ -21,7 +19,21 @@ struct Mark {
     colour: Colour,
     opacity: f64,
     path: String,
+}
+
+/// What tells its value when pointed at, or reached by the keyboard.
+#[derive(Debug)]
+struct Target {
+    style: String,
+    position: String,
     tip: String,
+}
+
+/// Of the series within one category.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Arrangement {
+    SideBySide,
+    Stacked,
 }
 
 #[derive(Debug, Template)]
@@ -30,75 +42,83 @@ pub(crate) struct Plot {
     x: Axis,
     y: Axis,
     marks: Vec<Mark>,
+    targets: Vec<Target>,
     legend: Vec<LegendEntry>,
-    gridded: bool,
+    grid: Option<Grid>,
 }
 
 impl Plot {
     pub(crate) fn new(x: Axis, y: Axis) -> Self {
-        Self { x, y, marks: Vec::new(), legend: Vec::new(), gridded: true }
+        Self { x, y, marks: Vec::new(), targets: Vec::new(), legend: Vec::new(), grid: None }
     }
 
-    /// A line with a dot at each point, which tells its value when pointed at.
+    /// A line with a dot at each point.
     pub(crate) fn line(&mut self, name: &str, colour: Colour, points: &[(f64, f64)]) {
-        self.mark("line", colour, self.joined(points), name.to_owned());
-        for &point in points {
-            let tip = format!("{name} at {}: {}", self.x.describe(point.0), self.y.describe(point.1));
-            self.mark("point", colour, format!("M{}h0", self.at(point)), tip);
+        self.draw(name, "line", colour, self.joined(points));
+        for (x, y) in points {
+            self.targets.push(Target {
+                style: format!("point {colour}"),
+                position: format!("left:{}%;top:{}%", self.across(x), self.down(y)),
+                tip: format!(
+                    "{name}, {} {}: {}",
+                    self.x.title.to_lowercase(),
+                    self.x.describe(*x),
+                    self.y.describe(*y)
+                ),
+            });
         }
-        self.legend.push(LegendEntry::solid(name, colour));
     }
 
     /// A dashed line to compare with, such as ideal scaling.
     pub(crate) fn guide(&mut self, name: &str, points: &[(f64, f64)]) {
-        self.mark("line dashed", Colour::MUTED, self.joined(points), name.to_owned());
-        self.legend.push(LegendEntry::solid(name, Colour::MUTED));
+        self.draw(name, "line dashed", Colour::MUTED, self.joined(points));
     }
 
-    /// For each category of the x axis, a column of each series, side by side.
-    pub(crate) fn columns(&mut self, series: &[(&str, Colour, Vec<f64>)]) {
-        let width = 0.84 / series.len() as f64;
+    /// For each category of the x axis, a column of each series and a tip. An empty tip is left out.
+    pub(crate) fn columns(
+        &mut self,
+        series: &[(&str, Colour, Vec<f64>)],
+        how: Arrangement,
+        tips: Vec<String>,
+    ) {
+        let is_stacked = how == Arrangement::Stacked;
+        let (width, mut bases) =
+            (if is_stacked { 0.84 } else { 0.84 / series.len() as f64 }, vec![0.0; tips.len()]);
         for (position, (name, colour, values)) in series.iter().enumerate() {
-            for (index, &value) in values.iter().enumerate().filter(|&(_, &value)| value > 0.0) {
-                let from = index as f64 + 0.08 + position as f64 * width;
-                let tip = format!("{name}: {}", self.y.describe(value));
-                self.mark("column", *colour, self.area((from, from + width), (0.0, value)), tip);
+            let mut path = String::new();
+            for (index, (&value, base)) in
+                values.iter().zip(&mut bases).enumerate().filter(|(_, pair)| *pair.0 > 0.0)
+            {
+                let left = index as f64 + 0.08 + if is_stacked { 0.0 } else { position as f64 * width };
+                // However small, a column stays visible.
+                let (bottom, top) = (self.down(base), self.down(&(*base + value)).min(FULL - 0.6));
+                let _ = write!(
+                    path,
+                    "M{} {bottom}V{top}H{}V{bottom}z",
+                    self.across(&left),
+                    self.across(&(left + width))
+                );
+                *base += if is_stacked { value } else { 0.0 };
             }
-            self.legend.push(LegendEntry::solid(name, *colour));
+            self.draw(name, "column", *colour, path);
+        }
+        for (index, tip) in (0..).zip(tips).filter(|(_, tip)| !tip.is_empty()) {
+            let position = format!("left:{}%;width:{}%", self.across(&f64::from(index)), self.across(&1.0));
+            self.targets.push(Target { style: "strip".to_owned(), position, tip });
         }
     }
 
-    /// Many small dots, without tips.
-    pub(crate) fn dots(&mut self, name: &str, colour: Colour, points: impl IntoIterator<Item = (f64, f64)>) {
-        let path: String = points.into_iter().map(|point| format!("M{}h0", self.at(point))).collect();
-        if !path.is_empty() {
-            self.mark("dots", colour, path, String::new());
-            self.legend.push(LegendEntry::solid(name, colour));
-        }
-    }
-
-    /// Fills the chart with a grid of cells, the first row at the bottom. A cell holds an index into
-    /// `shades`, which names them from faintest to strongest, or nothing.
-    pub(crate) fn cells(&mut self, colour: Colour, shades: &[String], rows: &[Vec<Option<usize>>]) {
-        self.gridded = false;
-        let mut paths = vec![String::new(); shades.len()];
-        let height = (BOTTOM - TOP) / rows.len() as f64;
-        for (index, row) in rows.iter().enumerate() {
-            let (width, top) = ((RIGHT - LEFT) / row.len() as f64, BOTTOM - (index + 1) as f64 * height);
-            let mut left = LEFT;
-            for alike in row.chunk_by(|a, b| a == b) {
-                let right = left + alike.len() as f64 * width;
-                if let Some(path) = alike[0].and_then(|shade| paths.get_mut(shade)) {
-                    let _ = write!(path, "M{left:.1} {top:.1}H{right:.1}V{:.1}H{left:.1}z", top + height);
-                }
-                left = right;
+    /// Fills the chart with `grid`. Each shade has a name, a colour and an opacity.
+    pub(crate) fn cells(&mut self, shades: &[(String, Colour, f64)], grid: Grid) {
+        for (shade, (label, colour, opacity)) in shades.iter().cloned().enumerate() {
+            let path = grid.outline_of(shade);
+            // A scale keeps its unused steps, so that two charts on it have one legend.
+            if !path.is_empty() || shades[0].2 < 1.0 {
+                self.marks.push(Mark { style: "cells", colour, opacity, path });
+                self.legend.push(LegendEntry { label, colour, opacity });
             }
         }
-        for (index, (path, label)) in paths.into_iter().zip(shades).enumerate() {
-            let opacity = (100 * (index + 1) / shades.len()) as f64 / 100.0;
-            self.marks.push(Mark { style: "cells", colour, opacity, path, tip: label.clone() });
-            self.legend.push(LegendEntry { label: label.clone(), colour, opacity });
-        }
+        self.grid = Some(grid);
     }
 
     pub(crate) fn figure(mut self, title: &str) -> Figure {
@@ -106,34 +126,35 @@ impl Plot {
         Figure::new(title, legend, Html::of(&self))
     }
 
-    fn mark(&mut self, style: &'static str, colour: Colour, path: String, tip: String) {
-        self.marks.push(Mark { style, colour, opacity: 1.0, path, tip });
+    fn draw(&mut self, name: &str, style: &'static str, colour: Colour, path: String) {
+        if !path.is_empty() {
+            self.marks.push(Mark { style, colour, opacity: 1.0, path });
+            self.legend.push(LegendEntry::solid(name, colour));
+        }
+    }
+
+    fn view_box(&self) -> String {
+        let (width, height) = self.grid.as_ref().map_or((FULL as usize, FULL as usize), Grid::size);
+        format!("0 0 {width} {height}")
     }
 
     fn joined(&self, points: &[(f64, f64)]) -> String {
         let commands = std::iter::once('M').chain(std::iter::repeat('L'));
-        commands.zip(points).map(|(command, &point)| format!("{command}{}", self.at(point))).collect()
-    }
-
-    fn area(&self, (left, right): (f64, f64), (low, high): (f64, f64)) -> String {
-        // However small, a value other than 0 stays visible.
-        let top = self.down(&high).min(self.down(&low) - 1.0);
-        format!("M{}V{top}H{}V{}z", self.at((left, low)), self.across(&right), self.down(&low))
-    }
-
-    fn at(&self, (x, y): (f64, f64)) -> String {
-        format!("{} {}", self.across(&x), self.down(&y))
+        commands
+            .zip(points)
+            .map(|(command, (x, y))| format!("{command}{} {}", self.across(x), self.down(y)))
+            .collect()
     }
 
     fn across(&self, x: &f64) -> f64 {
-        tenths(LEFT + self.x.position(*x) * (RIGHT - LEFT))
+        rounded(self.x.position(*x) * FULL)
     }
 
     fn down(&self, y: &f64) -> f64 {
-        tenths(BOTTOM - self.y.position(*y) * (BOTTOM - TOP))
+        rounded(FULL - self.y.position(*y) * FULL)
     }
 }
 
-fn tenths(value: f64) -> f64 {
-    (value * 10.0).round() / 10.0
+fn rounded(value: f64) -> f64 {
+    (value * 100.0).round() / 100.0
 }

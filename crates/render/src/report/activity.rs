@@ -1,64 +1,81 @@
-//! I/O over time: heatmaps of the ranks, and the offsets of traced calls.
+//! I/O over time: heatmaps of the ranks.
 
-use iotrace_analysis::report::{Offsets, RankHeatmap, Report};
-use iotrace_counters::{Direction, NANOS_PER_SECOND};
+use iotrace_analysis::report::{Outline, RankHeatmap};
+use iotrace_counters::{Direction, Layer};
 
-use super::{calls_of, colour};
-use crate::html::{Axis, AxisUnit, Figure, Plot};
+use super::words::{calls_of, layer_list, time_axis, time_spans, who, worker_axis};
+use super::{Side, colour};
+use crate::html::{Figure, Grid, GridCell, Plot};
 use crate::units::{bytes, counted, duration};
 
-const SHADES: usize = 5;
+const SHADES: u32 = 5;
 /// Each shade stands for this many times the bytes of the one before.
 const SHADE_STEP: i64 = 4;
 
-pub(super) fn note(report: &Report) -> &'static str {
-    if report.job.selection().is_by_path() { "Heatmaps know no paths, so these show all files." } else { "" }
+pub(super) const KINDS: [(Layer, Direction); 4] = [
+    (Layer::POSIX, Direction::Read),
+    (Layer::POSIX, Direction::Write),
+    (Layer::MPI_IO, Direction::Read),
+    (Layer::MPI_IO, Direction::Write),
+];
+
+pub(super) fn why_absent(outline: &Outline) -> &'static str {
+    let runs = outline.job.runs();
+    let has_heatmaps = runs.iter().flat_map(|run| &run.processes).any(|process| !process.heatmaps.is_empty());
+    if has_heatmaps || outline.job.traced_runs().next().is_some() {
+        "No read or write in POSIX, stdio or MPI-IO is left to show. Only those layers are kept over time, for single ranks."
+    } else {
+        "The log has neither heatmaps nor a trace, so it does not tell when each rank read and wrote."
+    }
 }
 
-/// `prefix` starts each title.
-pub(super) fn heatmaps(report: &Report, prefix: &str) -> Vec<Figure> {
-    let both = |activity| Direction::BOTH.map(|direction| heatmap(report, activity, direction, prefix));
-    report.activity.iter().flat_map(both).flatten().collect()
-}
-
-fn heatmap(report: &Report, activity: &RankHeatmap, direction: Direction, prefix: &str) -> Option<Figure> {
-    let rows = || activity.rows.iter().map(|(_, map)| direction.pick(&map.read, &map.written));
-    let most = rows().flatten().copied().max().filter(|&most| most > 0)?;
+pub(super) fn heatmap(side: Side, (layer, direction): (Layer, Direction)) -> Option<Figure> {
+    let outline = side.outline;
+    let fullest = |outline: &Outline| {
+        let maps = outline.activity.iter().filter(|map| map.layer == layer);
+        maps.flat_map(|map| map.bytes(direction)).flatten().copied().max().filter(|&most| most > 0)
+    };
+    let map =
+        outline.activity.iter().find(|map| map.layer == layer).filter(|_| fullest(outline).is_some())?;
+    let most = side.greatest(fullest);
     let most = i64::try_from((most as u64).next_power_of_two()).unwrap_or(most);
-    let mut tops: Vec<i64> = (0..SHADES as u32).rev().map(|fainter| most / SHADE_STEP.pow(fainter)).collect();
+    let mut tops = Vec::from_iter((0..SHADES).rev().map(|fainter| most / SHADE_STEP.pow(fainter)));
     tops.retain(|&top| top > 0);
-    let shade = |&moved: &i64| tops.iter().position(|&top| moved <= top).filter(|_| moved > 0);
-    let cells: Vec<Vec<_>> = rows().map(|row| row.iter().map(shade).collect()).collect();
 
-    let noun = if activity.of_ranks { "rank" } else { "process" };
-    let firsts: Vec<_> = activity.rows.iter().map(|&(first, _)| first).collect();
-    let y = Axis::numbered(if activity.of_ranks { "Rank" } else { "Process, in order" }, &firsts);
-    let mut plot = Plot::new(time_axis("Time since the start", report.summary.wall_nanos as f64), y);
-    let shades: Vec<_> = tops.iter().map(|&top| format!("≤ {}", bytes(top))).collect();
-    plot.cells(colour(direction), &shades, &cells);
-    let layer = if activity.layer.is_lowest() { "POSIX and stdio" } else { activity.layer.library() };
-    let (who, bin) = (counted(activity.per_row as i64, noun), duration(activity.rows[0].1.bin_nanos));
-    let figure = plot.figure(&format!("{prefix}{layer} {}", calls_of(direction)));
-    Some(figure.note(format!("A cell is the bytes of {who} in {bin}.")))
+    let mut grid = Grid::new(time_spans(map.bins));
+    let cell = |&value: &i64| {
+        let shade = tops.iter().position(|&top| value <= top).filter(|_| value > 0)?;
+        Some(GridCell { shade, value, words: direction.pick("B read", "B written").to_owned() })
+    };
+    for ((workers, _), row) in map.rows.iter().zip(map.bytes(direction)) {
+        grid.push_row(who(&outline.workers, workers), row.iter().map(cell));
+    }
+    let shade = |(step, &top): (usize, &i64)| {
+        (format!("≤ {}", bytes(top)), colour(direction), (100 * step / tops.len()) as f64 / 100.0)
+    };
+    let y = worker_axis(&outline.workers, map.rows.iter().map(|(workers, _)| workers));
+    let mut plot = Plot::new(time_axis(map.bins), y);
+    plot.cells(&Vec::from_iter((1..).zip(&tops).map(shade)), grid);
+    let title = format!("{}{} {}", side.prefix, layer_list(&map.sources), calls_of(direction));
+    Some(notes(outline, map).into_iter().fold(plot.figure(&title), Figure::note))
 }
 
-pub(super) fn offsets<'a>(report: &'a Report) -> impl Iterator<Item = Figure> + 'a {
-    report.offsets.iter().map(|file: &Offsets| {
-        let y = Axis::up_to("Offset", AxisUnit::Bytes, file.bytes);
-        let mut plot = Plot::new(time_axis("Time since the file's first call", file.nanos), y);
-        for direction in Direction::BOTH {
-            let points = file.points(direction).map(|(nanos, offset)| (seconds(nanos), offset));
-            plot.dots(calls_of(direction), colour(direction), points);
-        }
-        let calls = counted(file.calls, "call");
-        plot.figure(&file.name.to_string()).note(format!("{calls} in POSIX and stdio, of all ranks."))
-    })
-}
-
-fn time_axis(title: &str, nanos: f64) -> Axis {
-    Axis::up_to(title, AxisUnit::Seconds, seconds(nanos))
-}
-
-fn seconds(nanos: f64) -> f64 {
-    nanos / NANOS_PER_SECOND as f64
+fn notes(outline: &Outline, map: &RankHeatmap) -> Vec<String> {
+    let noun = if outline.workers.are_ranks() { "rank" } else { "process" };
+    let (each, bin) = (counted(map.rows[0].0.len() as i64, noun), duration(map.bins.nanos));
+    let is_by_path = outline.job.selection().is_by_path();
+    let caveats = [
+        (map.is_from_trace, "Drawn from the trace."),
+        (
+            map.is_from_trace && outline.summary.dropped_events > 0,
+            "That lacks the calls that it had no room for.",
+        ),
+        (
+            is_by_path && !map.is_from_trace,
+            "This shows all files: without a trace, it can't follow `--path`.",
+        ),
+        (outline.lacks_shared_files, "It includes the files that all ranks shared."),
+    ];
+    let caveats = caveats.into_iter().filter(|caveat| caveat.0).map(|caveat| caveat.1.to_owned());
+    [format!("A cell is the bytes of {each} in {bin}.")].into_iter().chain(caveats).collect()
 }

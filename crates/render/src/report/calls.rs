@@ -1,57 +1,109 @@
 //! What the calls were like: their sizes, their durations and their order.
 
 use iotrace_analysis::layers;
-use iotrace_analysis::report::{Histograms, Report, Split};
-use iotrace_counters::{Direction, LATENCY_EDGES, SIZE_EDGES, Tallied};
+use iotrace_analysis::report::{Outline, Split};
+use iotrace_counters::{Direction, LATENCY_EDGES, Layer, SIZE_EDGES, Tallied};
 
-use super::{calls_of, colour};
-use crate::html::{Axis, AxisUnit, Bar, Bars, Cell, Colour, Figure, Plot, Table};
+use super::words::calls_of;
+use super::{Side, colour};
+use crate::html::{Arrangement, Axis, AxisUnit, Bar, Bars, Cell, Colour, Figure, Plot, Section, Table};
 use crate::units::{bytes, count, counted, duration, percent};
 
-/// `prefix` starts each title.
-pub(super) fn histograms(report: &Report, prefix: &str) -> Vec<Figure> {
+const NO_TRANSFERS: &str = "There is no read or write to show.";
+
+/// What a histogram sorts calls by.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Binned {
+    Size,
+    Latency,
+}
+
+/// Those of any of the page's jobs.
+pub(super) fn histogram_kinds(all: &[&Outline]) -> Vec<(Layer, Binned)> {
+    let mut kinds = Vec::new();
+    for layer in all.iter().flat_map(|outline| &outline.histograms).map(|histograms| histograms.layer) {
+        if !kinds.contains(&(layer, Binned::Size)) {
+            kinds.extend([(layer, Binned::Size), (layer, Binned::Latency)]);
+        }
+    }
+    kinds
+}
+
+pub(super) fn histogram_section(side: Side) -> Section {
+    let has_latencies = side.outline.histograms.iter().any(|layer| layer.latencies.is_some());
+    Section::new("Sizes and latencies")
+        .note(if has_latencies { "" } else { "The log does not tell how long single calls took." })
+        .with_all(histogram_kinds(side.all).into_iter().filter_map(|kind| histogram(side, kind)))
+        .or_say(NO_TRANSFERS)
+}
+
+fn bins_of<'a>(outline: &'a Outline, (layer, binned): (Layer, Binned)) -> Option<&'a [Vec<f64>; 2]> {
+    let histograms = outline.histograms.iter().find(|histograms| histograms.layer == layer)?;
+    if binned == Binned::Size { histograms.sizes.as_ref() } else { histograms.latencies.as_ref() }
+}
+
+pub(super) fn histogram(side: Side, kind @ (layer, binned): (Layer, Binned)) -> Option<Figure> {
+    let bins = bins_of(side.outline, kind)?;
     // The edges are whole numbers of their unit.
     let whole = |text: String| text.replace(".00 ", " ").replace(".0 ", " ");
-    let sizes = Axis::bins("Size of a call", SIZE_EDGES.map(bytes).map(whole));
-    let latencies = Axis::bins("Duration of a call", LATENCY_EDGES.map(duration).map(whole));
-    let both = |layer: &Histograms| {
-        let name = layers::title(layer.layer);
-        [("Sizes", &sizes, &layer.sizes), ("Latencies", &latencies, &layer.latencies)].map(
-            |(what, axis, bins)| {
-                Some(histogram(axis, bins.as_ref()?).figure(&format!("{prefix}{what} in {name}")))
-            },
-        )
-    };
-    report.histograms.iter().flat_map(both).flatten().collect()
-}
-
-fn histogram(x: &Axis, bins: &[Vec<f64>; 2]) -> Plot {
-    let most = bins.iter().flatten().copied().fold(0.0, f64::max);
-    let mut plot = Plot::new(x.clone(), Axis::linear("Calls", AxisUnit::Count, most));
-    plot.columns(&Direction::BOTH.map(|way| (calls_of(way), colour(way), bins[way as usize].clone())));
-    plot
-}
-
-pub(super) fn patterns(report: &Report) -> impl Iterator<Item = Figure> {
-    let order = ["consecutive", "forward, past a gap", "backward, or first in a file"];
-    let figures = [
-        shares("Order of the calls", order, &report.order),
-        shares(
-            "Collective and independent calls",
-            ["collective", "non-blocking", "independent"],
-            &report.cooperation,
+    let (what, x, edges, [below, above]) = match binned {
+        Binned::Size => {
+            ("Sizes", "Size of a call", SIZE_EDGES.map(bytes).map(whole).to_vec(), ["up to", "over"])
+        }
+        Binned::Latency => (
+            "Latencies",
+            "Duration of a call",
+            LATENCY_EDGES.map(duration).map(whole).to_vec(),
+            ["under", "from"],
         ),
-    ];
-    figures.into_iter().flatten()
+    };
+    let tip = |bin: usize| {
+        let bounds = [
+            bin.checked_sub(1).map(|before| (above, &edges[before])),
+            edges.get(bin).map(|edge| (below, edge)),
+        ];
+        let bounds =
+            Vec::from_iter(bounds.into_iter().flatten().map(|(word, edge)| format!("{word} {edge}")));
+        let calls = ["read", "write"].into_iter().zip(bins).filter(|(_, bins)| bins[bin] > 0.0);
+        let calls = Vec::from_iter(calls.map(|(noun, bins)| counted(bins[bin] as i64, noun)));
+        if calls.is_empty() {
+            String::new()
+        } else {
+            format!("{}: {}", bounds.join(", "), calls.join(" and "))
+        }
+    };
+    let tips = (0..bins[0].len()).map(tip).collect();
+    let most =
+        side.greatest(|outline| bins_of(outline, kind)?.iter().flatten().map(|&calls| calls as i64).max());
+    let mut plot = Plot::new(Axis::bins(x, edges), Axis::linear("Calls", AxisUnit::Count, most as f64));
+    let series = Direction::BOTH.map(|way| (calls_of(way), colour(way), bins[way as usize].clone()));
+    plot.columns(&series, Arrangement::SideBySide, tips);
+    Some(plot.figure(&format!("{}{what} in {}", side.prefix, layers::title(layer))))
+}
+
+pub(super) fn pattern_section(outline: &Outline) -> Section {
+    let order = ["consecutive", "forward, past a gap", "backward, or first in a file"];
+    let cooperation = ["collective", "non-blocking", "independent"];
+    Section::new("Patterns")
+        .with_all(shares("Order of the calls", order, &outline.order))
+        .with_all(shares("Collective and independent calls", cooperation, &outline.cooperation))
+        .with_all(most_frequent(outline))
+        .or_say(if outline.histograms.is_empty() {
+            NO_TRANSFERS
+        } else {
+            "The log does not tell the order of these calls."
+        })
 }
 
 fn shares(title: &str, kinds: [&str; 3], splits: &[Split]) -> Option<Figure> {
     let bar = |split: &Split| {
         let all: f64 = split.calls.iter().sum();
-        let part = |calls: f64| (calls / all, format!("{} ({})", count(calls as i64), percent(calls / all)));
+        let part =
+            |(kind, calls): (&str, f64)| format!("{} {kind} ({})", count(calls as i64), percent(calls / all));
         Bar {
             label: format!("{} {}", layers::title(split.layer), calls_of(split.direction)),
-            parts: split.calls.map(part).into(),
+            parts: split.calls.map(|calls| calls / all).into(),
+            tip: Vec::from_iter(kinds.into_iter().zip(split.calls).map(part)).join("; "),
             total: counted(all as i64, "call"),
         }
     };
@@ -60,13 +112,13 @@ fn shares(title: &str, kinds: [&str; 3], splits: &[Split]) -> Option<Figure> {
         .then(|| Bars { legend, bars: splits.iter().map(bar).collect(), full: 1.0 }.figure(title))
 }
 
-pub(super) fn most_frequent(report: &Report) -> Option<Table> {
+fn most_frequent(outline: &Outline) -> Option<Table> {
     let list = |entries: &[Tallied]| {
         let words = entries.iter().map(|entry| format!("{} × {}", count(entry.count), bytes(entry.value)));
         Cell::text(words.map(|entry| entry.replace(' ', "\u{a0}")).collect::<Vec<_>>().join(" · "))
     };
     let mut table = Table::new(["Layer", "Most frequent sizes", "Most frequent gaps"]);
-    for layer in report.histograms.iter().filter(|layer| !layer.common_sizes.is_empty()) {
+    for layer in outline.histograms.iter().filter(|layer| !layer.common_sizes.is_empty()) {
         table.push([
             Cell::label(layers::title(layer.layer)),
             list(&layer.common_sizes),

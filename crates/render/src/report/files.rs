@@ -1,46 +1,64 @@
 //! The table of files and datasets.
 
-use iotrace_analysis::FileGroupStats;
 use iotrace_analysis::layers;
-use iotrace_analysis::report::Report;
+use iotrace_analysis::report::{FileRow, Report};
 
-use crate::html::{Cell, Table};
-use crate::units::{self, bytes, count, duration, shorten};
+use super::words;
+use crate::html::{Cell, Row, Section, Table};
+use crate::units::{bytes, count, counted, duration};
 
-/// Names have no limit of their own, and there are thousands of rows.
-const NAME_WIDTH: usize = 300;
+const HEADINGS: [&str; 10] =
+    ["Name", "Layer", "Names", "Ranks", "Reads", "Read", "Writes", "Written", "Other calls", "Time"];
 
-pub(super) fn note(report: &Report) -> String {
-    let rest =
-        " Each layer's last row pools the series that took the least time; --path brings any of them out.";
-    let rest = if report.has_rest { rest } else { "" };
-    format!(
-        "A star stands for what differs within a series. Times are added up over ranks and threads.{rest}"
-    )
+/// Of the `room` bytes that its rows leave, members take up to half, and further names the rest.
+pub(super) fn section(report: &Report, room: usize) -> Section {
+    let files = &report.files;
+    let mut room = room.saturating_sub(files.rows.iter().map(|file| row(file).len()).sum());
+    let member_bytes = |each: usize| -> usize {
+        files
+            .rows
+            .iter()
+            .flat_map(|file| file.members.iter().take(each))
+            .map(|member| row(member).len())
+            .sum()
+    };
+    let mut each = files.rows.iter().map(|file| file.members.len()).max().unwrap_or(0);
+    while member_bytes(each) > room / 2 {
+        each = each * 9 / 10;
+    }
+    room -= member_bytes(each);
+
+    let mut whole = |file: &FileRow| {
+        if file.members.is_empty() && file.other_names.is_empty() && file.names == 1 {
+            return row(file);
+        }
+        let (members, others) = file.members.split_at(each.min(file.members.len()));
+        let names = others.iter().map(|member| &member.name).chain(&file.other_names).map(String::as_str);
+        row(file).holding(members.iter().map(row).collect(), names.collect(), file.names as usize, &mut room)
+    };
+    let mut table = Table::new(HEADINGS).searchable().relative_to(&report.outline.summary.directory);
+    files.rows.iter().for_each(|file| table.push_row(whole(file)));
+    files.left_over.iter().for_each(|pool| table.push_last(whole(pool)));
+    let note = "A star stands for what differs within a series. Members that stand out have rows of their own, and are \
+                not in their series' figures. Times are added up over ranks and threads.";
+    Section::new("Files").note(note).with_all(table.filled()).or_say(words::no_io(&report.outline))
 }
 
-pub(super) fn table(report: &Report) -> Option<Table> {
-    let headings =
-        ["Name", "Layer", "Names", "Ranks", "Reads", "Read", "Writes", "Written", "Other calls", "Time"];
-    let mut table = Table::new(headings).searchable();
-    report.files.iter().for_each(|group| table.push(row(group)));
-    table.filled()
-}
-
-fn row(group: &FileGroupStats) -> [Cell; 10] {
-    let totals = group.totals();
-    let number =
-        |value: i64, unit: fn(i64) -> String| Cell::number(value as f64, units::or_dash(value, unit));
-    [
-        Cell::name(shorten(group.name(), NAME_WIDTH)),
+fn row(file: &FileRow) -> Row {
+    let totals = file.totals;
+    Row::new([
+        match &file.name[..] {
+            "" => Cell::text(format!("The rest: {}", counted(file.names, "name"))),
+            name => Cell::name(name),
+        },
         Cell::label(layers::title(totals.layer)),
-        number(group.files, count),
-        number(group.all_ranks(), count),
-        number(totals.reads, count),
-        number(totals.bytes_read, bytes),
-        number(totals.writes, count),
-        number(totals.bytes_written, bytes),
-        number(group.other_calls() as i64, count),
-        number(totals.nanos(), duration),
-    ]
+        Cell::amount(file.names, count),
+        Cell::amount(file.ranks, count),
+        Cell::amount(totals.reads, count),
+        Cell::amount(totals.bytes_read, bytes),
+        Cell::amount(totals.writes, count),
+        Cell::amount(totals.bytes_written, bytes),
+        Cell::amount(file.other_calls, count),
+        Cell::amount(totals.nanos(), duration),
+    ])
 }

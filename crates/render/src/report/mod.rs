@@ -1,71 +1,75 @@
 //! The report: one offline page about a job, or about two side by side.
 
 mod activity;
+mod bursts;
 mod calls;
 mod comparison;
 mod files;
 mod findings;
+mod header;
+mod ranks;
 mod setting;
+mod steps;
 mod time;
+mod traces;
+mod words;
 
 use std::fmt::Display;
 
-use iotrace_analysis::report::Report;
+use iotrace_analysis::report::{Outline, Report};
 use iotrace_counters::Direction;
 
 pub use comparison::comparison;
 
 use crate::html::{Colour, Page, Section};
-use crate::units::{self, bytes, count, duration, percent};
+
+/// The bytes of all sections together. With its shell, a page then stays under 2 MB.
+const MOST_BYTES: usize = 1_900_000;
+
+/// A job among all those of its page, whose charts share their scales.
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    outline: &'a Outline<'a>,
+    all: &'a [&'a Outline<'a>],
+    /// It starts each title.
+    prefix: &'a str,
+}
+
+impl Side<'_> {
+    fn greatest<I: IntoIterator<Item = i64>>(self, values: impl Fn(&Outline) -> I) -> i64 {
+        self.all.iter().flat_map(|outline| values(outline)).max().unwrap_or(0)
+    }
+}
 
 pub fn page(report: &Report) -> impl Display + use<> {
-    let sections = vec![
-        Section::new("Verdict").with_all(time::verdict(report, "")),
-        Section::new("Findings").with_all(findings::cards(&report.diagnosis)),
-        Section::new("Time")
-            .with_all(time::by_layer(report, "Time by layer"))
-            .with_all(time::by_worker(report)),
-        Section::new("Activity").note(activity::note(report)).with_all(activity::heatmaps(report, "")),
-        Section::new("Sizes and latencies").with_all(calls::histograms(report, "")),
-        Section::new("Patterns").with_all(calls::patterns(report)).with_all(calls::most_frequent(report)),
-        Section::new("Trace").with_all(activity::offsets(report)),
-        Section::new("Files").note(files::note(report)).with_all(files::table(report)),
-        Section::new("Job").with_all(setting::tables(report)),
+    let outline = &report.outline;
+    let side = Side { outline, all: &[outline], prefix: "" };
+    let mut sections = vec![
+        Section::new("Verdict").with_all(time::verdict(side)).or_say(words::no_io(outline)),
+        Section::new("Findings").with_all(findings::cards(&outline.diagnosis)),
+        time::section(report, side),
+        ranks::section(report),
+        Section::new("Activity")
+            .with_all(activity::KINDS.into_iter().filter_map(|kind| activity::heatmap(side, kind)))
+            .or_say(activity::why_absent(outline)),
+        bursts::section(&outline.summary.phases),
+        steps::section(report),
+        calls::histogram_section(side),
+        calls::pattern_section(outline),
+        traces::section(report),
     ];
+    let setting = setting::section(outline);
+    let used: usize = sections.iter().chain([&setting]).map(Section::len).sum();
+    sections.extend([files::section(report, MOST_BYTES.saturating_sub(used)), setting]);
     Page {
-        title: format!("I/O of {}", program(report)),
-        subtitle: units::command(&report.summary.command),
-        tiles: tiles(report).into_iter().map(|(label, value)| (label.to_owned(), value)).collect(),
+        title: format!("I/O of {}", header::program(outline)),
+        runs: vec![header::run(side)],
+        notices: header::notices(&[outline]),
+        tiles: header::tiles(outline),
         sections,
     }
 }
 
-fn program(report: &Report) -> String {
-    let name = units::program(&report.summary.command).filter(|name| !name.is_empty());
-    name.map_or_else(|| "a job".to_owned(), |name| name.to_string())
-}
-
-fn tiles(report: &Report) -> [(&'static str, String); 7] {
-    let summary = &report.summary;
-    [
-        ("Run time", duration(summary.wall_nanos)),
-        ("In I/O, by estimate", duration(summary.io_nanos)),
-        ("Share in I/O", percent(summary.io_share())),
-        ("Read", bytes(summary.bytes_read)),
-        ("Written", bytes(summary.bytes_written)),
-        ("Files", count(summary.file_count as i64)),
-        if summary.ranks() > 0 {
-            ("Ranks", count(summary.ranks()))
-        } else {
-            ("Processes", count(summary.other_processes as i64))
-        },
-    ]
-}
-
 fn colour(direction: Direction) -> Colour {
     direction.pick(Colour::READ, Colour::WRITE)
-}
-
-fn calls_of(direction: Direction) -> &'static str {
-    direction.pick("reads", "writes")
 }

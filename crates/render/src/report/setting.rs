@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use iotrace_analysis::report::Report;
+use iotrace_analysis::report::Outline;
 use iotrace_logfmt::topic;
 
-use crate::html::{Cell, Table};
+use crate::html::{Cell, Html, Row, Section, Table};
 use crate::summary::{caveats, makeup};
 use crate::units::{self, shorten};
 
@@ -13,21 +13,30 @@ use crate::units::{self, shorten};
 const MOST_ROWS: usize = 500;
 const HOSTS_WIDTH: usize = 400;
 
-pub(super) fn tables(report: &Report) -> impl Iterator<Item = Table> {
-    let job = report.job;
+pub(super) fn section(outline: &Outline) -> Section {
+    let caveats = caveats(&outline.summary).into_iter().flat_map(|(_, label, sentences)| {
+        sentences.into_iter().map(move |sentence| Html::paragraph(&format!("{label} {sentence}")))
+    });
+    Section::new("Job").with_all(caveats.take(MOST_ROWS)).with_all(tables(outline))
+}
+
+fn tables(outline: &Outline) -> impl Iterator<Item = Table> {
+    let job = outline.job;
     let mounts = job.runs().iter().flat_map(|run| &run.info.mounts);
     let mounts: BTreeSet<_> = mounts.map(|mount| (&mount.point, &mount.fs_type)).collect();
+    let mut hints = job.facts(topic::HINT);
+    hints.retain(|hint| job.selection().has_path(&hint.subject));
     let tables = [
-        Some(facts(report)),
-        list(["File", "MPI hint"], job.facts(topic::HINT).iter().map(|hint| [&hint.subject, &hint.value])),
+        Some(facts(outline)),
+        list(["File", "MPI hint"], hints.iter().map(|hint| [&hint.subject, &hint.value])),
         list(["Mount point", "File system"], mounts.into_iter().map(<[_; 2]>::from)),
         list(["Loaded library"], job.facts(topic::LIBRARY).iter().map(|library| [&library.subject])),
     ];
     tables.into_iter().flatten()
 }
 
-fn facts(report: &Report) -> Table {
-    let summary = &report.summary;
+fn facts(outline: &Outline) -> Table {
+    let summary = &outline.summary;
     let hosts: Vec<_> = summary.hosts.iter().map(ToString::to_string).collect();
     let mut table = Table::new(["Fact", "Value"]);
     let mut add = |label: &str, value: String| {
@@ -39,26 +48,15 @@ fn facts(report: &Report) -> Table {
     add("Started", units::date_time(summary.start));
     add("Working directory", summary.directory.to_string());
     add("Hosts", shorten(&hosts.join(", "), HOSTS_WIDTH));
-    for version in report.job.facts(topic::VERSION) {
+    for version in outline.job.facts(topic::VERSION) {
         add(&format!("{} version", version.subject), version.value.to_string());
-    }
-    for (_, label, sentences) in caveats(summary) {
-        sentences.into_iter().for_each(|sentence| add(label.trim_end_matches(':'), sentence));
-    }
-    if summary.filtered {
-        add("Filtered", "this page shows only the I/O that the filters selected".to_owned());
     }
     table
 }
 
 fn list<const N: usize>(
     headings: [&str; N],
-    rows: impl ExactSizeIterator<Item = [impl ToString; N]>,
+    rows: impl Iterator<Item = [impl ToString; N]>,
 ) -> Option<Table> {
-    let (mut table, all) = (Table::new(headings).searchable(), rows.len());
-    rows.take(MOST_ROWS).for_each(|row| table.push(row.map(Cell::name)));
-    if all > MOST_ROWS {
-        table.push(headings.map(|_| Cell::text(format!("and {} more", all - MOST_ROWS))));
-    }
-    table.filled()
+    Table::of_first(MOST_ROWS, headings, rows.map(|row| Row::new(row.map(Cell::name)))).filled()
 }

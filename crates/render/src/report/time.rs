@@ -1,60 +1,79 @@
-//! Where the time went: by layer and kind of call, and by host, rank and thread.
+//! Where the time went: by part of the run, by layer and kind of call, and by host, rank and thread.
 
 use iotrace_analysis::WorkerTotals;
 use iotrace_analysis::layers;
 use iotrace_analysis::report::Report;
 use iotrace_analysis::summary::LayerSummary;
 
-use crate::html::{Axis, AxisUnit, Bar, Bars, Colour, Figure, Plot};
+use super::{Side, words};
+use crate::html::{Bar, Bars, Colour, Figure, Html, Section};
 use crate::units::{count, duration, percent};
 
-/// More hosts, ranks or threads than this are drawn as columns, without names.
+/// Of more hosts, ranks or threads than this, only the busiest are drawn.
 const MOST_BARS: usize = 12;
-const MOST_COLUMNS: usize = 64;
+const VERDICT_PARTS: usize = 6;
 
-/// `side` goes before the title.
-pub(super) fn verdict(report: &Report, side: &str) -> Option<Figure> {
-    let verdict = &report.diagnosis.verdict;
-    let bar = |(name, nanos, share): (String, i64, f64)| Bar {
-        label: name,
-        parts: vec![(share, duration(nanos))],
-        total: format!("{} ({})", duration(nanos), percent(share)),
+pub(super) const CALL_KINDS: [(&str, Colour); 4] = [
+    ("read", Colour::READ),
+    ("write", Colour::WRITE),
+    ("sync", Colour::SYNC),
+    ("metadata", Colour::METADATA),
+];
+
+pub(super) fn verdict(side: Side) -> Option<Figure> {
+    let diagnosis = &side.outline.diagnosis;
+    let rows = Vec::from_iter(crate::verdict::rows(&diagnosis.verdict, VERDICT_PARTS));
+    let bar = |(index, (name, nanos, share)): (usize, &(String, i64, f64))| Bar {
+        label: name.clone(),
+        parts: if index + 1 < rows.len() { vec![*nanos as f64] } else { vec![0.0, *nanos as f64] },
+        tip: format!("{}, {} of the run", duration(*nanos), percent(*share)),
+        total: format!("{} ({})", duration(*nanos), percent(*share)),
     };
-    let (legend, bars) = (
-        vec![("share of the run".to_owned(), Colour::TIME)],
-        crate::verdict::rows(verdict, 6).map(bar).collect(),
-    );
-    report
-        .diagnosis
-        .has_io
-        .then(|| Bars { legend, bars, full: 1.0 }.figure(&format!("{side}{}", verdict.headline)))
+    let bars = Bars {
+        legend: vec![("I/O".to_owned(), Colour::TIME), ("the rest of the run".to_owned(), Colour::MUTED)],
+        bars: rows.iter().enumerate().map(bar).collect(),
+        full: side.greatest(|outline| [outline.summary.wall_nanos]) as f64,
+    };
+    diagnosis.has_io.then(|| bars.figure(&format!("{}{}", side.prefix, diagnosis.verdict.headline)))
 }
 
-pub(super) fn by_layer(report: &Report, title: &str) -> Option<Figure> {
-    let kinds = [
-        ("read", Colour::READ),
-        ("write", Colour::WRITE),
-        ("sync", Colour::SYNC),
-        ("metadata", Colour::METADATA),
-    ];
+pub(super) fn by_layer(side: Side) -> Option<Figure> {
     let bar = |layer: &LayerSummary| {
         let parts = [layer.read_nanos, layer.write_nanos, layer.sync_nanos, layer.meta_nanos];
         Bar {
             label: layers::title(layer.layer).to_owned(),
-            parts: parts.map(|nanos| (nanos as f64, duration(nanos))).into(),
+            parts: parts.map(|nanos| nanos as f64).into(),
+            tip: words::parts(CALL_KINDS.map(|(name, _)| name).into_iter().zip(parts), duration),
             total: duration(layer.nanos),
         }
     };
-    let bars = Bars::fitted(
-        kinds.map(|(name, colour)| (name.to_owned(), colour)).into(),
-        report.summary.layers_top_down().into_iter().map(bar).collect(),
-    );
-    let note = "Added up over ranks and threads. A layer's time includes that of the layers below it.";
-    (!bars.bars.is_empty()).then(|| bars.figure(title).note(note))
+    let bars = Bars {
+        legend: CALL_KINDS.map(|(name, colour)| (name.to_owned(), colour)).into(),
+        bars: side.outline.summary.layers_top_down().into_iter().map(bar).collect(),
+        full: side.greatest(|outline| outline.summary.layers.iter().map(|layer| layer.nanos).max()) as f64,
+    };
+    let note = "Added up over ranks and threads. A call that one layer makes to another counts in both, so the bars \
+                don't add up. A lower layer's can be the longer one, since several above it and the program may call it.";
+    (!bars.bars.is_empty()).then(|| bars.figure(&format!("{}Time by layer", side.prefix)).note(note))
 }
 
-pub(super) fn by_worker(report: &Report) -> impl Iterator<Item = Figure> {
-    let job = report.job;
+pub(super) fn section(report: &Report, side: Side) -> Section {
+    let outline = &report.outline;
+    let section = Section::new("Time").with_all(by_layer(side));
+    let why_absent = match () {
+        () if outline.job.selection().is_by_path() => {
+            "The shares of time by rank, host and thread are left out: they are of all files, and can't follow `--path`."
+        }
+        () if !report.has_measured_ranks => {
+            "Darshan's log does not tell each rank's, host's or thread's share of time in I/O where ranks shared a file."
+        }
+        () => return section.with_all(by_worker(report)).or_say(words::no_io(outline)),
+    };
+    section.with(Html::paragraph(why_absent))
+}
+
+fn by_worker(report: &Report) -> impl Iterator<Item = Figure> {
+    let (job, outline) = (report.outline.job, &report.outline);
     let process = |worker: &WorkerTotals| match (worker.rank, worker.pid) {
         (Some(rank), _) => format!("rank {rank}"),
         (None, pid) => format!("process {}", pid.unwrap_or(0)),
@@ -62,49 +81,41 @@ pub(super) fn by_worker(report: &Report) -> impl Iterator<Item = Figure> {
     let (mut hosts, mut threads) = (job.by_host(), job.by_thread());
     hosts.retain(|worker| !worker.host.is_empty());
     threads.retain(|worker| worker.io_nanos > 0);
+    // One thread's share is the job's, which a tile has.
+    let is_divided = outline.workers.all.len() > 1 || threads.len() > 1;
     let figures = [
         share_of_time(
-            if report.summary.launches.is_empty() { "process" } else { "rank" },
-            &job.by_rank(),
+            if outline.summary.launches.is_empty() { "process" } else { "rank" },
+            job.by_rank(),
             process,
         ),
-        share_of_time("host", &hosts, |worker| worker.host.to_string()),
-        share_of_time("thread", &threads, |worker| {
+        share_of_time("host", hosts, |worker| worker.host.to_string()),
+        share_of_time("thread", threads, |worker| {
             format!("{}, thread {}", process(worker), worker.thread.unwrap_or(0))
         }),
     ];
-    figures.into_iter().flatten()
+    let note = if outline.lacks_shared_files { "It includes the files that all ranks shared." } else { "" };
+    figures.into_iter().flatten().filter(move |_| is_divided).map(move |figure| figure.note(note))
 }
 
 fn share_of_time(
     noun: &str,
-    workers: &[WorkerTotals],
+    mut workers: Vec<WorkerTotals>,
     name: impl Fn(&WorkerTotals) -> String,
 ) -> Option<Figure> {
-    let busiest = workers.iter().max_by(|a, b| a.io_share().total_cmp(&b.io_share()))?;
-    let title = format!("Share of time in I/O, by {noun}");
-    if workers.len() <= MOST_BARS {
-        let bar = |worker: &WorkerTotals| Bar {
-            label: name(worker),
-            parts: vec![(worker.io_share(), duration(worker.io_nanos))],
-            total: percent(worker.io_share()),
-        };
-        let legend = vec![("in I/O".to_owned(), Colour::TIME)];
-        return Some(Bars { legend, bars: workers.iter().map(bar).collect(), full: 1.0 }.figure(&title));
+    let mut note = String::new();
+    if workers.len() > MOST_BARS {
+        workers.sort_by(|a, b| b.io_share().total_cmp(&a.io_share()));
+        let (all, least) = (count(workers.len() as i64), percent(workers.last()?.io_share()));
+        note = format!("The busiest {MOST_BARS} of {all}. The least busy is at {least}.");
     }
-    let per_column = workers.len().div_ceil(MOST_COLUMNS);
-    let greatest = |group: &[WorkerTotals]| group.iter().map(WorkerTotals::io_share).fold(0.0, f64::max);
-    let columns: Vec<_> = workers.chunks(per_column).map(greatest).collect();
-    let firsts = (0..workers.len()).step_by(per_column).collect::<Vec<_>>();
-    let x = Axis::numbered(&format!("Each {noun}, in order"), &firsts);
-    let mut plot = Plot::new(x, Axis::linear("Time in I/O", AxisUnit::Share, busiest.io_share()));
-    let legend =
-        if per_column > 1 { format!("the busiest of each {per_column}") } else { "in I/O".to_owned() };
-    plot.columns(&[(&legend, Colour::TIME, columns)]);
-    let all = count(workers.len() as i64);
-    Some(plot.figure(&title).note(format!(
-        "The busiest of {all} is {}, at {}.",
-        name(busiest),
-        percent(busiest.io_share())
-    )))
+    let bar = |worker: &WorkerTotals| Bar {
+        label: name(worker),
+        parts: vec![worker.io_share()],
+        tip: format!("{} in I/O, {} of its time", duration(worker.io_nanos), percent(worker.io_share())),
+        total: percent(worker.io_share()),
+    };
+    let legend = vec![("in I/O".to_owned(), Colour::TIME)];
+    let bars = Bars { legend, bars: workers.iter().take(MOST_BARS).map(bar).collect(), full: 1.0 };
+    (!workers.is_empty()).then(|| bars.figure(&format!("Share of time in I/O, by {noun}")).note(note))
 }

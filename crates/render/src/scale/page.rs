@@ -5,7 +5,7 @@ use std::fmt::Display;
 use iotrace_analysis::scale::{PartScaling, Point, Scaling};
 
 use super::{POINT_HEADINGS, conclusions, mode_sentence, part_cells, part_headings, point_cells};
-use crate::html::{Axis, AxisUnit, Cell, Colour, Figure, Html, Page, Plot, Section, Table};
+use crate::html::{Axis, AxisUnit, Cell, Colour, Figure, Html, Page, Plot, RunHeading, Section, Table, Tile};
 use crate::units;
 
 const MAX_LINES: usize = 5;
@@ -24,7 +24,9 @@ pub fn page(scaling: &Scaling) -> impl Display + use<> {
     let runs = Section::new("Runs").note(mode_sentence(scaling)).with(points).with_all(overall(scaling));
     let mut parts = Section::new("Layers and files")
         .note("Estimated run time spent in each. A layer's time is without that of the layers beneath it.");
-    if !scaling.files.is_empty() {
+    if scaling.files.is_empty() {
+        parts = parts.or_say("The runs used no tracked file.");
+    } else {
         let kinds = [("Layer", &scaling.layers), ("File", &scaling.files)];
         parts = parts.with_all(kinds.map(|(kind, parts)| parts_plot(scaling, kind, parts)));
         parts = parts.with_all(kinds.map(|(kind, parts)| parts_table(scaling, kind, parts)));
@@ -33,10 +35,11 @@ pub fn page(scaling: &Scaling) -> impl Display + use<> {
         scaling.points.last().into_iter().flat_map(|last| POINT_HEADINGS.into_iter().zip(point_cells(last)));
     Page {
         title: "I/O scaling".to_owned(),
-        subtitle: units::command(&scaling.command),
+        runs: vec![RunHeading { facts: String::new(), command: units::command(&scaling.command) }],
+        notices: Vec::new(),
         tiles: at_most_ranks
             .filter(|(heading, _)| !matches!(*heading, "Runs" | "Bytes"))
-            .map(|(heading, (_, text))| (heading.to_owned(), text))
+            .map(|(heading, (_, text))| Tile::new(heading, text))
             .collect(),
         sections: vec![Section::new("What stops scaling").with_all(sentences), runs, parts],
     }

@@ -1,21 +1,20 @@
 //! Headless Chromium, driven through its DevTools pipe.
 
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
 use std::{env, thread};
 
 use iotrace_tests::Sandbox;
 use serde_json::{Value, json};
 
-const PATIENCE: Duration = Duration::from_secs(120);
+use super::{Browser, Key, PATIENCE};
+
 const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
                      --disable-component-update --disable-sync --remote-debugging-pipe";
 
 /// One tab, in a browser that ends with it.
-pub(crate) struct Browser {
+pub(crate) struct Chromium {
     process: Child,
     messages: Receiver<Value>,
     events: Vec<Value>,
@@ -24,9 +23,9 @@ pub(crate) struct Browser {
     _profile: Sandbox,
 }
 
-impl Browser {
+impl Chromium {
     /// `IOTRACE_TEST_CHROMIUM` names the program, if it is not `chromium`.
-    pub(crate) fn open(page: &Path) -> Self {
+    pub(crate) fn start() -> Self {
         let profile = Sandbox::new();
         let mut process = profile
             .command("sh")
@@ -63,61 +62,13 @@ impl Browser {
         for domain in ["Page", "Runtime", "Log", "Network"] {
             browser.call(&format!("{domain}.enable"), json!({}));
         }
-        browser.call("Page.navigate", json!({"url": format!("file://{}", page.display())}));
-        iotrace_tests::wait_until("the page has loaded", || {
-            browser.evaluate("location.protocol + document.readyState") == "file:complete"
-        });
         browser
-    }
-
-    #[track_caller]
-    pub(crate) fn evaluate(&mut self, expression: &str) -> Value {
-        let reply = self.call("Runtime.evaluate", json!({"expression": expression, "returnByValue": true}));
-        assert!(reply["exceptionDetails"].is_null(), "{expression}: {reply:#}");
-        reply["result"]["value"].clone()
-    }
-
-    /// The text of each element that matches.
-    #[track_caller]
-    pub(crate) fn texts(&mut self, selector: &str) -> Vec<String> {
-        let script =
-            format!("[...document.querySelectorAll({selector:?})].map((found) => found.textContent)");
-        serde_json::from_value(self.evaluate(&script)).expect("they are strings")
-    }
-
-    #[track_caller]
-    pub(crate) fn click(&mut self, selector: &str) {
-        self.evaluate(&format!("document.querySelector({selector:?}).click()"));
-    }
-
-    /// Replaces what is in an input.
-    #[track_caller]
-    pub(crate) fn type_into(&mut self, selector: &str, text: &str) {
-        self.evaluate(&format!(
-            "{{ const input = document.querySelector({selector:?}); input.focus(); input.select() }}"
-        ));
-        self.call("Input.insertText", json!({"text": text}));
     }
 
     /// `light` or `dark`.
     pub(crate) fn prefer(&mut self, scheme: &str) {
         let features = json!([{"name": "prefers-color-scheme", "value": scheme}]);
         self.call("Emulation.setEmulatedMedia", json!({"features": features}));
-    }
-
-    /// So far nothing was logged or thrown, and nothing was fetched but the page.
-    #[track_caller]
-    pub(crate) fn assert_quiet_and_offline(&mut self) {
-        self.evaluate("0");
-        let of = |method: &'static str| self.events.iter().filter(move |event| event["method"] == method);
-        let noise = ["Log.entryAdded", "Runtime.exceptionThrown", "Runtime.consoleAPICalled"]
-            .into_iter()
-            .flat_map(of);
-        assert_eq!(noise.collect::<Vec<_>>(), [&Value::Null; 0]);
-        let urls =
-            of("Network.requestWillBeSent").filter_map(|event| event["params"]["request"]["url"].as_str());
-        let urls: Vec<_> = urls.filter(|url| !url.starts_with("data:")).collect();
-        assert!(matches!(urls[..], [page] if page.starts_with("file:")), "{urls:?}");
     }
 
     #[track_caller]
@@ -140,7 +91,65 @@ impl Browser {
     }
 }
 
-impl Drop for Browser {
+impl Browser for Chromium {
+    fn navigate(&mut self, url: &str) {
+        self.events.clear();
+        self.call("Page.navigate", json!({"url": url}));
+    }
+
+    #[track_caller]
+    fn evaluate(&mut self, expression: &str) -> Value {
+        let reply = self.call("Runtime.evaluate", json!({"expression": expression, "returnByValue": true}));
+        assert!(reply["exceptionDetails"].is_null(), "{expression}: {reply:#}");
+        reply["result"]["value"].clone()
+    }
+
+    fn press(&mut self, key: Key) {
+        let (name, code, text) = match key {
+            Key::Enter => ("Enter", 13, "\r"),
+            Key::Tab => ("Tab", 9, ""),
+            Key::Right => ("ArrowRight", 39, ""),
+            Key::Down => ("ArrowDown", 40, ""),
+        };
+        for (kind, text) in [("keyDown", text), ("keyUp", "")] {
+            let event = json!({"type": kind, "key": name, "windowsVirtualKeyCode": code, "text": text});
+            self.call("Input.dispatchKeyEvent", event);
+        }
+    }
+
+    fn insert(&mut self, text: &str) {
+        self.call("Input.insertText", json!({"text": text}));
+    }
+
+    fn move_pointer(&mut self, x: i64, y: i64) {
+        self.call("Input.dispatchMouseEvent", json!({"type": "mouseMoved", "x": x, "y": y}));
+    }
+
+    fn ask_for_width(&mut self, pixels: u32) {
+        let screen = json!({"width": pixels, "height": 800, "deviceScaleFactor": 1, "mobile": false});
+        self.call("Emulation.setDeviceMetricsOverride", screen);
+    }
+
+    fn pdf_in_base64(&mut self, [width, height]: [f64; 2]) -> Value {
+        self.call("Page.printToPDF", json!({"paperWidth": width / 2.54, "paperHeight": height / 2.54}))["data"].take()
+    }
+
+    #[track_caller]
+    fn assert_quiet_and_offline(&mut self) {
+        self.evaluate("0");
+        let of = |method: &'static str| self.events.iter().filter(move |event| event["method"] == method);
+        let noise = ["Log.entryAdded", "Runtime.exceptionThrown", "Runtime.consoleAPICalled"]
+            .into_iter()
+            .flat_map(of);
+        assert_eq!(noise.collect::<Vec<_>>(), [&Value::Null; 0]);
+        let urls =
+            of("Network.requestWillBeSent").filter_map(|event| event["params"]["request"]["url"].as_str());
+        let urls: Vec<_> = urls.filter(|url| !url.starts_with("data:")).collect();
+        assert!(matches!(urls[..], [page] if page.starts_with("file:")), "{urls:?}");
+    }
+}
+
+impl Drop for Chromium {
     fn drop(&mut self) {
         // It quits when its pipe closes, which `wait` sees to. One that has stopped answering is killed.
         if thread::panicking() {
