@@ -49,18 +49,17 @@ impl Trace {
     }
 }
 
+/// `events` are the writes and then the reads, of which `counts` tells.
 pub(crate) fn encode(
     (id, rank): (u64, u32),
     host: &[u8],
-    events: &mut [Event],
+    (counts, events): ([i64; 2], impl Iterator<Item = Event>),
     origin: Origin,
     region: &mut RegionWriter,
 ) {
-    events.sort_by_key(|event| (event.direction == Direction::Read, event.start));
-    let writes = events.partition_point(|event| event.direction == Direction::Write);
     region.words([id as i64, rank.into(), 0]);
     region.padded(&printable(host), HOST_LEN);
-    region.words([writes, events.len() - writes].map(|count| count as i64));
+    region.words(counts);
     for event in events {
         let [start, end] = [event.start, event.end].map(|time| float_word(origin.relative(time)));
         region.words([event.offset.unwrap_or(-1), event.length, start, end]);

@@ -77,8 +77,7 @@ impl Job {
     }
 
     /// Metadata and mounts that find no room are left out, so the important ones should come first.
-    pub(crate) fn encode(&self) -> Vec<u8> {
-        let mut region = RegionWriter::default();
+    pub(crate) fn encode(&self, region: &mut RegionWriter) {
         let parts = |time: i64| [time / NANOS_PER_SECOND, time % NANOS_PER_SECOND];
         region.words([self.uid.into()]);
         region.words([self.start, self.end.unwrap_or(0)].into_iter().flat_map(parts));
@@ -87,7 +86,6 @@ impl Job {
         let pairs = pairs.map(|(key, value)| format!("{}={}\n", printable(key), printable(value)));
         region.padded(&fitting(pairs, METADATA_LEN - 1), METADATA_LEN);
         region.bytes(self.text().as_bytes());
-        region.finish()
     }
 
     fn text(&self) -> String {

@@ -47,17 +47,15 @@ impl Names {
         self.0.entry(id).or_insert_with(|| name.into());
     }
 
-    pub(crate) fn encode(&self) -> Vec<u8> {
+    pub(crate) fn encode(&self, region: &mut RegionWriter) {
         let mut entries: Vec<_> = self.0.iter().map(|(&id, name)| (name, id)).collect();
         entries.sort_unstable();
-        let mut region = RegionWriter::default();
         for (name, id) in entries {
             let name = printable(name);
             region.words([id as i64]);
             region.padded(&name, name.len().min(MAX_NAME_LEN) + 1);
             region.end_record();
         }
-        region.finish()
     }
 }
 

@@ -8,7 +8,7 @@ use iotrace_analysis::{Gap, Job};
 use iotrace_darshan::EXTENSION;
 use iotrace_logfmt::{Fact, topic};
 
-use super::file::write_as_log;
+use super::file::write_seeking_log;
 use super::{note, progress};
 use crate::paths::shown;
 
@@ -38,7 +38,7 @@ pub(crate) fn write_avoiding(job: &Job, path: &Path, taken: &mut BTreeSet<PathBu
     });
     let free = [path.to_owned()].into_iter().chain(numbered).filter(|path| taken.insert(path.clone()));
     for (index, (group, path)) in iotrace_darshan::split(&runs).into_iter().zip(free).enumerate() {
-        write_as_log(&path, |mut out| iotrace_darshan::write(&group, &mut out))?;
+        write_seeking_log(&path, |out| iotrace_darshan::write(&group, out))?;
         if index > 0 {
             let what = if group[0].info.mpi { "another MPI launch" } else { "the other processes" };
             note(format_args!("a Darshan log holds one launch, so {what} went to {}", shown(&path)));

@@ -1,7 +1,7 @@
 //! Files that appear whole or not at all, and are no more readable than the logs that they come from.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, IntoInnerError, Write};
+use std::io::{self, BufWriter, IntoInnerError, Seek, Write};
 use std::os::fd::{AsFd, IntoRawFd};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
@@ -89,7 +89,7 @@ impl Draft {
         self.rename.map_or(Ok(()), |(unfinished, path)| Ok(unfinished.persist(path)?))
     }
 
-    fn fill(mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    fn fill(mut self, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> io::Result<()> {
         write(&mut self.out)?;
         self.finish()
     }
@@ -117,17 +117,33 @@ pub(crate) fn write_file(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> anyhow::Result<()> {
-    writing(path, || Draft::of_result(path)?.fill(write))
+    writing(path, || Draft::of_result(path)?.fill(|out| write(out)))
 }
 
 pub(crate) fn write_log(path: &Path, log: &Log) -> anyhow::Result<()> {
-    write_as_log(path, |mut out| log.write(&mut out))
+    write_as_log(path, |out| log.write(out))
+}
+
+/// For a log whose start is written last. One that goes to a pipe is put together in a temporary file.
+pub(super) fn write_seeking_log(
+    path: &Path,
+    write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+) -> anyhow::Result<()> {
+    write_as_log(path, |out| {
+        if out.get_ref().metadata()?.is_file() {
+            return write(out);
+        }
+        let mut whole = BufWriter::new(tempfile::tempfile()?);
+        write(&mut whole)?;
+        whole.rewind()?;
+        io::copy(whole.get_mut(), out).map(drop)
+    })
 }
 
 /// For a log of any format.
-pub(super) fn write_as_log(
+fn write_as_log(
     path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
 ) -> anyhow::Result<()> {
     let _spinner = progress::spinner("writing the log");
     writing(path, || Draft::of_log(path)?.fill(write))

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use iotrace_counters::trace::{Codec, Event};
 use iotrace_counters::{Counter, Heatmap, Layer, Rank, Record};
-use iotrace_logfmt::Run;
+use iotrace_logfmt::{Run, Striping};
 
 use super::describe::ranks_of;
+use super::ordered_events::OrderedEvents;
 use crate::hash::id_of;
 use crate::job::Job;
 use crate::layout::{self, Layout};
@@ -24,17 +24,18 @@ pub(super) struct Contents<'a> {
     ids: HashMap<u64, u64>,
     /// By layer, rank in the log and id.
     records: BTreeMap<(Layer, i64, u64), (Record, &'a Run)>,
-    /// Events stay packed until their record is written.
-    traces: BTreeMap<(Layer, u32, u64), (Codec, Vec<u8>)>,
+    /// By layer, rank and id: the reads and the writes.
+    traces: BTreeMap<(Layer, u32, u64), [OrderedEvents; 2]>,
     hosts: HashMap<u32, &'a [u8]>,
     heatmaps: BTreeMap<(u32, Layer), Heatmap>,
-    striping: Vec<u8>,
+    /// Each with its rank in the log.
+    striping: Vec<(&'a Striping, i64)>,
 }
 
 impl<'a> Contents<'a> {
     pub(super) fn of(runs: &[&'a Run], job: &Job) -> Self {
         let mut contents = Self { origin: Origin(job.start), ..Self::default() };
-        let (mut first_rank, mut striping) = (0u32, RegionWriter::default());
+        let mut first_rank = 0u32;
         for run in runs {
             // Darshan's reader aborts on a rank that the job does not have.
             let place = move |rank: u32| first_rank.saturating_add(rank).min(job.ranks - 1);
@@ -44,11 +45,11 @@ impl<'a> Contents<'a> {
             for file in &run.striping {
                 contents.names.insert(file.id, &file.name);
                 let rank = u32::try_from(file.rank).map_or(-1, |rank| place(rank).into());
-                lustre::encode(file, rank, &mut striping);
+                contents.striping.push((file, rank));
             }
             first_rank = first_rank.saturating_add(ranks_of(run));
         }
-        Self { striping: striping.finish(), ..contents }
+        contents
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = &[u8]> {
@@ -109,26 +110,26 @@ impl<'a> Contents<'a> {
         {
             // Darshan's tools drop or misprint a record without a name.
             let Some(&record) = self.ids.get(&traced.event.record) else { continue };
-            let (codec, packed) =
-                self.traces.entry((traced.event.layer, place(traced.rank), record)).or_default();
-            codec.put(&traced.event, &mut |byte| packed.push(byte));
+            let both = self.traces.entry((traced.event.layer, place(traced.rank), record)).or_default();
+            both[traced.event.direction as usize].push(traced.event);
         }
     }
 
-    /// The version and the region of a module.
-    pub(super) fn encode(&self, module: Module) -> (u32, Vec<u8>) {
-        let mut region = RegionWriter::default();
-        let version = match module {
-            Module::Counters(layer) => self.encode_records(layer, &mut region),
-            Module::Dxt(layer) => self.encode_traces(layer, &mut region),
+    /// Returns the module's version.
+    pub(super) fn encode(&self, module: Module, region: &mut RegionWriter) -> u32 {
+        match module {
+            Module::Counters(layer) => self.encode_records(layer, region),
+            Module::Dxt(layer) => self.encode_traces(layer, region),
             Module::Heatmap => {
-                self.heatmaps.iter().for_each(|(&(rank, _), map)| heatmap::encode(map, rank, &mut region));
+                self.heatmaps.iter().for_each(|(&(rank, _), map)| heatmap::encode(map, rank, region));
                 heatmap::VERSION
             }
-            Module::Lustre => return (lustre::VERSION, self.striping.clone()),
+            Module::Lustre => {
+                self.striping.iter().for_each(|&(file, rank)| lustre::encode(file, rank, region));
+                lustre::VERSION
+            }
             Module::Context(_) | Module::Storage(_) | Module::Unknown(_) => 0,
-        };
-        (version, region.finish())
+        }
     }
 
     fn encode_records(&self, layer: Layer, region: &mut RegionWriter) -> u32 {
@@ -147,11 +148,10 @@ impl<'a> Contents<'a> {
     }
 
     fn encode_traces(&self, layer: Layer, region: &mut RegionWriter) -> u32 {
-        for (&(_, rank, id), (_, packed)) in self.traces.iter().filter(|(key, _)| key.0 == layer) {
-            let (mut codec, mut packed) = (Codec::default(), &packed[..]);
-            let mut events: Vec<Event> = std::iter::from_fn(|| codec.take(&mut packed)).collect();
+        for (&(_, rank, id), [reads, writes]) in self.traces.iter().filter(|(key, _)| key.0 == layer) {
             let host = self.hosts.get(&rank).copied().unwrap_or_default();
-            dxt::encode((id, rank), host, &mut events, self.origin, region);
+            let events = ([writes.count, reads.count], writes.iter().chain(reads.iter()));
+            dxt::encode((id, rank), host, events, self.origin, region);
         }
         dxt::version(layer)
     }

@@ -52,7 +52,7 @@ pub(crate) fn records(run: &Run) -> Vec<Record> {
 /// What a run reads as after our writer has had it.
 pub(crate) fn rewritten(run: &Run) -> Log {
     let mut bytes = Vec::new();
-    iotrace_darshan::write(&[run], &mut bytes).unwrap();
+    iotrace_darshan::write(&[run], &mut std::io::Cursor::new(&mut bytes)).unwrap();
     iotrace_darshan::from_bytes(&bytes).unwrap()
 }
 
