@@ -4,6 +4,7 @@
 
 use std::ffi::c_int;
 use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -16,6 +17,9 @@ const PROMPT: Duration = Duration::from_secs(30);
 /// What a message may take, which includes rank 0's writing of the log.
 const PATIENCE: Duration = Duration::from_secs(300);
 const TAG: c_int = 0;
+
+/// Set by our error handler, after which MPICH 5.0.2 returns success.
+static HAS_FAILED: AtomicBool = AtomicBool::new(false);
 
 /// Why the ranks did not get together.
 pub(super) enum MeetingError {
@@ -117,12 +121,13 @@ fn finish(
     const EAGER: Duration = Duration::from_millis(20);
     const NAP: Duration = Duration::from_micros(200);
     let (mut request, mut status, mut done) = (Handle::default(), Status::default(), 0);
-    ok(start(&raw mut request)).ok_or(MeetingError::Refused)?;
+    let succeeded =
+        |code| (!HAS_FAILED.swap(false, Relaxed)).then(|| ok(code)).flatten().ok_or(MeetingError::Refused);
+    succeeded(start(&raw mut request))?;
     let started = Instant::now();
     loop {
         // SAFETY: the request is live, and the results have room.
-        ok(unsafe { (mpi.call.PMPI_Test)(&raw mut request, &raw mut done, status.address()) })
-            .ok_or(MeetingError::Refused)?;
+        succeeded(unsafe { (mpi.call.PMPI_Test)(&raw mut request, &raw mut done, status.address()) })?;
         match started.elapsed() {
             _ if done != 0 => return Ok(status),
             waited if waited > limit => return Err(MeetingError::Absent),
@@ -141,13 +146,15 @@ struct ErrorsReturned {
 impl ErrorsReturned {
     fn on_world(mpi: &'static Mpi) -> Option<Self> {
         // The headers of the standard ABI disagree on `MPI_ERRORS_RETURN`. This does the same.
-        extern "C" fn ignore() {}
+        extern "C" fn note() {
+            HAS_FAILED.store(true, Relaxed);
+        }
         let (mut programs, mut ours) = (Handle::default(), Handle::default());
         // SAFETY: MPI is initialized. A C function may be given more arguments than it takes.
         unsafe {
             ok((mpi.call.PMPI_Comm_get_errhandler)(mpi.comm_world, &raw mut programs))?;
             let lenient = Self { mpi, programs };
-            ok((mpi.call.PMPI_Comm_create_errhandler)(ignore, &raw mut ours))?;
+            ok((mpi.call.PMPI_Comm_create_errhandler)(note, &raw mut ours))?;
             (mpi.call.PMPI_Comm_set_errhandler)(mpi.comm_world, ours);
             (mpi.call.PMPI_Errhandler_free)(&raw mut ours);
             Some(lenient)
