@@ -71,14 +71,12 @@ impl Program {
                 made_environment().set(Some(extended));
                 Some(list)
             };
+            let is_traceable = !matches!(executable, Executable::Untraceable(_));
+            if let Some(list) = (is_traceable && is_fresh && may_extend).then(extended).flatten() {
+                return Prospect::Traced(list);
+            }
             let reason = match executable {
                 Executable::Untraceable(reason) => reason,
-                _ if is_fresh
-                    && may_extend
-                    && let Some(list) = extended() =>
-                {
-                    return Prospect::Traced(list);
-                }
                 Executable::Dynamic { .. } if inheritance::is_preloaded_by(&given) => {
                     return Prospect::Traced(environment);
                 }
