@@ -7,6 +7,7 @@ if(NOT TARGET iotrace::iotrace)
   add_library(iotrace::iotrace INTERFACE IMPORTED)
   set_property(TARGET iotrace::iotrace PROPERTY INTERFACE_LINK_OPTIONS
     "-L${_iotrace_lib}/iotrace-link" "LINKER:-rpath,${_iotrace_lib}" "-liotrace")
+  set_property(TARGET iotrace::iotrace PROPERTY INTERFACE_INCLUDE_DIRECTORIES "${_iotrace_lib}/iotrace-link")
 
   add_library(iotrace::static_hdf5 INTERFACE IMPORTED)
   set_property(TARGET iotrace::static_hdf5 PROPERTY INTERFACE_LINK_LIBRARIES iotrace::iotrace)

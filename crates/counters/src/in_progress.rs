@@ -1,9 +1,11 @@
 //! Calls that a running process has started and not ended.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Direction, Layer, Text};
 
-/// What a call in progress is doing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a call is doing. The numbers are stored in logs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Activity {
     Read = 0,
     Write = 1,

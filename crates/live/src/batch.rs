@@ -12,7 +12,7 @@ use rustix::fs;
 
 use crate::contents::Found;
 use crate::{
-    Contents, Destination, Identity, Label, Life, LogName, Part, Published, Snapshot, Spool, SpoolFile,
+    Contents, Destination, Fill, Identity, Label, Life, LogName, Part, Published, Snapshot, Spool, SpoolFile,
 };
 
 const REMOVED: &str = "The state folder was emptied while the job ran (systemd does that at logout, unless \
@@ -99,6 +99,11 @@ impl Batch {
 
     /// Adds it to the job's log of this node. `None` if it is empty.
     pub fn publish(&self, destination: &Destination) -> io::Result<Option<Published>> {
+        self.publish_as(destination, &mut |out| self.write(out))
+    }
+
+    /// As [`publish`](Self::publish), for a caller that has made more of its log.
+    pub fn publish_as(&self, destination: &Destination, fill: Fill) -> io::Result<Option<Published>> {
         let Some(label) = self.main_label().filter(|_| !self.is_empty()) else { return Ok(None) };
         let node = self.contents.description().unwrap_or(&label.identity);
         // A guest's label is trusted with the program's name alone.
@@ -110,7 +115,7 @@ impl Batch {
         {
             destination.remove_draft(&LogName::own(&first_rank.identity, 0));
         }
-        destination.publish(&name, &mut |out| self.write(out)).map(Some)
+        destination.publish(&name, fill).map(Some)
     }
 
     /// Gives it to the job's leader on another host. False if that one takes nothing, or no longer does.

@@ -147,6 +147,7 @@ impl Snapshot {
                 keep(&mut run, decoded);
             });
             let layers = account.close();
+            (process.stacks, process.regions) = (view.stacks(process.rank), view.regions(process.end));
             // Rank 0 describes the layers that only other ranks used, too.
             run.schema =
                 if run.info.mpi { Schema::current(Layer::BUILT_IN) } else { Schema::current(layers.iter()) };

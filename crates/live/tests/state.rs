@@ -24,8 +24,15 @@ impl Memory for Heap {
 
 /// A tick is a nanosecond.
 fn state(memory: usize) -> &'static State {
-    let options =
-        Options { id: 1, memory, page_size: 4096, trace: true, origin: (0, 0), nanos_per_tick: || 1.0 };
+    let options = Options {
+        id: 1,
+        memory,
+        page_size: 4096,
+        trace: true,
+        origin: (0, 0),
+        nanos_per_tick: || 1.0,
+        sampler: None,
+    };
     Box::leak(Box::new(State::new(&Heap, options).unwrap()))
 }
 

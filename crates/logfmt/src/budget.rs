@@ -2,7 +2,10 @@
 
 use iotrace_counters::{Heatmap, Text, Totals};
 
-use crate::{Component, Fact, Mount, Process, ReadError, Run, RunInfo, Striping, Thread};
+use crate::{
+    Charge, Component, Fact, Frame, Mount, Process, ReadError, Region, Run, RunInfo, Source, Stack, Stacks,
+    Striping, Thread, Visit,
+};
 
 pub(crate) const FREE_MEMORY: usize = 256 << 20;
 pub(crate) const MEMORY_PER_BYTE: usize = 64;
@@ -69,12 +72,20 @@ macro_rules! footprints {
 
 footprints! {
     u8 {}
+    u32 {}
     i64 {}
     Totals {}
     Text { 0 }
     Heatmap { read, written }
     Thread { totals }
-    Process { host, totals, threads, heatmaps }
+    Process { host, totals, threads, heatmaps, stacks, regions }
+    Stacks { frames, stacks }
+    Frame { object, build_id, sources }
+    Source { function, file }
+    Stack { frames, charges }
+    Charge {}
+    Region { path, visits }
+    Visit {}
     Mount { point, fs_type }
     RunInfo { job_id, command, directory, mounts }
     Component { pool, targets }

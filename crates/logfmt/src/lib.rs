@@ -14,11 +14,13 @@ pub mod payload;
 mod process;
 mod read;
 mod records;
+mod region;
 mod run;
 mod schema;
 mod section;
 mod shared_records;
 mod skim;
+mod stacks;
 mod striping;
 mod untraced;
 
@@ -28,10 +30,12 @@ pub use fact::{Fact, NOT_REDUCED, STATE_CUT_SHORT, topic};
 pub use log::{Log, write_end, write_start};
 pub use process::{Ending, Process, Resources, Thread, Traffic};
 pub use read::first_job_id;
+pub use region::{Region, Visit};
 pub use run::{Mount, Run, RunInfo};
 pub use schema::Schema;
 pub use shared_records::{SharedRecords, children_of, record_key};
 pub use skim::skim;
+pub use stacks::{Charge, Frame, Source, Stack, Stacks};
 pub use striping::{Component, Striping};
 pub use untraced::UntracedProgram;
 

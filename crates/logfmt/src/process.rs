@@ -3,6 +3,8 @@
 use iotrace_counters::{Heatmap, Text, Totals};
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::{Region, Stacks};
+
 /// One stretch of a process's life. A rank that does I/O after `MPI_Finalize` has a second one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Process {
@@ -36,12 +38,17 @@ pub struct Process {
     /// The signal that it died of, if its traced parent heard of that.
     #[serde(deserialize_with = "absent_before_version_3")]
     pub signal: Option<u8>,
+    /// After a reduction, rank 0 has those of all ranks.
+    #[serde(deserialize_with = "absent_before_version_3")]
+    pub stacks: Stacks,
+    #[serde(deserialize_with = "absent_before_version_3")]
+    pub regions: Vec<Region>,
 }
 
-fn absent_before_version_3<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+fn absent_before_version_3<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
     input: D,
-) -> Result<Option<T>, D::Error> {
-    Ok(Option::deserialize(input).unwrap_or(None))
+) -> Result<T, D::Error> {
+    Ok(T::deserialize(input).unwrap_or_default())
 }
 
 /// The kernel's account of a process, without its children.

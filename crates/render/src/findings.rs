@@ -6,7 +6,7 @@ use iotrace_analysis::diagnosis::{Diagnosis, Finding, Severity};
 use textwrap::{Options, WordSplitter};
 
 use crate::style::{BAD, FAINT, GOOD, HEADING, WARNING, paint};
-use crate::units::{count, counted, duration, percent, series};
+use crate::units::{count, counted, duration, percent, series, shorten};
 use crate::verdict;
 
 pub(crate) const POINTER_TO_DIAGNOSE: &str = "(`iotrace diagnose` has evidence and fixes)";
@@ -55,7 +55,9 @@ pub fn brief(diagnosis: &Diagnosis, out: &mut dyn Write) -> io::Result<()> {
     findings.iter().take(BRIEF_FINDINGS).try_for_each(|finding| {
         let stake = format!(" (about {}, {})", duration(finding.nanos), percent(finding.share));
         let stake = if finding.nanos > 0 { paint(FAINT, stake) } else { String::new() };
-        writeln!(out, "{}{stake}", first_line(finding, BRIEF_NAME_WIDTH))
+        writeln!(out, "{}{stake}", first_line(finding, BRIEF_NAME_WIDTH))?;
+        let first_site = finding.sites.first().map(|site| shorten(&site.location.to_string(), TEXT_WIDTH));
+        first_site.into_iter().try_for_each(|site| writeln!(out, "  {} {site}", paint(FAINT, "called at")))
     })
 }
 
@@ -81,9 +83,11 @@ pub(crate) fn details(finding: &Finding) -> Vec<(&'static str, String)> {
         finding.explains.iter().map(|symptom| format!("{} ({})", symptom.code, symptom.headline)).collect();
     let unlisted = finding.other_count - finding.others.len();
     let more = (unlisted > 0).then(|| format!("and {} more", count(unlisted as i64)));
+    let sites = finding.sites.iter().map(|site| format!("{} ({})", site.location, percent(site.share)));
     let details = [
         ("At stake", if finding.nanos > 0 { stake } else { String::new() }),
         ("Evidence", finding.evidence.clone()),
+        ("Called at", sites.collect::<Vec<_>>().join("; ")),
         ("Explains", explained.join("; ")),
         ("Also in", finding.others.iter().cloned().chain(more).collect::<Vec<_>>().join(", ")),
         ("Fix", finding.advice.clone()),

@@ -7,6 +7,8 @@ mod diagnose;
 mod findings;
 mod healthy;
 mod parallel_rules;
+mod regions;
 mod report;
 mod serial_rules;
+mod sites;
 mod verdict;

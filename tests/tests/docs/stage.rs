@@ -38,6 +38,7 @@ impl Props {
         };
         link("app.c", repository().join(APP));
         link("examples", repository().join("examples"));
+        link("tests/corpus", repository().join("tests/corpus"));
         link("target/release", cli_path().with_file_name(""));
         let python = format!("#!/bin/sh\nexec '{}' -B \"$@\"\n", venv_program("python").display());
         fs::set_permissions(stage.write("bin/python", python), Permissions::from_mode(0o755)).unwrap();

@@ -9,6 +9,7 @@ use super::by_step::{self, StepFinding};
 use super::symptom::{AffectedFiles, Symptom};
 use super::threshold::Amount::Share;
 use super::{Rule, RuleContext, Threshold};
+use crate::sites::Site;
 
 pub(super) const HIGH_SHARE: Threshold =
     Threshold::new("high-share", Share(0.2), "The share of the run time at stake that makes a finding high");
@@ -69,6 +70,8 @@ pub struct Finding {
     pub headline: String,
     pub evidence: String,
     pub advice: String,
+    /// Where the calls were made, the largest share first. Empty if no stack was sampled in them.
+    pub sites: Vec<Site>,
     pub explains: Vec<AbsorbedSymptom>,
     /// The costliest of the other files and series where the same holds, and how many those are in all.
     pub others: Vec<String>,
@@ -78,7 +81,12 @@ pub struct Finding {
     pub(crate) by_step: BTreeMap<u32, StepFinding>,
 }
 
-pub(super) fn gather(context: &RuleContext, rule: &Rule, mut symptoms: Vec<Symptom>) -> Vec<Finding> {
+pub(super) fn gather(
+    context: &RuleContext,
+    rule: &Rule,
+    mut symptoms: Vec<Symptom>,
+    sites: &dyn Fn(&[&Symptom]) -> Vec<Site>,
+) -> Vec<Finding> {
     symptoms.sort_by(|a, b| b.nanos.total_cmp(&a.nanos));
     let mut by_fix = BTreeMap::<_, Vec<&Symptom>>::new();
     for symptom in &symptoms {
@@ -87,7 +95,12 @@ pub(super) fn gather(context: &RuleContext, rule: &Rule, mut symptoms: Vec<Sympt
             .or_default()
             .push(symptom);
     }
-    by_fix.values().filter_map(|same_fix| finding(context, rule, same_fix)).collect()
+    let with_sites = |same_fix: &Vec<&Symptom>| {
+        let finding = finding(context, rule, same_fix)?;
+        // A gap in the log is no call's doing.
+        Some(Finding { sites: if finding.nanos > 0 { sites(same_fix) } else { Vec::new() }, ..finding })
+    };
+    by_fix.values().filter_map(with_sites).collect()
 }
 
 /// `same_fix` has the costliest first.
@@ -121,6 +134,7 @@ fn finding(context: &RuleContext, rule: &Rule, same_fix: &[&Symptom]) -> Option<
         headline: main.headline.clone(),
         evidence: main.evidence.clone(),
         advice: main.advice.clone(),
+        sites: Vec::new(),
         explains,
         other_count: others.clone().count(),
         others: others.take(LISTED_OTHERS).map(|subject| subject.name.clone()).collect(),

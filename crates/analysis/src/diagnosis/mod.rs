@@ -10,6 +10,7 @@ mod context;
 mod finding;
 mod rule;
 mod rules;
+mod sites;
 mod symptom;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ mod unseen_waits;
 mod verdict;
 mod words;
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 
 use serde::Serialize;
@@ -31,6 +33,8 @@ pub use verdict::{Part, PartKind, Verdict};
 
 use crate::{FileGroups, Job};
 use context::RuleContext;
+use sites::SiteFinder;
+use symptom::Symptom;
 
 /// So many ranks are taken to share a host, where a log names no hosts.
 pub(crate) const USUAL_RANKS_PER_HOST: f64 = 64.0;
@@ -63,12 +67,23 @@ pub fn diagnose(job: &Job, thresholds: &Thresholds) -> Diagnosis {
 
 impl Diagnosis {
     pub fn of(file_groups: &FileGroups, thresholds: &Thresholds) -> Self {
+        Self::new(file_groups, thresholds, true)
+    }
+
+    /// Spares reading the job's programs.
+    pub fn without_sites(file_groups: &FileGroups, thresholds: &Thresholds) -> Self {
+        Self::new(file_groups, thresholds, false)
+    }
+
+    fn new(file_groups: &FileGroups, thresholds: &Thresholds, with_sites: bool) -> Self {
         let by_step = FileGroups::by_step_and_series(file_groups.job);
         let context = RuleContext::new(file_groups, by_step.as_ref().unwrap_or(file_groups), thresholds);
         let mut found: Vec<_> = RULES.iter().map(|rule| (rule, rule.apply(&context))).collect();
         causes::absorb(&context, &mut found);
+        let finder = LazyCell::new(|| SiteFinder::new(&context));
+        let sites = |same_fix: &[&Symptom]| if with_sites { finder.sites(same_fix) } else { Vec::new() };
         let gathered =
-            found.into_iter().flat_map(|(rule, symptoms)| finding::gather(&context, rule, symptoms));
+            found.into_iter().flat_map(|(rule, symptoms)| finding::gather(&context, rule, symptoms, &sites));
         let mut findings: Vec<_> = gathered.collect();
         findings.sort_by_key(|finding| Reverse((finding.severity, finding.nanos)));
         Self { verdict: Verdict::of(&context, &findings), findings, has_io: !file_groups.groups.is_empty() }

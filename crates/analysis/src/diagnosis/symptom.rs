@@ -1,6 +1,6 @@
 //! What one rule saw in one group of files, or in the whole job.
 
-use iotrace_counters::{Direction, Layer};
+use iotrace_counters::{Activity, Direction, Layer};
 
 use super::Severity;
 use crate::FileGroupStats;
@@ -10,6 +10,7 @@ pub(super) struct AffectedFiles {
     pub(super) name: String,
     pub(super) files: i64,
     pub(super) layer: Layer,
+    pub(super) step: u32,
     /// See [`FileGroupStats::series_ids`]. Never empty.
     pub(super) series_ids: Vec<u64>,
     /// The runs that used them, as indexes into the job's.
@@ -27,6 +28,8 @@ pub(super) struct Symptom {
     pub(super) advice: String,
     /// `None` if it concerns both.
     pub(super) direction: Option<Direction>,
+    /// The kind of call that is to blame, where others on the same files may take as long.
+    pub(super) activity: Option<Activity>,
     /// The least severity. With one, it is shown however little time is at stake.
     pub(super) floor: Option<Severity>,
     /// The codes and headlines of the symptoms that it absorbed.
@@ -42,6 +45,7 @@ impl Symptom {
             evidence: String::new(),
             advice: String::new(),
             direction: None,
+            activity: None,
             floor: None,
             explains: Vec::new(),
         }
@@ -52,6 +56,7 @@ impl Symptom {
             name: group.name().to_owned(),
             files: group.files,
             layer: group.layer(),
+            step: group.step,
             series_ids: group.series_ids.clone(),
             run_indexes: group.run_indexes.clone(),
         });
@@ -74,6 +79,10 @@ impl Symptom {
 
     pub(super) fn only(self, direction: Direction) -> Self {
         Self { direction: Some(direction), ..self }
+    }
+
+    pub(super) fn caused_in(self, activity: Activity) -> Self {
+        Self { activity: Some(activity), ..self }
     }
 
     pub(super) fn at_least(self, floor: Severity) -> Self {

@@ -33,7 +33,7 @@ pub struct FileGroupStats {
     /// The series of files that the group belongs to. A series has one id in all layers, which its datasets share.
     pub(crate) series_ids: Vec<u64>,
     /// The number of the step whose use of the files this is; 0 where steps are not told apart.
-    pub(super) step: u32,
+    pub(crate) step: u32,
     /// Whether a run's log does not tell which calls of a stream reached the kernel, and how long those took.
     lacks_kernel_calls: bool,
     lacks_kernel_times: bool,

@@ -26,6 +26,7 @@ pub(crate) use time::{busy_nanos, io_nanos};
 pub use trace::dropped_events;
 pub use workers::WorkerTotals;
 
+use crate::sites::SampledStacks;
 use crate::{Moved, Selection};
 use progress::Observer;
 use true_names::TrueNames;
@@ -41,6 +42,7 @@ pub struct Job {
     totals: OnceLock<Vec<Totals>>,
     /// By layer: how many ranks worked side by side on the selected records.
     ranks_at_work: OnceLock<BTreeMap<Layer, f64>>,
+    stacks: OnceLock<SampledStacks>,
     observer: Observer,
 }
 
@@ -84,8 +86,8 @@ impl Job {
 
     /// The log has a run, and its names are true already.
     pub(crate) fn new(log: Log, selection: Selection) -> Self {
-        let (totals, ranks_at_work, observer) = Default::default();
-        Self { log, as_logged: None, selection, totals, ranks_at_work, observer }
+        let (totals, ranks_at_work, stacks, observer) = Default::default();
+        Self { log, as_logged: None, selection, totals, ranks_at_work, stacks, observer }
     }
 
     /// The same job with other runs, at least one, whose names stay as they are.
@@ -233,6 +235,11 @@ impl Job {
     /// Whether any run has this counter. Darshan's logs lack all that are our own.
     pub fn measures(&self, layer: Layer, counter: Counter) -> bool {
         self.runs().iter().any(|run| run.schema.measures(layer, counter))
+    }
+
+    /// The first call resolves the frames, for which it may read the job's programs.
+    pub fn stacks(&self) -> &SampledStacks {
+        self.stacks.get_or_init(|| SampledStacks::of(self))
     }
 
     /// What the selected records moved in POSIX and stdio.

@@ -1,6 +1,6 @@
 //! Copies of runs with other records: those that a selection leaves, or the same under other names.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use iotrace_counters::Record;
 use iotrace_logfmt::{Run, Traced};
@@ -29,10 +29,12 @@ pub(crate) fn with_contents(
 /// What `selection` has by its old name, it has by the new one from now on.
 pub(super) fn with_true_names(run: &Run, names: &TrueNames, selection: &mut Selection) -> Run {
     let (mut new_ids, is_traced) = (HashMap::new(), run.events().next().is_some());
+    let stacks = run.processes.iter().flat_map(|process| &process.stacks.stacks);
+    let charged: HashSet<u64> = stacks.flat_map(|stack| &stack.charges).map(|charge| charge.record).collect();
     let rename = |mut record: Record| {
         let (old_id, was_selected) = (record.id, selection.is_by_path() && selection.has_name(&record));
         if names.apply(&mut record) {
-            new_ids.extend(is_traced.then_some((old_id, record.id)));
+            new_ids.extend((is_traced || charged.contains(&old_id)).then_some((old_id, record.id)));
             if was_selected {
                 selection.add_name(&record.name);
             }
@@ -44,6 +46,10 @@ pub(super) fn with_true_names(run: &Run, names: &TrueNames, selection: &mut Sele
         traced.event.record = new_ids.get(&traced.event.record).copied().unwrap_or(traced.event.record);
         copy.push_event(&traced);
         copy.compact();
+    }
+    let stacks = copy.processes.iter_mut().flat_map(|process| &mut process.stacks.stacks);
+    for charge in stacks.flat_map(|stack| &mut stack.charges) {
+        charge.record = new_ids.get(&charge.record).copied().unwrap_or(charge.record);
     }
     for striping in &mut copy.striping {
         if let Some(name) = names.of_file(&striping.name) {

@@ -11,6 +11,7 @@ const EXAMPLES: &str = "\
 Examples:
   mpicc app.c $(iotrace config --libs)
   h5pcc app.c $(iotrace config --libs --static-hdf5)
+  cc -I$(iotrace config --include-dir) app.c
   LD_PRELOAD=$(iotrace config --library) mpirun -np 4 ./app";
 
 /// Print the library's path, or the flags that link a program with it
@@ -26,14 +27,18 @@ pub(crate) struct Args {
     /// Print only the library's path, for LD_PRELOAD
     #[arg(long, conflicts_with = "json")]
     library: bool,
+    /// Print only the folder of iotrace.h and iotrace.f90, with which a program names regions
+    #[arg(long, conflicts_with_all = ["libs", "static_hdf5", "library", "json"])]
+    include_dir: bool,
     #[command(flatten)]
     format: Format,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let library = library::find()?;
-    if args.library {
-        output::print_plain(|out| out.write_all(&[library.as_os_str().as_bytes(), b"\n"].concat()))?;
+    if args.library || args.include_dir {
+        let path = if args.library { library } else { link::include_folder(&library)? };
+        output::print_plain(|out| out.write_all(&[path.as_os_str().as_bytes(), b"\n"].concat()))?;
         return Ok(ExitCode::SUCCESS);
     }
     let (version, flags) = (env!("CARGO_PKG_VERSION"), link::flags(&library, args.static_hdf5)?);

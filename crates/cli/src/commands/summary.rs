@@ -6,19 +6,22 @@ use std::slice;
 
 use iotrace_analysis::diagnosis::{Diagnosis, Thresholds};
 use iotrace_analysis::mounts::MountStats;
+use iotrace_analysis::regions::RegionTotals;
 use iotrace_analysis::steps::Workflow;
 use iotrace_analysis::summary::Summary;
 use iotrace_analysis::{FileGroups, Job, WorkerTotals};
 use iotrace_render::table::Table;
-use iotrace_render::{mounts, steps, workers};
+use iotrace_render::{mounts, regions, sites, steps, workers};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::input::{Filters, Logs};
 use crate::output::{self, Format, progress};
 
 /// As many names as leave room for the rest on one screen.
 const DEFAULT_TOP: usize = 8;
+const NO_TOTALS: &str =
+    "the log has no such totals for what was selected; Darshan's logs have none by thread";
 
 /// Show a job on one screen: time, bytes and rates by layer, top files and findings
 #[derive(clap::Args)]
@@ -29,7 +32,7 @@ pub(crate) struct Args {
     /// How many single files and datasets to list [default: up to 8 that matter, with families folded]
     #[arg(long, value_name = "N")]
     top: Option<usize>,
-    /// Show the totals of each host, rank, thread, mount or step of a script instead
+    /// Show the totals of each host, rank, thread, mount, step of a script, call site or region instead
     #[arg(long, value_name = "UNIT", conflicts_with = "top")]
     by: Option<Unit>,
     #[command(flatten)]
@@ -45,6 +48,8 @@ enum Unit {
     Thread,
     Mount,
     Step,
+    Site,
+    Region,
 }
 
 /// All that is shown of one job.
@@ -80,8 +85,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
             Unit::Host => show_workers(&job, Job::by_host, &args.format),
             Unit::Rank => show_workers(&job, Job::by_rank, &args.format),
             Unit::Thread => show_workers(&job, Job::by_thread, &args.format),
-            Unit::Mount => show_rows(&MountStats::all(&job), mounts::json, mounts::table, &args.format),
             Unit::Step => show_steps(&job, &args.format),
+            Unit::Mount => {
+                show_rows(&MountStats::all(&job), mounts::json, mounts::table, NO_TOTALS, &args.format)
+            }
+            Unit::Site => show_sites(&job, &args.format),
+            Unit::Region => show_regions(&job, &args.format),
         };
     }
     let jobs = args.logs.jobs(&args.filters)?;
@@ -121,17 +130,35 @@ fn show_workers(
     totals: fn(&Job) -> Vec<WorkerTotals>,
     format: &Format,
 ) -> anyhow::Result<ExitCode> {
+    refuse_paths(job)?;
+    show_rows(&totals(job), workers::json, workers::table, NO_TOTALS, format)
+}
+
+fn show_sites(job: &Job, format: &Format) -> anyhow::Result<ExitCode> {
+    let table = |rows: &[_]| sites::table(rows, &job.runs()[0].info.directory);
+    show_rows(&job.stacks().sites(), |row| json!(row), table, sites::NO_STACKS, format)
+}
+
+fn show_regions(job: &Job, format: &Format) -> anyhow::Result<ExitCode> {
+    refuse_paths(job)?;
+    let why =
+        "the log has no regions: a program names them with iotrace_region_begin, or iotrace.region in Python";
+    show_rows(&RegionTotals::all(job), |row| json!(row), regions::table, why, format)
+}
+
+fn refuse_paths(job: &Job) -> anyhow::Result<()> {
     anyhow::ensure!(
         !job.selection().is_by_path(),
         "--by can't be narrowed by --path: its totals cover all files"
     );
-    show_rows(&totals(job), workers::json, workers::table, format)
+    Ok(())
 }
 
 fn show_rows<T>(
     rows: &[T],
     json: fn(&T) -> Value,
-    table: fn(&[T]) -> Table,
+    table: impl Fn(&[T]) -> Table,
+    why_none: &str,
     format: &Format,
 ) -> anyhow::Result<ExitCode> {
     if format.json {
@@ -140,7 +167,7 @@ fn show_rows<T>(
         output::print(|out| write!(out, "{}", table(rows)))?;
     }
     if rows.is_empty() {
-        output::note("the log has no such totals for what was selected; Darshan's logs have none by thread");
+        output::note(why_none);
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -15,6 +15,12 @@ use crate::paths::shown;
 const FOLDER: &str = "iotrace-link";
 const STATIC_HDF5_FLAGS: &str = "static-hdf5.flags";
 
+/// What a program is compiled with to name regions.
+pub(super) const INCLUDES: [(&str, &str); 2] = [
+    ("iotrace.h", include_str!("../../share/iotrace.h")),
+    ("iotrace.f90", include_str!("../../share/iotrace.f90")),
+];
+
 macro_rules! built {
     ($name:literal) => {
         include_bytes!(concat!(env!("OUT_DIR"), "/", $name))
@@ -46,6 +52,11 @@ pub(crate) fn flags(library: &Path, static_hdf5: bool) -> anyhow::Result<Vec<Str
     Ok(flags)
 }
 
+/// A folder that has the [`INCLUDES`].
+pub(crate) fn include_folder(library: &Path) -> anyhow::Result<PathBuf> {
+    Ok(prepare(library)?.join(FOLDER))
+}
+
 /// A folder with the link-time files and the library under its soname: the library's own, or else the user's.
 fn prepare(library: &Path) -> anyhow::Result<PathBuf> {
     let complete = |folder: PathBuf| {
@@ -71,6 +82,7 @@ pub(super) fn lay_out(library_folder: &Path) -> anyhow::Result<()> {
     ];
     files
         .into_iter()
+        .chain(INCLUDES.map(|(name, text)| (name, text.as_bytes())))
         .try_for_each(|(name, contents)| place(&library_folder.join(FOLDER).join(name), contents, READABLE))
 }
 

@@ -45,6 +45,9 @@ pub(crate) fn lay_out(prefix: &Path, mut command: clap::Command) -> anyhow::Resu
     for (name, template) in TEMPLATES {
         place(&prefix.join(name), template.replace("@VERSION@", VERSION).as_bytes(), READABLE)?;
     }
+    for (name, text) in link::INCLUDES {
+        place(&prefix.join("include").join(name), text.as_bytes(), READABLE)?;
+    }
     for (name, script) in SCRIPTS {
         place(&prefix.join(name), script.as_bytes(), EXECUTABLE)?;
     }

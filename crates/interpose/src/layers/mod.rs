@@ -6,6 +6,7 @@ pub(crate) mod mpi;
 mod netcdf;
 mod pnetcdf;
 pub(crate) mod posix;
+mod regions;
 pub(crate) mod stdio;
 
 use crate::sys::dynlink::NewObjects;

@@ -5,6 +5,7 @@ use std::ffi::{c_int, c_void};
 
 use crate::layers;
 use crate::process::facts::Notice;
+use crate::process::recording::StackSampler;
 use crate::process::setup;
 use crate::sys::arch::call_then_jump;
 use crate::sys::dynlink::binding::binding;
@@ -60,8 +61,10 @@ extern "C" fn prepare_dlopen(_path: *const c_void, flags: c_int) -> usize {
 #[unsafe(no_mangle)]
 unsafe extern "C-unwind" fn dlclose(handle: *mut c_void) -> c_int {
     let Some(real) = real!(dlclose: unsafe extern "C-unwind" fn(*mut c_void) -> c_int) else { return -1 };
+    let recording = setup::get().and_then(|setup| setup.fork_local.current.get());
     // SAFETY: the program's own argument.
-    let result = unsafe { real(handle) };
+    let result =
+        StackSampler::paused(recording.map(|recording| recording.sampler), || unsafe { real(handle) });
     Library::forget_unloaded();
     result
 }

@@ -9,7 +9,7 @@ use rustix::time::ClockId;
 
 use super::descriptor;
 use super::fork::in_vfork_child;
-use super::recording::{Recording, Storage, kernel_io};
+use super::recording::{Recording, StackSampler, Storage, kernel_io};
 use super::setup::{self, Setup, unique_id};
 use crate::sys::{clock, guard, own_stack, warn};
 
@@ -59,6 +59,7 @@ fn new_recording(setup: &'static Setup) -> Option<&'static Recording> {
         (identity.run, identity.rank) = (previous.run.clone(), previous.rank);
     }
     let storage = Storage::new(&settings.job, &identity);
+    let sampler: &StackSampler = Box::leak(Box::default());
     let options = Options {
         id,
         memory: settings.memory,
@@ -66,6 +67,7 @@ fn new_recording(setup: &'static Setup) -> Option<&'static Recording> {
         trace: settings.trace,
         origin: clock::moment(ClockId::Realtime),
         nanos_per_tick: clock::nanos_per_tick,
+        sampler: settings.takes_stacks.then_some(sampler),
     };
     let Some(state) = State::new(storage, options) else {
         storage.remove();
@@ -80,6 +82,7 @@ fn new_recording(setup: &'static Setup) -> Option<&'static Recording> {
     Some(Box::leak(Box::new(Recording {
         state,
         slots,
+        sampler,
         storage,
         first_identity: identity,
         as_rank,

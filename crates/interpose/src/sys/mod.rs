@@ -11,6 +11,7 @@ mod heap;
 pub(crate) mod own_stack;
 pub(crate) mod pages;
 pub(crate) mod signals;
+pub(crate) mod stack_walk;
 mod tls;
 mod unwind;
 pub(crate) mod warning;

@@ -33,15 +33,18 @@ zeroed_thread_local!(unsafe fn stack_exit() -> &Cell<usize>, as "iotrace_stack_e
 
 /// For setting up, with signals blocked. `None` if memory ran out or `work` panicked.
 pub(crate) fn run_small<T>(work: impl FnOnce() -> T) -> Option<T> {
-    signals::blocked(|| {
-        if SMALL_IN_USE.swap(true, Acquire) {
-            return run(SMALL_LEN, work);
-        }
-        // SAFETY: the flag makes the stack ours.
-        let result = unsafe { run_below(SMALL.0.get().cast::<u8>().wrapping_add(SMALL_LEN), work) };
-        SMALL_IN_USE.store(false, Release);
-        result
-    })
+    signals::blocked(|| run_small_unguarded(work))
+}
+
+/// As [`run_small`], for a caller that has blocked signals.
+pub(crate) fn run_small_unguarded<T>(work: impl FnOnce() -> T) -> Option<T> {
+    if SMALL_IN_USE.swap(true, Acquire) {
+        return run(SMALL_LEN, work);
+    }
+    // SAFETY: the flag makes the stack ours.
+    let result = unsafe { run_below(SMALL.0.get().cast::<u8>().wrapping_add(SMALL_LEN), work) };
+    SMALL_IN_USE.store(false, Release);
+    result
 }
 
 /// On a fresh stack of `len` bytes. `None` if memory ran out or `work` panicked.

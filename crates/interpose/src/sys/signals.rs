@@ -3,17 +3,27 @@
 
 use std::mem::MaybeUninit;
 
-/// Runs `work` with no signal handler interrupting it.
+/// Runs `work` with no signal handler interrupting it. That includes the one that cancels a thread, which libc's own
+/// functions refuse to block.
 pub(crate) fn blocked<T>(work: impl FnOnce() -> T) -> T {
-    let (mut all, mut before) = (MaybeUninit::uninit(), MaybeUninit::uninit());
-    // SAFETY: each set is filled before it is read.
-    unsafe {
-        libc::sigfillset(all.as_mut_ptr());
-        libc::pthread_sigmask(libc::SIG_BLOCK, all.as_ptr(), before.as_mut_ptr());
-        let result = work();
-        libc::pthread_sigmask(libc::SIG_SETMASK, before.as_ptr(), std::ptr::null_mut());
-        result
-    }
+    let set_mask = |mask: u64| {
+        let mut before = 0_u64;
+        // SAFETY: the kernel's set has 64 bits, and with these arguments the call can't fail.
+        unsafe {
+            libc::syscall(
+                libc::SYS_rt_sigprocmask,
+                libc::SIG_SETMASK,
+                &raw const mask,
+                &raw mut before,
+                size_of::<u64>(),
+            )
+        };
+        before
+    };
+    let before = set_mask(u64::MAX);
+    let result = work();
+    set_mask(before);
+    result
 }
 
 pub(crate) fn is_on_signal_stack() -> bool {

@@ -304,8 +304,15 @@ mod tests {
     fn a_circular_list_yields_no_more_values_than_the_state_has_words() {
         const SIZES: i64 = 60;
         let (memory, nanos_per_tick) = (1 << 20, || 1.0);
-        let options =
-            Options { id: 1, memory, page_size: 4096, trace: false, origin: (0, 0), nanos_per_tick };
+        let options = Options {
+            id: 1,
+            memory,
+            page_size: 4096,
+            trace: false,
+            origin: (0, 0),
+            nanos_per_tick,
+            sampler: None,
+        };
         let state = Box::leak(Box::new(State::new(&(), options).unwrap()));
         let writer = Writer::new(state, 1);
         let file = writer.file(b"/data", 0, || Some(Kind::File)).unwrap();

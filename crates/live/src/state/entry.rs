@@ -3,7 +3,7 @@
 use std::iter::successors;
 use std::sync::atomic::Ordering::Relaxed;
 
-use iotrace_counters::{Counter, Direction, Layer, Tallied, open_flags};
+use iotrace_counters::{Activity, Counter, Direction, Layer, Tallied, open_flags};
 
 use super::direction::DirectionCounters;
 use super::layout::{FileCounters, SparseCounters, VITAL};
@@ -70,19 +70,19 @@ impl Entry<'_> {
         let Some(counters) = self.cached.counters.get() else { return };
         counters.meta_calls.add(1);
         counters.meta_ticks.add(span.ticks());
-        self.count_nested_time(span);
+        self.attribute_time(Activity::Metadata, span);
     }
 
     pub fn sync(self, span: Span) {
         self.count(Counter::F_SYNC_TIME, span.ticks());
-        self.count_nested_time(span);
+        self.attribute_time(Activity::Sync, span);
     }
 
     /// `kind` is one of the `FAILED_` counters.
     pub fn failed(self, kind: Counter, span: Span) {
         self.count(kind, 1);
         self.count(Counter::F_FAILED_TIME, span.ticks());
-        self.count_nested_time(span);
+        self.attribute_time(Activity::Metadata, span);
     }
 
     /// Counts the shape of an access to an array.
@@ -216,10 +216,14 @@ impl Entry<'_> {
         if self.cached.condensed.get() { Priority::Essential } else { Priority::Detail }
     }
 
+    /// Gives the time of a call that moved nothing to its region, and to the call around it or else to its stack.
     #[inline(always)]
-    pub(super) fn count_nested_time(self, span: Span) {
+    pub(super) fn attribute_time(self, activity: Activity, span: Span) {
+        self.count_in_region(span.ticks(), None);
         if self.is_nested {
             self.count(Counter::F_NESTED_TIME, span.ticks());
+        } else {
+            self.count_down(activity, span.ticks());
         }
     }
 

@@ -14,7 +14,7 @@ use super::shape::Shape;
 use super::untracked::UntrackedCounts;
 
 pub(super) const MAGIC: u64 = u64::from_le_bytes(*b"iotstate");
-pub(super) const VERSION: u32 = 6;
+pub(super) const VERSION: u32 = 7;
 
 /// The counters that stay exact even when there is no memory for another record.
 pub(super) const VITAL: [Counter; 5] =
@@ -40,6 +40,8 @@ plain! {
         pub(super) writers: Word,
         /// [`VITAL`] counts, by layer, for which there were no [`FileCounters`]. All writers share these.
         pub(super) overflow: [[Word; VITAL.len()]; Layer::BUILT_IN.len()],
+        /// The first of the outermost regions.
+        pub(super) regions: LinkCell<RegionCounters>,
         /// Stands in for the counters of threads that there was no room for.
         pub(super) spare_thread: ThreadCounters,
     }
@@ -281,5 +283,24 @@ plain! {
         pub(super) thread: AtomicU32,
         /// Release and acquire: this many bytes hold whole events.
         pub(super) len: AtomicU32,
+    }
+}
+
+plain! {
+    /// A region that the program named, followed by its name. All threads count into it.
+    17 => pub(super) struct RegionCounters {
+        /// The offset of the region around it; 0 for none.
+        pub(super) parent: AtomicU32,
+        pub(super) sibling: LinkCell<RegionCounters>,
+        pub(super) child: LinkCell<RegionCounters>,
+        pub(super) name_len: AtomicU32,
+        pub(super) entries: Word,
+        /// How many threads are inside.
+        pub(super) open: Word,
+        /// The times of all ends less those of all beginnings, counted from the state's origin.
+        pub(super) ticks: Word,
+        pub(super) io_ticks: Word,
+        pub(super) calls: [Word; 2],
+        pub(super) bytes: [Word; 2],
     }
 }

@@ -15,7 +15,10 @@ mod layout;
 mod lookup_cache;
 mod mark;
 mod plain;
+mod regions;
+mod sampling;
 mod shape;
+mod stack_table;
 mod thread_merge;
 mod top_values;
 mod trace_writer;
@@ -34,6 +37,8 @@ pub use direction::{Access, Location};
 pub use entry::{Entry, Moved};
 pub use layout::{File, FileFlag};
 pub use mark::while_unset;
+pub use sampling::{Sample, Sampler};
+pub use stack_table::{FrameNumber, StackTable};
 pub use untracked::{Untracked, UntrackedCounts};
 pub use view::{Image, StateError, ThreadView, View};
 pub use writer::Writer;
@@ -45,6 +50,7 @@ use self::direction::DirectionCounters;
 use self::index::Index;
 use self::layout::{Blob, Header};
 use self::plain::Link;
+use self::regions::SharedRegions;
 
 /// Marks a branch as rare, which moves its code out of the usual path.
 #[cold]
@@ -78,6 +84,8 @@ pub struct Options {
     pub origin: (i64, i64),
     /// The clock's rate as best known at the time of the call.
     pub nanos_per_tick: fn() -> f64,
+    /// `None` takes no stacks.
+    pub sampler: Option<&'static dyn Sampler>,
 }
 
 /// What memory is wanted for. The less it matters, the earlier it is refused.
@@ -104,6 +112,7 @@ pub struct State {
     index_bytes: AtomicUsize,
     /// How many first accesses have no [`DirectionCounters`] yet.
     directions_held_back: AtomicIsize,
+    regions: SharedRegions,
 }
 
 impl State {
@@ -130,6 +139,7 @@ impl State {
             trace_bytes: AtomicU64::new(0),
             index_bytes: AtomicUsize::new(0),
             directions_held_back: AtomicIsize::new(0),
+            regions: SharedRegions::default(),
         })
     }
 
@@ -167,6 +177,10 @@ impl State {
     pub fn view(&self) -> View<'_> {
         self.calibrate();
         View::new(&self.arena, self.header)
+    }
+
+    fn ticks_in(&self, nanos: f64) -> i64 {
+        (nanos / f64::from_bits(self.header.nanos_per_tick.get() as u64)) as i64
     }
 
     fn calibrate(&self) {

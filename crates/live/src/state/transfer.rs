@@ -39,7 +39,7 @@ impl Entry<'_> {
             writer.heat(layer, direction, heat, span);
             self.trace(access, span);
         }
-        self.count_nested(access, 1);
+        self.attribute(access, 1);
     }
 
     /// Time spent on data that an earlier call has counted.
@@ -47,7 +47,7 @@ impl Entry<'_> {
         let Some(counters) = self.direction(direction) else { return };
         counters.ticks.add(span.ticks());
         counters.extend_period(span);
-        self.count_nested_time(span);
+        self.attribute_time(direction.into(), span);
     }
 
     /// Dates the writes that a stream's buffer took, now that they have left it.
@@ -76,7 +76,7 @@ impl Entry<'_> {
             None => self.overflow_data(direction, rest, rest),
         }
         self.count(Counter::INLINED_BYTES, bytes);
-        self.count_nested(Access { bytes: rest, ..first }, rest);
+        self.attribute(Access { bytes: rest, ..first }, rest);
         self.trace(Access { bytes, ..first }, moment);
     }
 
@@ -139,13 +139,18 @@ impl Entry<'_> {
         }
     }
 
-    /// `access` is the sum of so many `calls`.
+    /// As [`attribute_time`](Self::attribute_time), for an `access` that is the sum of so many `calls`.
     #[inline(always)]
-    fn count_nested(self, access: Access, calls: i64) {
+    fn attribute(self, access: Access, calls: i64) {
+        let Access { direction, bytes, span, .. } = access;
+        let ticks = span.map_or(0, Span::ticks);
+        self.count_in_region(ticks, Some((direction, calls, bytes)));
         if self.is_nested {
-            self.count(access.direction.nested_calls(), calls);
-            self.count(access.direction.nested_bytes(), access.bytes);
-            self.count(Counter::F_NESTED_TIME, access.span.map_or(0, Span::ticks));
+            self.count(direction.nested_calls(), calls);
+            self.count(direction.nested_bytes(), bytes);
+            self.count(Counter::F_NESTED_TIME, ticks);
+        } else if span.is_some() {
+            self.count_down(direction.into(), ticks);
         }
     }
 }

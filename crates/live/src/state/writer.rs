@@ -9,6 +9,8 @@ use super::heat::Cursor;
 use super::layout::{File, ThreadCounters};
 use super::lookup_cache::{CACHE_LEN, CachedLookup};
 use super::plain::{Link, LinkCell, Plain};
+use super::regions::ThreadRegions;
+use super::sampling::Countdown;
 use super::trace_writer::TraceWriter;
 use super::untracked::UntrackedCounts;
 use super::{Priority, Span, State};
@@ -22,6 +24,7 @@ pub struct Writer {
     pub(super) thread: &'static ThreadCounters,
     /// It has noted that the process is worth a log.
     pub(super) knows_active: Cell<bool>,
+    pub(super) countdown: Countdown,
     pub(super) heat: [Cursor; Layer::BUILT_IN.len()],
     pub(super) state: &'static State,
     /// `None` if `thread` is the spare that writers share, which has no counters of files.
@@ -34,6 +37,7 @@ pub struct Writer {
     met_new_name: Cell<bool>,
     /// What [`hold_back_directions`](Self::hold_back_directions) has not told the state yet.
     directions_held_back: Cell<i8>,
+    pub(super) regions: ThreadRegions,
     pub(super) trace_writer: TraceWriter,
     pub(super) cache: [CachedLookup; CACHE_LEN],
 }
@@ -55,6 +59,8 @@ impl Writer {
             heat: Default::default(),
             cache: Default::default(),
             knows_active: Cell::new(false),
+            countdown: Countdown::new(state, tid),
+            regions: ThreadRegions::default(),
             trace_writer: TraceWriter::default(),
         };
         writer.thread.number.store(state.header.writers.add_shared(1) as u32, Relaxed);
@@ -66,6 +72,7 @@ impl Writer {
     pub fn hand_to(&self, tid: u32) {
         self.thread.tid.store(tid, Relaxed);
         self.thread.threads.add(1);
+        self.regions.clear();
         self.thread.current.iter().for_each(|current| current.start.set(0));
     }
 

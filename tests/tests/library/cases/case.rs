@@ -8,6 +8,7 @@
 //! | `// exit: nonzero` | the job dies, and its state is recovered |
 //! | `// warns: WORDS` | the log can't be written; one warning says so, and the state is recovered |
 //! | `// expect: GLOB COUNTER VALUE` | over all ranks, logs and files whose last name matches |
+//! | `// stack: GLOB FUNCTION...` | a stack that was sampled in calls on those files has these functions in a row |
 //!
 //! A program without MPI also runs bare, and must end and print just as it does there.
 
@@ -29,6 +30,8 @@ pub(super) struct Case {
     dies: bool,
     warning: Option<String>,
     expectations: Vec<Expectation>,
+    /// Files, and functions between semicolons.
+    stacks: Vec<(String, String)>,
 }
 
 struct Expectation {
@@ -56,6 +59,9 @@ impl Case {
                     counter: counter.into(),
                     value: value.parse().unwrap(),
                 }),
+                ["stack:", files, ref functions @ ..] => {
+                    case.stacks.push((files.into(), functions.join(";")))
+                }
                 _ => panic!("unknown header line:{line}"),
             }
         }
@@ -89,6 +95,14 @@ impl Case {
             let found = job.file(files).get(counter.as_str());
             if found != *value {
                 wrong.push(format!("{files} {counter} is {found}, not {value}"));
+            }
+        }
+        for (files, functions) in &self.stacks {
+            let folded = job.cli(["export", "--to", "folded", "--path", files]).succeeds().stdout;
+            let names =
+                Vec::from_iter(folded.split(';').map(|frame| frame.split([' ', '.']).next().unwrap()));
+            if !names.join(";").contains(functions) {
+                wrong.push(format!("no stack on {files} has {functions}:\n{folded}"));
             }
         }
         assert!(wrong.is_empty(), "{}", wrong.join("\n"));

@@ -75,6 +75,10 @@ cases! {
         signal_handler_io
         small_stacks
         spawn_vfork_system
+        stacks_damaged_tables
+        stacks_generated_code
+        stacks_small_and_switched
+        stacks_while_unloading
         stdio_in_fork_child
         stdio_inlined
         stdio_memory_streams

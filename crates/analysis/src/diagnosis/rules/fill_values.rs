@@ -1,5 +1,7 @@
 //! `fill-values`: a library writes fill values where the program then writes its data.
 
+use iotrace_counters::Activity;
+
 use super::prelude::*;
 use crate::diagnosis::caller::ArrayInterface;
 
@@ -32,6 +34,7 @@ fn preallocated(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom
         context.symptom(group, nanos, format!("preallocating writes {} of zeroes", bytes(stored - asked)));
     Some(
         symptom
+            .caused_in(Activity::Metadata)
             .evidence(evidence)
             .advice("Drop MPI_File_preallocate, or call MPI_File_set_size in its place."),
     )
@@ -70,6 +73,7 @@ fn filled(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
         }
         _ => "Turn fill values off just after nc_create: nc_set_fill(ncid, NC_NOFILL, &old).",
     };
+    let in_layout = of_library.clone().map(|other| other.get(Counter::F_META_TIME)).sum::<f64>();
     let nanos: f64 = of_library.map(|other| other.totals().nanos() as f64).sum();
     let evidence = format!(
         "The program wrote {}, with filling on. {} wrote {} to the file system.",
@@ -82,5 +86,8 @@ fn filled(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
         nanos * surplus / stored,
         format!("{} of fill values are written, and then overwritten", bytes(surplus)),
     );
-    Some(symptom.evidence(evidence).advice(advice))
+    // A classic file is filled when it is laid out, and a chunk when it is first written.
+    let is_early = in_layout >= 0.5 * nanos * surplus / stored;
+    let activity = if is_early { Activity::Metadata } else { Activity::Write };
+    Some(symptom.caused_in(activity).evidence(evidence).advice(advice))
 }

@@ -1,5 +1,7 @@
 //! `read-ahead`: the kernel reads ahead in a mapped file where it should not, or does not where it should.
 
+use iotrace_counters::Activity;
+
 use super::prelude::*;
 use crate::diagnosis::unseen_waits;
 
@@ -60,5 +62,5 @@ fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
             "Tell the kernel how the file is used, just after mmap: madvise(start, length, {advice})."
         ),
     };
-    Some(Symptom::new(saved, headline).about(group).evidence(evidence).advice(advice))
+    Some(Symptom::new(saved, headline).about(group).caused_in(Activity::Read).evidence(evidence).advice(advice))
 }

@@ -3,6 +3,7 @@
 mod darshan;
 mod data_set;
 mod log;
+mod folded;
 mod sources;
 mod stats;
 mod tables;
@@ -26,11 +27,12 @@ const EXAMPLES: &str = "\
 Examples:
   iotrace export --to darshan job.iotrace -o job.darshan   For PyDarshan and Drishti
   iotrace export --to perfetto job.iotrace -o trace.json   A job that ran with --trace
+  iotrace export --to folded job.iotrace -o job.folded     For flame graph tools
   iotrace export --to csv job.iotrace -o records.csv       Every counter of every file
   iotrace export --to parquet /var/log/jobs -o fleet       All jobs, for DuckDB
   iotrace export --anonymize job.iotrace -o bug.iotrace    For a public bug report";
 
-/// Convert logs to Darshan's format, JSON, CSV, Parquet or a Perfetto timeline
+/// Convert logs to Darshan's format, JSON, CSV, Parquet, a Perfetto timeline or folded stacks
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
@@ -60,6 +62,7 @@ enum Format {
     Csv,
     Parquet,
     Perfetto,
+    Folded,
 }
 
 fn table() -> impl TypedValueParser<Value = Table> {
@@ -76,6 +79,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         Format::Iotrace => log::write(&args)?,
         Format::Darshan if args.wants_darshan_folder() => darshan::folder(&args)?,
         Format::Darshan => darshan::file(&args)?,
+        Format::Folded => folded::write(&args)?,
         Format::Perfetto => timeline::write(&args)?,
         Format::Parquet if args.wants_data_set() => data_set::write(&args)?,
         Format::Parquet => tables::parquet(&args, table)?,

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use anyhow::Context;
+use iotrace_analysis::sites::resolve_stacks;
 use iotrace_analysis::{Job, Selection, logs};
 use iotrace_live::{Batch, Contents, Handover, Life, LogName, Published, Spool, system};
 use iotrace_logfmt::{Ending, Fact, Log, Process, Run, Schema, topic};
@@ -45,8 +46,16 @@ pub(super) fn job(plan: &Plan, status: ExitStatus) -> anyhow::Result<Option<(Job
         logs.push(empty_run(plan, end).into());
     }
     let mut log = Log::join(logs);
+    let has_gained_lines = resolve_stacks(&mut log);
     let path = match is_one_file && !plan.is_named() {
-        true => parts.pop(),
+        true => {
+            let path = parts.pop();
+            if let Some(path) = path.as_ref().filter(|_| has_gained_lines && log.damage.is_empty()) {
+                // The log is whole without them.
+                output::write_log(path, &log).unwrap_or_else(|error| output::warn(format_args!("{error:#}")));
+            }
+            path
+        }
         false if log.runs.is_empty() => None,
         false => {
             if let [first, _, ..] = &mut log.runs[..] {

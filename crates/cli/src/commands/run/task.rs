@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use iotrace_analysis::sites::resolve_stacks;
 use iotrace_analysis::{Job, Selection, logs};
 use iotrace_live::LogName;
 use iotrace_logfmt::Log;
@@ -20,7 +21,12 @@ pub(super) fn add_to_log(plan: &Plan) -> anyhow::Result<Option<PathBuf>> {
         return Ok(None);
     }
     let (batch, destination) = (last_batch(plan, spool, None).context(KEPT)?, plan.destination()?);
-    let mut published = batch.publish(&destination).context(KEPT)?;
+    let mut log = batch.to_log().unwrap_or_default();
+    let published = match log.damage.is_empty() && resolve_stacks(&mut log) {
+        true => batch.publish_as(&destination, &mut |mut out| log.write(&mut out)),
+        false => batch.publish(&destination),
+    };
+    let mut published = published.context(KEPT)?;
     if published.is_none() && destination.replaces {
         // An older log under that name must not pass for this job's.
         let name = LogName::own(&plan.identity, plan.identity.start);

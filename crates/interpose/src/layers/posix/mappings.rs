@@ -40,6 +40,9 @@ struct Mapping {
     counted_as: AtomicCountedAs,
 }
 
+/// From this size on, a mapping's faults may be worth a finding, which then needs its site.
+const LARGE_MAPPING: usize = 16 << 20;
+
 /// The latest mappings of tracked files.
 static MAPPINGS: [Mapping; 128] = [const {
     Mapping { start: AtomicUsize::new(0), len: AtomicUsize::new(0), counted_as: AtomicCountedAs::new() }
@@ -63,7 +66,12 @@ impl Mapping {
 
 fn map(fd: c_int, len: size_t, real: impl FnOnce() -> *mut c_void) -> *mut c_void {
     let error = |start| if start == libc::MAP_FAILED { errno::get() } else { 0 };
-    let count = |_, _: &Descriptor, entry: Entry| entry.count(Counter::MAPPED_BYTES, len as i64);
+    let count = |_, _: &Descriptor, entry: Entry| {
+        entry.count(Counter::MAPPED_BYTES, len as i64);
+        if len >= LARGE_MAPPING {
+            entry.note_mapping_stack();
+        }
+    };
     let start = on_descriptor_with(fd, Change(Counter::MMAPS), real, error, count);
     if let Some((_, file @ CountedAs::File(_))) = fd_table::known(fd).filter(|_| start != libc::MAP_FAILED) {
         share_out_faults();

@@ -5,6 +5,7 @@
 
 pub(crate) mod kernel_io;
 mod mapped_file;
+mod sampler;
 mod storage;
 
 use iotrace_live::state::State;
@@ -16,11 +17,13 @@ use super::thread::SlotPool;
 use crate::sys::own_stack;
 
 pub(crate) use mapped_file::MappedFile;
+pub(crate) use sampler::StackSampler;
 pub(crate) use storage::Storage;
 
 pub(crate) struct Recording {
     pub(crate) state: State,
     pub(crate) slots: SlotPool,
+    pub(crate) sampler: &'static StackSampler,
     pub(crate) storage: &'static Storage,
     pub(crate) first_identity: Identity,
     pub(crate) as_rank: OnceBox<Identity>,

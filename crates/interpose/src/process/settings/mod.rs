@@ -26,6 +26,7 @@ pub(crate) struct Settings {
     pub(crate) memory: usize,
     pub(crate) finalize_timeout: Option<Duration>,
     pub(crate) trace: bool,
+    pub(crate) takes_stacks: bool,
     pub(crate) only_mpi: bool,
     pub(crate) skipped: bool,
     pub(crate) allow_cycles: bool,
@@ -60,6 +61,7 @@ impl Settings {
                 .clamp(*State::MEMORY.start(), *State::MEMORY.end()),
             finalize_timeout: reader.text("IOTRACE_FINALIZE_TIMEOUT", parse_seconds),
             trace: reader.switch("IOTRACE_TRACE"),
+            takes_stacks: reader.text("IOTRACE_STACKS", parse_switch).unwrap_or(true),
             only_mpi: reader.switch("IOTRACE_ONLY_MPI"),
             skipped: reader.list("IOTRACE_SKIP_PROGRAMS").iter().any(is_program),
             allow_cycles: !reader.switch("IOTRACE_KERNEL_CLOCK"),
@@ -108,16 +110,19 @@ impl<'a> Reader<'a> {
     }
 
     fn switch(&mut self, name: &'static str) -> bool {
-        let parse = |text: &str| match text {
-            "1" | "true" | "yes" | "on" => Some(true),
-            "0" | "false" | "no" | "off" => Some(false),
-            _ => None,
-        };
-        self.text(name, parse).unwrap_or(false)
+        self.text(name, parse_switch).unwrap_or(false)
     }
 
     fn list(&mut self, name: &'static str) -> Vec<Vec<u8>> {
         self.parsed(name, |value| (value.len() <= 16 << 10).then(|| glob::list(value))).unwrap_or_default()
+    }
+}
+
+fn parse_switch(text: &str) -> Option<bool> {
+    match text {
+        "1" | "true" | "yes" | "on" => Some(true),
+        "0" | "false" | "no" | "off" => Some(false),
+        _ => None,
     }
 }
 

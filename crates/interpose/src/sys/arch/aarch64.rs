@@ -27,6 +27,22 @@ pub(crate) fn stack_pointer() -> usize {
     pointer
 }
 
+pub(crate) const FRAME_REGISTERS: [u16; 4] = [31, 29, 19, 30];
+
+#[inline(always)]
+pub(super) fn code_and_registers() -> (usize, [usize; 4]) {
+    let (code, stack, frame, base, link);
+    // SAFETY: reads registers.
+    unsafe {
+        asm!(
+            "adr x0, .; mov x1, sp; mov x2, x29; mov x3, x19; mov x4, x30",
+            out("x0") code, out("x1") stack, out("x2") frame, out("x3") base, out("x4") link,
+            options(nostack, nomem, preserves_flags),
+        )
+    };
+    (code, [stack, frame, base, link])
+}
+
 #[inline(always)]
 pub(crate) fn cycles() -> i64 {
     let count;

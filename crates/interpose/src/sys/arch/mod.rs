@@ -9,9 +9,23 @@ use std::arch::naked_asm;
 use std::ffi::c_void;
 
 pub(crate) use native::{
-    VaList, call_then_jump, call_with_va_list, cycles, has_steady_cycles, jump_with_caller, stack_pointer,
-    thread_local_address,
+    FRAME_REGISTERS, VaList, call_then_jump, call_with_va_list, cycles, has_steady_cycles, jump_with_caller,
+    stack_pointer, thread_local_address,
 };
+
+/// Where a function is, with what it takes to find its callers.
+#[derive(Clone, Copy)]
+pub(crate) struct Position {
+    pub(crate) code: usize,
+    /// The values of [`FRAME_REGISTERS`].
+    pub(crate) registers: [usize; 4],
+}
+
+#[inline(always)]
+pub(crate) fn position() -> Position {
+    let (code, registers) = native::code_and_registers();
+    Position { code, registers }
+}
 
 /// Calls `function(argument)` on the stack that ends at `top`, and stores the stack pointer to return to in `exit`.
 ///

@@ -27,6 +27,23 @@ pub(crate) fn stack_pointer() -> usize {
     pointer
 }
 
+/// DWARF's numbers of the stack pointer, the two registers that compilers find frames by, and the return address.
+pub(crate) const FRAME_REGISTERS: [u16; 4] = [7, 6, 3, 16];
+
+#[inline(always)]
+pub(super) fn code_and_registers() -> (usize, [usize; 4]) {
+    let (code, stack, frame, base);
+    // SAFETY: reads registers.
+    unsafe {
+        asm!(
+            "lea rax, [rip]; mov rcx, rsp; mov rdx, rbp; mov rsi, rbx",
+            out("rax") code, out("rcx") stack, out("rdx") frame, out("rsi") base,
+            options(nostack, nomem, preserves_flags),
+        )
+    };
+    (code, [stack, frame, base, 0])
+}
+
 #[inline(always)]
 pub(crate) fn cycles() -> i64 {
     // SAFETY: every x86_64 processor has the instruction.

@@ -29,6 +29,7 @@ pub fn perfetto(job: &Job, out: &mut dyn Write) -> io::Result<()> {
             for calls in calls.chunk_by(|a, b| a.thread == b.thread) {
                 timeline.thread(pid, calls, &names)?;
             }
+            timeline.regions(pid, run.processes.iter().filter(|process| process.rank == rank))?;
         }
     }
     out.write_all(b"\n]}\n")
@@ -83,6 +84,28 @@ impl Timeline<'_> {
                 tids.push(self.row(pid, &format!("thread {thread}{suffix}"))?);
             }
             self.call((pid, tids[row]), event, names.get(&event.record).map_or("null", String::as_str))?;
+        }
+        Ok(())
+    }
+
+    /// In rows of their own, since a region may begin or end while a request is pending.
+    fn regions<'p>(&mut self, pid: u64, processes: impl Iterator<Item = &'p Process>) -> io::Result<()> {
+        let regions = processes.flat_map(|process| &process.regions);
+        let mut visits =
+            Vec::from_iter(regions.flat_map(|region| region.visits.iter().map(move |visit| (visit, region))));
+        visits.sort_by_key(|(visit, region)| (visit.thread, visit.start, region.path.len()));
+        for visits in visits.chunk_by(|one, other| one.0.thread == other.0.thread) {
+            let tid = self.row(pid, &format!("thread {} regions", visits[0].0.thread))?;
+            for (visit, region) in visits {
+                let (start, duration) = (
+                    Micros(visit.start.saturating_sub(self.start)),
+                    Micros(visit.end.saturating_sub(visit.start)),
+                );
+                let name = json!(region.path.last());
+                self.entry(format_args!(
+                    r#"{{"ph":"X","name":{name},"cat":"region","pid":{pid},"tid":{tid},"ts":{start},"dur":{duration}}}"#
+                ))?;
+            }
         }
         Ok(())
     }

@@ -62,6 +62,22 @@ pub(crate) fn own_path() -> &'static [u8] {
         .unwrap_or_default()
 }
 
+/// Where an object defines `name`. `can_read` is asked first about the tables that lead there.
+///
+/// # Safety
+/// An object is loaded at `base`, and has these program headers.
+pub(crate) unsafe fn defined_in(
+    base: usize,
+    headers: (usize, usize),
+    name: &CStr,
+    can_read: impl Fn(usize) -> bool,
+) -> Option<usize> {
+    // SAFETY: as the caller promises.
+    let object = unsafe { Object::new(base, 0, headers) };
+    let tables = [object.strings, object.symbols, object.gnu_hash];
+    tables.into_iter().filter(|&table| table != 0).all(can_read).then(|| object.current_definition(name))?
+}
+
 /// As [`first_answer`], without reading the objects' tables.
 pub(super) fn find_description<T>(mut ask: impl FnMut(&dl_phdr_info) -> Option<T>) -> Option<T> {
     type Step<'a> = &'a mut dyn FnMut(&dl_phdr_info) -> bool;
