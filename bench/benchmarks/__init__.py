@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from . import calls, exports, files, ior, mpi, programs
+from . import calls, exports, files, ior, mpi, programs, stacks
 from .figure import Figure
 from .lab import Lab
 
@@ -10,6 +10,7 @@ BENCHMARKS: dict[str, Callable[[Lab], Iterator[Figure]]] = {
     "calls": calls.tracked,
     "untracked": calls.untracked,
     "trace": calls.trace,
+    "stacks": stacks.sampling,
     "layers": mpi.layers,
     "finalize": mpi.finalize,
     "ranks": mpi.ranks,

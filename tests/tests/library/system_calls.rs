@@ -9,6 +9,11 @@ type Counts = BTreeMap<String, i64>;
 
 /// Runs a command under strace, and returns each call that it or a child made, without the pid.
 fn calls_of(command: &[&str], is_traced: bool) -> (Job, Vec<String>) {
+    // Samples go by time, so their calls have no fixed number.
+    calls_with(command, is_traced, "0")
+}
+
+fn calls_with(command: &[&str], is_traced: bool, stacks: &str) -> (Job, Vec<String>) {
     let preload = format!("LD_PRELOAD={}", if is_traced { library_path() } else { "".into() }.display());
     // The clock is a system call on some machines.
     let options = [
@@ -23,7 +28,8 @@ fn calls_of(command: &[&str], is_traced: bool) -> (Job, Vec<String>) {
         "-E",
         &preload,
     ];
-    let job = Traced::command("strace").args(options).args(command).bare().run();
+    let job =
+        Traced::command("strace").args(options).args(command).env("IOTRACE_STACKS", stacks).bare().run();
     let calls = job.read("../tmp/calls");
     let calls = calls
         .lines()
@@ -64,6 +70,21 @@ fn calls_on_open_files_add_none_unless_a_child_may_move_the_offset() {
     let works =
         ["writes", "streams", "writes after system", "writes after a child's", "writes beside a child"];
     assert_eq!(works.map(seeks), [0, 0, 1, 200, 200]);
+}
+
+#[test]
+fn a_sample_blocks_signals_and_has_a_few_pages_checked() {
+    let command = ["dd", "if=/dev/zero", "of=out", "count=3000", "status=none"];
+    let mut added = Counts::new();
+    for (stacks, sign) in [("0", -1), ("1", 1)] {
+        calls_with(&command, true, stacks)
+            .1
+            .iter()
+            .for_each(|call| *added.entry(name_of(call)).or_default() += sign);
+    }
+    let (samples, checks) = (added.remove("rt_sigprocmask").unwrap() / 2, added.remove("futex").unwrap());
+    assert!(samples > 0 && checks <= 3 * samples + 100, "{samples} samples, {checks} checks");
+    assert!(added.values().map(|count| count.abs()).sum::<i64>() <= 30, "{added:?}");
 }
 
 #[test]

@@ -143,8 +143,11 @@ impl Anonymizer {
             id, host,
             rank: _, pid: _, parent_pid: _, start: _, end: _, ending: _, totals: _, threads: _, heatmaps: _,
             excluded: _, unnamed: _, kernel: _, seen: _, dropped_events: _, resources: _, signal: _,
+            stacks: _, regions: _,
         } = &process;
-        Process { id: self.id(id), host: self.names.host(host), ..process }
+        // Sources and regions have the user's names, so they are left out.
+        let (stacks, regions) = Default::default();
+        Process { id: self.id(id), host: self.names.host(host), stacks, regions, ..process }
     }
 
     fn striping(&mut self, Striping { id: _, rank, name, components }: &Striping) -> Striping {

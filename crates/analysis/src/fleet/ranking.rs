@@ -106,7 +106,7 @@ impl RankingEntry {
         }
         let files = FileGroups::by_series(job);
         let (series, sample) = Sample::of(&files, origin.key(job));
-        let row = || JobRow::of(&files, &Diagnosis::of(&files, &Thresholds::default()), origin);
+        let row = || JobRow::of(&files, &Diagnosis::without_sites(&files, &Thresholds::default()), origin);
         Some(Self { series, sample, row: (job.end() >= query.window.start).then(row) })
     }
 }

@@ -55,7 +55,11 @@ pub async fn combine(ranks: &impl Transport, mut run: Run, loose: Vec<Record>) -
 
 /// Those of the sorted `keys` that all ranks below this one have too. Their `stacks` are added up on the same way, and
 /// passed on. So a stream has the length of the stacks, the stacks, and then the keys, all in pieces of whole keys.
-async fn intersect(ranks: &impl Transport, mut keys: Vec<Key>, stacks: &mut Stacks) -> Result<Vec<Key>, Lost> {
+async fn intersect(
+    ranks: &impl Transport,
+    mut keys: Vec<Key>,
+    stacks: &mut Stacks,
+) -> Result<Vec<Key>, Lost> {
     for child in children(ranks) {
         let (mut both, mut their_stacks, mut stacks_len) = (Vec::new(), Vec::new(), None);
         let mut stream = Incoming::new(ranks, child);

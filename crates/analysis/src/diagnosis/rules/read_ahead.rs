@@ -62,5 +62,11 @@ fn judge(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
             "Tell the kernel how the file is used, just after mmap: madvise(start, length, {advice})."
         ),
     };
-    Some(Symptom::new(saved, headline).about(group).caused_in(Activity::Read).evidence(evidence).advice(advice))
+    Some(
+        Symptom::new(saved, headline)
+            .about(group)
+            .caused_in(Activity::Read)
+            .evidence(evidence)
+            .advice(advice),
+    )
 }

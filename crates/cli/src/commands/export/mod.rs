@@ -2,8 +2,8 @@
 
 mod darshan;
 mod data_set;
-mod log;
 mod folded;
+mod log;
 mod sources;
 mod stats;
 mod tables;
