@@ -1,44 +1,55 @@
 //! A ranking of jobs, users or programs.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 
-use iotrace_analysis::fleet::{Cost, Grouping, JobRow, Listing, Regression, Worsened};
-use iotrace_counters::NANOS_PER_SECOND;
+use iotrace_analysis::fleet::{Cost, Grouping, JobRow, Listing, Query, Regression, WorseJob, Worsened};
+use iotrace_counters::{NANOS_PER_SECOND, Text};
 use serde_json::{Map, Value};
 
 use crate::export::job_object;
+use crate::style::{HEADING, paint};
 use crate::table::Table;
-use crate::units::{bytes, count, duration, known, local_time, or_dash, shorten};
+use crate::units::{bytes, command, count, duration, known, local_time, or_dash, shorten};
 
+const JOB: [&str; 4] = ["Job", "User", "Program", "Started"];
 const COSTS: [&str; 5] = [">Read", ">Written", ">Metadata", ">I/O time", ">Node-h at stake"];
 const PROGRAM_WIDTH: usize = 24;
 
-pub fn text(listing: &Listing, by: Option<Grouping>, out: &mut dyn Write) -> io::Result<()> {
-    match by {
-        Some(by) => write!(out, "{}", groups(listing, by)),
-        None => jobs(listing, out),
-    }
-}
-
-fn jobs(listing: &Listing, out: &mut dyn Write) -> io::Result<()> {
-    let headings = ["Job", "User", "Program", "Started", ">Ranks"];
-    let mut table = Table::new(headings.into_iter().chain(COSTS).chain(["First finding"]));
-    let program = |row: &JobRow| shorten(&known(row.program.as_ref()), PROGRAM_WIDTH);
-    for row in &listing.rows {
-        let (user, start) = (known(row.origin.user.as_ref()), local_time(row.start, "%Y-%m-%d %H:%M"));
-        let job = [row.id.to_string(), user, program(row), start, count(row.ranks.into())];
-        table.row(job.into_iter().chain(costs(Cost::of(row))).chain([known(row.first_finding)]));
-    }
-    write!(out, "{table}")?;
-    let worse = listing.rows.iter().filter_map(|row| Some((row, listing.regressions.get(&row.key)?)));
-    for (index, (row, regressions)) in worse.enumerate() {
-        if index == 0 {
-            writeln!(out, "\nWorse than in the program's earlier runs:")?;
-        }
-        let changes = Vec::from_iter(regressions.iter().map(change));
-        writeln!(out, "  {} ({}): {}", row.id, program(row), changes.join("; "))?;
+pub fn text(listing: &Listing, query: &Query, out: &mut dyn Write) -> io::Result<()> {
+    write!(out, "{}", query.by.map_or_else(|| jobs(&listing.rows), |by| groups(listing, by)))?;
+    if !listing.worse.is_empty() {
+        writeln!(out, "\n{}", paint(HEADING, "Worse than in the program's earlier runs"))?;
+        write!(out, "{}", worse(listing.worse.iter().take(query.most_rows)))?;
     }
     Ok(())
+}
+
+fn jobs(rows: &[JobRow]) -> Table {
+    let mut table = Table::new(JOB.into_iter().chain([">Ranks"]).chain(COSTS).chain(["First finding"]));
+    for row in rows {
+        let job = job(&row.id, row.origin.user.as_ref(), &known(row.program.as_ref()), row.start);
+        let ranks = [count(row.ranks.into())];
+        table.row(job.into_iter().chain(ranks).chain(costs(Cost::of(row))).chain([known(row.first_finding)]));
+    }
+    table
+}
+
+fn worse<'a>(jobs: impl Iterator<Item = &'a WorseJob>) -> Table {
+    let mut table = Table::new(JOB.into_iter().chain(["Change"]));
+    for worse in jobs {
+        let changes = Vec::from_iter(worse.regressions.iter().map(change)).join("; ");
+        table.row(
+            job(&worse.id, worse.user.as_ref(), &command(&worse.program), worse.start)
+                .into_iter()
+                .chain([changes]),
+        );
+    }
+    table
+}
+
+fn job(id: &Text, user: Option<&Text>, program: &str, start: i64) -> [String; JOB.len()] {
+    [id.to_string(), known(user), shorten(program, PROGRAM_WIDTH), local_time(start, "%Y-%m-%d %H:%M")]
 }
 
 fn groups(listing: &Listing, by: Grouping) -> Table {
@@ -78,9 +89,10 @@ fn change(regression: &Regression) -> String {
 
 /// A list with one row to a line. Only one row at a time is held as JSON.
 pub fn json(listing: &Listing, by: Option<Grouping>, out: &mut dyn Write) -> io::Result<()> {
+    let worse: HashMap<_, _> = listing.worse.iter().map(|job| (job.key, &job.regressions)).collect();
     let jobs = listing.rows.iter().map(|row| {
         let mut object = job_object(row);
-        if let Some(regressions) = listing.regressions.get(&row.key) {
+        if let Some(regressions) = worse.get(&row.key) {
             object.insert("worse".into(), serde_json::to_value(regressions)?);
         }
         serde_json::Result::Ok(object)

@@ -175,9 +175,11 @@ fn a_run_that_got_worse_is_shown_and_one_that_only_grew_is_not() {
         json!([worse("elapsed_io_seconds", 0.7, 0.101), null, worse("metadata_calls", 9000.0, 10.0), null]);
     assert_eq!(column(&rows, "worse"), expected);
     assert_eq!(column(&listed(&sandbox, "--by program"), "worse_jobs"), json!([1, 0, 1, 0]));
-    let text = sandbox.cli(["jobs", "logs", "--top", "1"]).succeeds();
-    assert!(text.stdout.contains("slower3 (slower): 700 ms in I/O, up from 101 ms"), "{text}");
-    assert!(text.stderr.contains("1 of 16 jobs") && text.stderr.contains("1 job further down"), "{text}");
+    // The text has them wherever they rank.
+    let text = sandbox.cli(["jobs", "logs", "--top", "2", "--sort", "metadata"]).succeeds();
+    for change in ["700 ms in I/O, up from 101 ms", "9,000 metadata calls, up from 10"] {
+        assert!(text.stdout.contains(change) && text.stderr.contains("2 of 16 jobs"), "{text}");
+    }
 }
 
 #[test]

@@ -1,11 +1,13 @@
 //! Compares each job with the earlier runs of its program by the same user, at the same number of ranks.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use iotrace_counters::Text;
 use serde::Serialize;
 
-use super::row::metadata_calls;
+use super::row::{JobOrigin, metadata_calls};
+use crate::software::is_interpreter;
 use crate::units::last_part;
 use crate::{FileGroups, seconds};
 
@@ -36,11 +38,22 @@ pub struct Regression {
     pub earlier_runs: usize,
 }
 
+/// A job that did worse than its earlier runs.
+#[derive(Debug)]
+pub struct WorseJob {
+    pub key: u64,
+    pub id: Text,
+    pub user: Option<Text>,
+    /// With the script, if it is an interpreter.
+    pub program: Vec<Text>,
+    pub start: i64,
+    pub regressions: Vec<Regression>,
+}
+
 /// What the runs of one series have in common.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Series {
-    uid: u32,
-    /// With the script, if it is an interpreter.
+    user: Option<Text>,
     program: Vec<Text>,
     ranks: u32,
     /// Darshan counts fewer kinds of call.
@@ -49,7 +62,9 @@ pub(super) struct Series {
 
 /// All that is kept of every job.
 pub(super) struct Sample {
-    pub(super) key: u64,
+    key: u64,
+    /// `None` for a job that serves only as an earlier run.
+    id: Option<Text>,
     start: i64,
     is_complete: bool,
     run_seconds: f32,
@@ -59,12 +74,13 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    pub(super) fn of(files: &FileGroups, key: u64) -> (Series, Self) {
+    pub(super) fn of(files: &FileGroups, origin: &JobOrigin, is_judged: bool) -> (Series, Self) {
         let (job, moved) = (files.job, files.job.moved());
         let (info, is_darshans) = (&job.main_run().info, job.main_run().is_from_darshan());
         let calls = moved.reads as f64 + moved.writes as f64;
         let sample = Self {
-            key,
+            key: origin.key(job),
+            id: is_judged.then(|| job.id().clone()),
             start: job.start(),
             is_complete: job.gaps().is_empty(),
             run_seconds: seconds::of(job.wall_nanos()) as f32,
@@ -72,16 +88,22 @@ impl Sample {
             measures: [seconds::of(job.elapsed_io_nanos()), calls, metadata_calls(files) as f64],
         };
         (
-            Series { uid: info.uid, program: with_script(&info.command), ranks: info.ranks, is_darshans },
+            Series {
+                user: origin.user.clone(),
+                program: with_script(&info.command),
+                ranks: info.ranks,
+                is_darshans,
+            },
             sample,
         )
     }
 }
 
 fn with_script(command: &[Text]) -> Vec<Text> {
-    let mut words = command.iter().filter(|word| !word.starts_with(b"-")).map(|word| last_part(word));
-    let Some(program) = words.next() else { return Vec::new() };
-    let script = words.next().filter(|_| crate::software::is_interpreter(program));
+    let Some((program, arguments)) = command.split_first() else { return Vec::new() };
+    let program = last_part(program);
+    let script = arguments.iter().find(|word| !word.starts_with(b"-")).filter(|_| is_interpreter(program));
+    let script = script.map(|path| last_part(path));
     [program].into_iter().chain(script).map(Text::from).collect()
 }
 
@@ -93,24 +115,37 @@ impl History {
         self.0.entry(series).or_insert_with(|| Vec::with_capacity(1)).push(sample);
     }
 
-    /// By the job's key.
-    pub(super) fn regressions(self) -> HashMap<u64, Vec<Regression>> {
-        let mut found = HashMap::new();
-        for mut samples in self.0.into_values() {
+    /// The newest first.
+    pub(super) fn worse_jobs(self) -> Vec<WorseJob> {
+        let mut found = Vec::new();
+        for (series, mut samples) in self.0 {
             samples.sort_unstable_by_key(|sample| (sample.start, sample.key));
             // A run that was cut short did less than its program does.
             let mut complete = Vec::new();
             for sample in &samples {
-                let earlier = &complete[complete.len().saturating_sub(LATEST_RUNS)..];
-                let measures =
-                    [Worsened::ElapsedIoSeconds, Worsened::ReadsAndWrites, Worsened::MetadataCalls];
-                let worse =
-                    Vec::from_iter(measures.into_iter().filter_map(|one| judge(one, sample, earlier)));
-                found.extend((!worse.is_empty()).then_some((sample.key, worse)));
+                found.extend(WorseJob::of(
+                    &series,
+                    sample,
+                    &complete[complete.len().saturating_sub(LATEST_RUNS)..],
+                ));
                 complete.extend(sample.is_complete.then_some(sample));
             }
         }
+        found.sort_unstable_by_key(|job| Reverse((job.start, job.key)));
         found
+    }
+}
+
+impl WorseJob {
+    fn of(series: &Series, job: &Sample, earlier: &[&Sample]) -> Option<Self> {
+        let id = job.id.as_ref()?;
+        let measures = [Worsened::ElapsedIoSeconds, Worsened::ReadsAndWrites, Worsened::MetadataCalls];
+        let regressions =
+            Vec::from_iter(measures.into_iter().filter_map(|measure| judge(measure, job, earlier)));
+        (!regressions.is_empty()).then(|| {
+            let (user, program) = (series.user.clone(), series.program.clone());
+            Self { key: job.key, id: id.clone(), user, program, start: job.start, regressions }
+        })
     }
 }
 

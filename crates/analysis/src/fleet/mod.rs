@@ -4,6 +4,6 @@ mod history;
 mod ranking;
 mod row;
 
-pub use history::{Regression, Worsened};
+pub use history::{Regression, WorseJob, Worsened};
 pub use ranking::{Cost, GroupRow, Grouping, Listing, Query, Ranking, RankingEntry, SortKey};
 pub use row::{JobOrigin, JobRow};

@@ -1,13 +1,13 @@
 //! Ranks jobs, users or programs as the jobs come, and keeps of each job only what the result may need.
 
 use std::cmp::Ordering;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use iotrace_counters::Text;
 use serde::Serialize;
 
-use super::history::{History, Regression, Sample, Series};
+use super::history::{History, Sample, Series, WorseJob};
 use super::{JobOrigin, JobRow};
 use crate::diagnosis::{Diagnosis, Thresholds};
 use crate::{FileGroups, Job, seconds};
@@ -87,8 +87,6 @@ pub struct GroupRow {
     pub top_job_id: Text,
     #[serde(skip)]
     top_cost: Cost,
-    #[serde(skip)]
-    keys: Vec<u64>,
 }
 
 /// One job, worked out apart from the [`Ranking`] so that threads need not wait for each other.
@@ -105,9 +103,10 @@ impl RankingEntry {
             return None;
         }
         let files = FileGroups::by_series(job);
-        let (series, sample) = Sample::of(&files, origin.key(job));
+        let is_listed = job.end() >= query.window.start;
+        let (series, sample) = Sample::of(&files, &origin, is_listed);
         let row = || JobRow::of(&files, &Diagnosis::without_sites(&files, &Thresholds::default()), origin);
-        Some(Self { series, sample, row: (job.end() >= query.window.start).then(row) })
+        Some(Self { series, sample, row: is_listed.then(row) })
     }
 }
 
@@ -116,8 +115,7 @@ pub struct Ranking<'a> {
     rows: Vec<JobRow>,
     groups: BTreeMap<Text, GroupRow>,
     history: History,
-    /// Of the jobs in the window.
-    keys: Vec<u64>,
+    job_count: usize,
 }
 
 #[derive(Debug)]
@@ -125,29 +123,22 @@ pub struct Listing {
     /// Empty if the query groups them.
     pub rows: Vec<JobRow>,
     pub groups: Vec<GroupRow>,
-    /// By the job's key.
-    pub regressions: HashMap<u64, Vec<Regression>>,
-    /// How many jobs the window has, listed or not; how many groups those make; and how many of them did worse.
+    /// All in the window, wherever they rank. The newest come first.
+    pub worse: Vec<WorseJob>,
+    /// How many jobs the window has, listed or not, and how many groups those make.
     pub job_count: usize,
     pub group_count: usize,
-    pub worse_count: usize,
 }
 
 impl<'a> Ranking<'a> {
     pub fn new(query: &'a Query) -> Self {
-        Self {
-            query,
-            rows: Vec::new(),
-            groups: BTreeMap::new(),
-            history: History::default(),
-            keys: Vec::new(),
-        }
+        Self { query, rows: Vec::new(), groups: BTreeMap::new(), history: History::default(), job_count: 0 }
     }
 
     pub fn add(&mut self, entry: RankingEntry) {
         self.history.add(entry.series, entry.sample);
         let Some(row) = entry.row else { return };
-        self.keys.push(row.key);
+        self.job_count += 1;
         match self.query.by {
             Some(by) => self.add_to_group(by, row),
             None => self.rows.push(row),
@@ -169,7 +160,6 @@ impl<'a> Ranking<'a> {
         }
         group.jobs += 1;
         group.cost.add(cost);
-        group.keys.push(row.key);
     }
 
     fn keep_foremost_rows(&mut self) {
@@ -182,13 +172,17 @@ impl<'a> Ranking<'a> {
 
     pub fn finish(mut self) -> Listing {
         self.keep_foremost_rows();
-        let regressions = self.history.regressions();
-        let worse_among = |keys: &[u64]| keys.iter().filter(|key| regressions.contains_key(key)).count();
-        let mut groups = Vec::from_iter(self.groups.into_values());
-        let (job_count, group_count, worse_count) = (self.keys.len(), groups.len(), worse_among(&self.keys));
+        let worse = self.history.worse_jobs();
+        for job in &worse {
+            let name =
+                if self.query.by == Some(Grouping::User) { job.user.as_ref() } else { job.program.first() };
+            name.and_then(|name| self.groups.get_mut(name))
+                .into_iter()
+                .for_each(|group| group.worse_jobs += 1);
+        }
+        let (group_count, mut groups) = (self.groups.len(), Vec::from_iter(self.groups.into_values()));
         groups.sort_by(|a, b| a.cost.compare(b.cost, self.query.sort));
         groups.truncate(self.query.most_rows);
-        groups.iter_mut().for_each(|group| group.worse_jobs = worse_among(&group.keys) as i64);
-        Listing { rows: self.rows, groups, regressions, job_count, group_count, worse_count }
+        Listing { rows: self.rows, groups, worse, job_count: self.job_count, group_count }
     }
 }

@@ -79,9 +79,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     if args.format.json {
         output::print_plain(|out| fleet::json(&listing, query.by, out))?;
     } else if listing.job_count > 0 {
-        output::print(|out| fleet::text(&listing, query.by, out))?;
+        output::print(|out| fleet::text(&listing, &query, out))?;
     }
-    explain(&listing, &query, skipped);
+    explain(&args, &listing, &query, skipped);
     Ok(ExitCode::SUCCESS)
 }
 
@@ -115,7 +115,7 @@ fn rank(args: &Args, query: &Query) -> anyhow::Result<(Listing, i64)> {
     Ok((ranking.into_inner().unwrap_or_else(PoisonError::into_inner).finish(), skipped))
 }
 
-fn explain(listing: &Listing, query: &Query, skipped: i64) {
+fn explain(args: &Args, listing: &Listing, query: &Query, skipped: i64) {
     let (shown, all, noun) = match query.by {
         None => (listing.rows.len(), listing.job_count, "job"),
         Some(Grouping::User) => (listing.groups.len(), listing.group_count, "user"),
@@ -130,11 +130,10 @@ fn explain(listing: &Listing, query: &Query, skipped: i64) {
             counted(all as i64, noun)
         ));
     }
-    let listed = listing.rows.iter().filter(|row| listing.regressions.contains_key(&row.key)).count();
-    if let (None, others @ 1..) = (query.by, listing.worse_count - listed) {
-        let jobs = counted(others as i64, "job");
+    if !args.format.json && listing.worse.len() > query.most_rows {
         output::note(format_args!(
-            "{jobs} further down did worse than earlier runs; --by program shows whose"
+            "{} did worse in all; the newest are shown",
+            counted(listing.worse.len() as i64, "job")
         ));
     }
     if skipped > 0 {
