@@ -121,6 +121,16 @@ class Logs:
         """A row for each command of a script or workflow."""
         return self._frame("steps")
 
+    @cached_property
+    def sites(self) -> pd.DataFrame:
+        """The lines of source at which the I/O time was spent."""
+        return self._frame("sites")
+
+    @cached_property
+    def regions(self) -> pd.DataFrame:
+        """A row for each region that the program named."""
+        return self._frame("regions")
+
     def arrow(self, table: str) -> pa.Table:
         """One of the tables by its name, for Polars, DuckDB and the like."""
         import pyarrow as pa

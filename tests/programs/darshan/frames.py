@@ -15,7 +15,7 @@ import iotrace
 
 assert "pandas" not in sys.modules
 
-TABLES = ["jobs", "records", "events", "activity", "findings", "verdicts", "steps"]
+TABLES = ["jobs", "records", "events", "activity", "findings", "verdicts", "steps", "sites", "regions"]
 
 
 def error_of(*logs, **options):

@@ -4,13 +4,15 @@ use std::fs;
 use std::io::Read;
 
 use flate2::read::DeflateDecoder;
-use iotrace_counters::{Counter, Layer, Rank, Record};
-use iotrace_logfmt::{Component, Fact, Mount, Run, Striping, topic};
+use iotrace_counters::{Activity, Counter, Layer, Rank, Record};
+use iotrace_logfmt::{
+    Charge, Component, Fact, Frame, Mount, Region, Run, Source, Stack, Stacks, Striping, Visit, topic,
+};
 use iotrace_tests::{Sandbox, Traced, repository};
 use serde_json::{Value, json};
 
 use crate::judges::{darshan_logs_under, pydarshan_folder};
-use crate::sample::{FILE, full_run, save, writes};
+use crate::sample::{FILE, START, full_run, save, writes};
 
 /// The payloads of all sections, as `docs/log-format.md` lays them out.
 fn decompressed(log: &[u8]) -> Vec<u8> {
@@ -63,6 +65,19 @@ fn run_with_secrets() -> Run {
         name: FILE.into(),
         components: vec![stripes],
     });
+    let sources = vec![Source { function: "secret".into(), file: "/secret/secret.c".into(), line: 7 }];
+    let frame = Frame { object: "/secret/app".into(), build_id: b"secret".into(), offset: 1, sources };
+    let record = Record::id_of(FILE.as_bytes());
+    let charge = Charge { activity: Activity::Write, layer: Layer::POSIX, record, rank: 1, nanos: 1 };
+    run.processes[1].stacks =
+        Stacks { frames: vec![frame], stacks: vec![Stack { frames: vec![0], charges: vec![charge] }] };
+    let visits = vec![Visit { thread: 0, start: START, end: START + 1 }];
+    run.processes[1].regions.push(Region {
+        path: vec!["secret".into()],
+        entries: 1,
+        visits,
+        ..Region::default()
+    });
     run.facts.extend([
         Fact::new(topic::VERSION, "MPI", "Open MPI v4.1.4, package: Open MPI secret@secret Distribution"),
         Fact::command(&["gmx_secret".into(), "secret".into()]),
@@ -92,6 +107,8 @@ fn no_name_survives_in_the_bytes_of_a_log_or_in_any_export() {
         "export --anonymize --to json secret",
         "export --anonymize --to json secret/secret.iotrace",
         "export --anonymize --to perfetto secret",
+        "export --anonymize --to folded secret",
+        "export --anonymize --to csv secret",
     ] {
         results.push(sandbox.cli(line.split(' ')).succeeds().stdout.into());
     }
@@ -107,6 +124,7 @@ fn no_name_survives_in_the_bytes_of_a_log_or_in_any_export() {
     }
     let job = &sandbox.cli(["export", "--to", "json", "safe.iotrace"]).succeeds().json()["jobs"][0];
     assert_eq!((&job["uid"], &job["events"][0]["name"]), (&json!(65_534), &job["records"][0]["name"]));
+    assert_eq!((&job["sites"][0]["line"], &job["regions"][0]["entries"]), (&json!(7), &json!(1)));
 }
 
 #[test]
@@ -134,7 +152,9 @@ fn assert_same_diagnosis(original: &Value, anonymized: &Value, log: &str) {
     };
     let figures = |of: &Value| {
         let findings = pick(&of["findings"], &["code", "severity", "seconds", "files", "other_count"]);
-        (findings, pick(&of["verdict"]["parts"], &["part", "seconds"]))
+        let sites = pick(&of["findings"], &["sites"]);
+        let sites = Vec::from_iter(sites.iter().map(|sites| pick(sites, &["line", "share"])));
+        (findings, sites, pick(&of["verdict"]["parts"], &["part", "seconds"]))
     };
     assert_eq!(figures(original), figures(anonymized), "{log}");
     for (before, after) in

@@ -22,6 +22,39 @@ fn without_pandas_loading_says_what_to_install() {
     assert!(outcome.stderr.contains("pip install pandas pyarrow"), "{outcome}");
 }
 
+const WITH_REGIONS: &str = r#"import iotrace, os
+out = os.open("out.dat", os.O_WRONLY | os.O_CREAT)
+@iotrace.region("inner")
+def fail():
+    for _ in range(20_000):
+        os.write(out, b"12345")
+    raise KeyError
+with iotrace.region("outer"):
+    try:
+        fail()
+    except KeyError:
+        os.write(out, b"123")
+os.write(out, b"1")
+"#;
+
+#[test]
+fn regions_count_when_traced_and_do_nothing_otherwise() {
+    let sandbox = Sandbox::new();
+    sandbox.write("job.py", WITH_REGIONS);
+    // With -S there is no pandas to import.
+    with_package(["-S", "job.py"]).bare().inside(&sandbox).run();
+    assert_eq!(sandbox.size("out.dat"), 100_004);
+    with_package(["-S", "job.py"]).inside(&sandbox).run();
+    let code = "import iotrace; logs = iotrace.load(path='out.dat')
+print(logs.regions[['region', 'bytes_written']].values.tolist(), logs.sites.function[0], logs.sites.line[0])
+print(logs.steps.writes[0], logs.findings.site[0], logs.activity.empty, round(logs.verdicts.share.sum(), 6))";
+    let printed = with_package(["-c", code]).bare().inside(&sandbox).run().outcome.stdout;
+    assert_eq!(
+        printed,
+        "[['outer', 100003], ['outer/inner', 100000]] fail 6\n20002 job.py:6 in fail True 1.0\n"
+    );
+}
+
 #[test]
 fn the_example_notebook_runs() {
     let sandbox = Sandbox::new();

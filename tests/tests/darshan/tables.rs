@@ -8,7 +8,8 @@ use serde_json::json;
 use crate::judges::{duckdb, example};
 use crate::sample::{FILE, empty_run, full_run, save, writes};
 
-const TABLES: [&str; 7] = ["jobs", "records", "events", "activity", "findings", "verdicts", "steps"];
+const TABLES: [&str; 9] =
+    ["jobs", "records", "events", "activity", "findings", "verdicts", "steps", "sites", "regions"];
 
 fn with_sample() -> Sandbox {
     let sandbox = Sandbox::new();

@@ -7,12 +7,13 @@
 mod facts;
 mod names;
 mod public_words;
+mod stacks;
 
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{BuildHasher, Hash, RandomState};
 
 use iotrace_counters::{Kind, Record, Text, Unit};
-use iotrace_logfmt::{Component, Damage, Log, Mount, Process, Run, RunInfo, Striping, Traced};
+use iotrace_logfmt::{Component, Damage, Log, Mount, Process, Run, RunInfo, Stacks, Striping, Traced};
 
 use crate::units::program;
 use crate::{Folding, Job};
@@ -44,10 +45,15 @@ impl Anonymizer {
         let ids: RecordIds = job.records().map(|record| (record.id, self.renamed(&record).id)).collect();
         let job_id = Text::from(format!("{JOB_ID_START}{:08x}", self.id(&(job.id(), job.start())) as u32));
         let mut commands = HashMap::new();
-        let runs = job.runs().iter().zip(job.step_numbers()).map(|(run, step)| {
+        let runs = job.runs().iter().zip(job.step_numbers()).enumerate().map(|(index, (run, step))| {
             let command =
                 commands.entry(step).or_insert_with(|| self.command(&run.info.command, step)).clone();
-            self.run(&job.narrowed(run), job_id.clone(), command, &ids)
+            let mut copy = self.run(&job.narrowed(run), job_id.clone(), command, &ids);
+            // As after a reduction, the first process has the stacks of all.
+            if let Some(first) = copy.processes.first_mut() {
+                first.stacks = self.stacks(job.stacks(), index, &ids);
+            }
+            copy
         });
         let runs = runs.collect();
         let damage = job.damage().iter().map(|damage| match damage {
@@ -61,6 +67,10 @@ impl Anonymizer {
 
     fn id(&self, old: &impl Hash) -> u64 {
         self.key.hash_one(old)
+    }
+
+    fn record_id(&self, old: u64, ids: &RecordIds) -> u64 {
+        ids.get(&old).copied().unwrap_or_else(|| self.id(&old))
     }
 
     /// The arguments serve only to tell steps apart, so one word for the step takes their place.
@@ -94,7 +104,7 @@ impl Anonymizer {
                 .push(Mount { point: self.names.path(point), fs_type: self.names.fs_type(fs_type) });
         }
         for Traced { rank, thread, mut event } in run.events() {
-            event.record = ids.get(&event.record).copied().unwrap_or_else(|| self.id(&event.record));
+            event.record = self.record_id(event.record, ids);
             copy.push_event(&Traced { rank, thread, event });
             copy.compact();
         }
@@ -126,8 +136,7 @@ impl Anonymizer {
                 // A dataset has its file's new id already.
                 Some(Unit::Id) if copy.get(counter) != 0 => {}
                 Some(Unit::Id) if record.measured(counter).is_some() => {
-                    let old = value as u64;
-                    copy.set(counter, ids.get(&old).copied().unwrap_or_else(|| self.id(&old)) as i64);
+                    copy.set(counter, self.record_id(value as u64, ids) as i64)
                 }
                 Some(_) => copy.set(counter, value),
                 // A later version's counter may be an id.
@@ -140,13 +149,12 @@ impl Anonymizer {
     fn process(&mut self, process: Process) -> Process {
         #[rustfmt::skip]
         let Process {
-            id, host,
+            id, host, regions, stacks: _,
             rank: _, pid: _, parent_pid: _, start: _, end: _, ending: _, totals: _, threads: _, heatmaps: _,
             excluded: _, unnamed: _, kernel: _, seen: _, dropped_events: _, resources: _, signal: _,
-            stacks: _, regions: _,
         } = &process;
-        // Sources and regions have the user's names, so they are left out.
-        let (stacks, regions) = Default::default();
+        let (stacks, regions) =
+            (Stacks::default(), regions.iter().map(|region| self.region(region)).collect());
         Process { id: self.id(id), host: self.names.host(host), stacks, regions, ..process }
     }
 

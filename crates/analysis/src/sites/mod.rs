@@ -191,6 +191,18 @@ impl SampledStacks {
             .flat_map(|stack| stack.charges.iter().map(|charge| (stack.run, charge, stack.site)))
     }
 
+    /// The stacks of one run, without the locations inside their sites, each with its charges.
+    pub(crate) fn outwards_from_sites(
+        &self,
+        run: usize,
+    ) -> impl Iterator<Item = (impl Iterator<Item = &Location>, &[Charge])> {
+        let later = self.stacks[self.stacks.partition_point(|stack| stack.run < run)..].iter();
+        later.take_while(move |stack| stack.run == run).map(|stack| {
+            let outwards = stack.locations.iter().skip_while(|&&index| Some(index) != stack.site);
+            (outwards.map(|&index| &self.locations[index]), &stack.charges[..])
+        })
+    }
+
     /// Adds up times by site, the largest first.
     pub(crate) fn rank(
         &self,

@@ -7,7 +7,7 @@ use super::Args;
 use crate::output;
 
 pub(super) fn write(args: &Args) -> anyhow::Result<()> {
-    let job = args.logs.one_job(&args.filters)?;
+    let job = args.one_job()?;
     ensure!(!job.stacks().is_empty(), sites::NO_STACKS);
     output::write_file(&args.output, |out| sites::folded(job.stacks(), out))
 }

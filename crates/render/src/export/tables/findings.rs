@@ -27,6 +27,7 @@ columns! { FindingRow<'a, '_>, |row|
     headline: Text = Cow::from(&row.finding.headline);
     evidence: Text = Cow::from(&row.finding.evidence);
     advice: Text = Cow::from(&row.finding.advice);
+    site: Text = row.finding.sites.first().map(|site| Cow::from(site.location.to_string()));
 }
 
 pub(super) fn rows(source: &Source, each: EachRow) -> io::Result<()> {

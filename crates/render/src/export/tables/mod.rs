@@ -40,6 +40,8 @@ mod events;
 mod findings;
 mod jobs;
 mod records;
+mod regions;
+mod sites;
 mod steps;
 mod verdicts;
 
@@ -62,6 +64,8 @@ tables! {
     Findings => findings,
     Verdicts => verdicts,
     Steps => steps,
+    Sites => sites,
+    Regions => regions,
 }
 
 impl Table {
