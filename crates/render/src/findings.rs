@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use iotrace_analysis::diagnosis::{Diagnosis, Finding, Severity};
+use iotrace_analysis::sites::Site;
 use textwrap::{Options, WordSplitter};
 
 use crate::style::{BAD, FAINT, GOOD, HEADING, WARNING, paint};
@@ -10,6 +11,10 @@ use crate::units::{count, counted, duration, percent, series, shorten};
 use crate::verdict;
 
 pub(crate) const POINTER_TO_DIAGNOSE: &str = "(`iotrace diagnose` has evidence and fixes)";
+/// The labels of the details that the report marks up in their own ways.
+pub(crate) const CALLED_AT: &str = "Called at";
+pub(crate) const ALSO_IN: &str = "Also in";
+pub(crate) const FIX: &str = "Fix";
 const BRIEF_FINDINGS: usize = 3;
 const BRIEF_NAME_WIDTH: usize = 36;
 const LABEL_WIDTH: usize = 12;
@@ -75,6 +80,11 @@ pub(crate) fn subject(finding: &Finding, width: usize) -> Option<String> {
     Some(series(finding.name.as_ref()?, finding.files, width))
 }
 
+/// `solver.f90:88 in save (70%)`.
+pub(crate) fn site(site: &Site) -> String {
+    format!("{} ({})", site.location, percent(site.share))
+}
+
 /// What follows the headline, as label and text.
 pub(crate) fn details(finding: &Finding) -> Vec<(&'static str, String)> {
     let stake =
@@ -83,14 +93,13 @@ pub(crate) fn details(finding: &Finding) -> Vec<(&'static str, String)> {
         finding.explains.iter().map(|symptom| format!("{} ({})", symptom.code, symptom.headline)).collect();
     let unlisted = finding.other_count - finding.others.len();
     let more = (unlisted > 0).then(|| format!("and {} more", count(unlisted as i64)));
-    let sites = finding.sites.iter().map(|site| format!("{} ({})", site.location, percent(site.share)));
     let details = [
         ("At stake", if finding.nanos > 0 { stake } else { String::new() }),
         ("Evidence", finding.evidence.clone()),
-        ("Called at", sites.collect::<Vec<_>>().join("; ")),
+        (CALLED_AT, Vec::from_iter(finding.sites.iter().map(site)).join("; ")),
         ("Explains", explained.join("; ")),
-        ("Also in", finding.others.iter().cloned().chain(more).collect::<Vec<_>>().join(", ")),
-        ("Fix", finding.advice.clone()),
+        (ALSO_IN, finding.others.iter().cloned().chain(more).collect::<Vec<_>>().join(", ")),
+        (FIX, finding.advice.clone()),
     ];
     details.into_iter().filter(|(_, text)| !text.is_empty()).collect()
 }

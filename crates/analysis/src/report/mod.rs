@@ -3,6 +3,7 @@
 mod calls;
 mod comparison;
 mod files;
+mod flame;
 mod heatmaps;
 mod ranks;
 mod traces;
@@ -13,6 +14,7 @@ use iotrace_counters::{Counter, Layer};
 pub use calls::{Histograms, Split};
 pub use comparison::{Change, ComparedFinding, Comparison, Fate};
 pub use files::{FileRow, FileTable};
+pub use flame::{FlameFrame, FlameGraph};
 pub use heatmaps::{RankHeatmap, TimeBins};
 pub use ranks::{LayerByRank, RankAmount, Spread};
 pub use traces::{FileTrace, TraceCell};
@@ -20,6 +22,7 @@ pub use workers::{Worker, Workers};
 
 use crate::diagnosis::{Diagnosis, Thresholds};
 use crate::layers::table_order;
+use crate::sites::SiteTotals;
 use crate::steps::Workflow;
 use crate::summary::Summary;
 use crate::{FileGroupStats, FileGroups, Job};
@@ -47,6 +50,8 @@ pub struct Outline<'a> {
 #[derive(Debug)]
 pub struct Report<'a> {
     pub outline: Outline<'a>,
+    pub flame: FlameGraph,
+    pub sites: Vec<SiteTotals>,
     pub files: FileTable,
     pub workflow: Workflow,
     /// From the top layer down.
@@ -62,6 +67,8 @@ impl<'a> Report<'a> {
         let file_groups = FileGroups::by_series(job);
         let outline = Outline::of(&file_groups, thresholds, &[job]);
         Self {
+            flame: FlameGraph::of(&job.stacks().folded()),
+            sites: job.stacks().sites(),
             files: FileTable::of(&file_groups),
             workflow: Workflow::of(&file_groups, &outline.diagnosis),
             by_rank: LayerByRank::all(job, &outline.workers),

@@ -13,6 +13,8 @@ use crate::layers::table_order;
 
 /// So many ranks can be named one by one.
 const MOST_NAMED: usize = 12;
+/// A script's many small helpers are not named: those with less than one part in this many.
+const NEGLIGIBLE_PART: i64 = 1000;
 const MOST_COLUMNS: usize = 64;
 
 /// In reads, writes, syncs and metadata, and last in shared files, of which a log does not tell the kind of call.
@@ -133,7 +135,12 @@ impl Spread {
         } else if amounts.len() > MOST_NAMED || unsplit > 0 || !workers.are_ranks() {
             amounts.retain(|amount| amount.total() > 0);
             amounts.sort_by_key(|amount| Reverse(amount.total()));
-            others = sum(amounts.split_off(amounts.len().min(MOST_NAMED)).iter().map(RankAmount::total));
+            let least = if unsplit > 0 { 0 } else { measured / NEGLIGIBLE_PART };
+            let named = amounts
+                .partition_point(|amount| amount.total() >= least)
+                .clamp(1, MOST_NAMED)
+                .min(amounts.len());
+            others = sum(amounts.split_off(named).iter().map(RankAmount::total));
         }
         Self { total: measured.saturating_add(unsplit), amounts, is_sampled, others, unsplit }
     }

@@ -88,6 +88,19 @@ impl Axis {
         Self::plain(title, ticks, (0.0, count.max(1) as f64))
     }
 
+    /// The same, where the heaviest categories show their labels, as far as those keep apart.
+    pub(crate) fn weighted_categories(title: &str, labels: Vec<String>, weights: &[f64]) -> Self {
+        let mut heaviest = Vec::from_iter((0..).map(|index| f64::from(index) + 0.5).zip(labels).zip(weights));
+        heaviest.sort_by(|a, b| b.1.total_cmp(a.1));
+        let (count, mut ticks) = (heaviest.len().max(1) as f64, Vec::<(f64, String)>::new());
+        for (tick, _) in heaviest {
+            if ticks.iter().all(|other| (other.0 - tick.0).abs() >= count / 12.0) {
+                ticks.push(tick);
+            }
+        }
+        Self::plain(title, ticks, (0.0, count))
+    }
+
     /// Categories whose borders are labelled, as the bins of a histogram are.
     pub(crate) fn bins(title: &str, edges: impl IntoIterator<Item = String>) -> Self {
         let ticks: Vec<_> = (1..).map(f64::from).zip(edges).collect();
@@ -154,6 +167,14 @@ mod tests {
         assert_eq!(labels(&Axis::linear("Rate", AxisUnit::BytesPerSecond, 7e6)), "Rate (MiB/s): 0 2 4 6 8");
         assert_eq!(labels(&Axis::linear("Calls", AxisUnit::Count, 2.0)), "Calls: 0 1 2");
         assert_eq!(labels(&Axis::linear("Share", AxisUnit::Share, f64::NAN)), "Share (%): 0 20 40 60 80 100");
+    }
+
+    #[test]
+    fn the_heaviest_of_neighbours_keeps_its_label() {
+        let weights = Vec::from_iter((0..24).map(|index| f64::from(index == 5)));
+        let axis =
+            Axis::weighted_categories("Row", (0..24).map(|index| index.to_string()).collect(), &weights);
+        assert_eq!(labels(&axis), "Row: 5 0 2 7 9 11 13 15 17 19 21 23");
     }
 
     #[test]

@@ -66,9 +66,14 @@ impl Figure {
         Self { title: title.to_owned(), notes: Vec::new(), legend, chart }
     }
 
+    /// Without a legend.
+    pub(crate) fn plain(title: &str, chart: Html) -> Self {
+        Self::new(title, Vec::new(), chart)
+    }
+
     /// Holds the place of a chart that there is nothing to draw in, and says `why`.
     pub(crate) fn absent(title: &str, why: &str) -> Self {
-        Self::new(title, Vec::new(), Html::default()).note(why)
+        Self::plain(title, Html::default()).note(why)
     }
 
     /// Adds a sentence under the chart, unless it is empty.

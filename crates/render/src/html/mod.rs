@@ -1,6 +1,6 @@
 //! The parts of an offline HTML page: its shell, tables and charts.
 //!
-//! Markup comes only from the templates, which escape all text, so a name can never become markup.
+//! Text reaches the page only through templates, which escape it, so a name can never become markup.
 
 mod axis;
 mod bars;
@@ -36,26 +36,31 @@ impl Html {
         Self(format!("<p>{}</p>", Self::prose(text)))
     }
 
+    pub(crate) fn text(text: &str) -> Self {
+        #[derive(Template)]
+        #[template(source = "{{ text }}", ext = "html")]
+        struct Text<'a> {
+            text: &'a str,
+        }
+        Self::of(&Text { text })
+    }
+
+    /// A list with a name on each line.
+    pub(crate) fn names(names: impl Iterator<Item = String>) -> Self {
+        let items = Vec::from_iter(names.map(|name| Self::text(&name).0));
+        Self(format!("<ul class=\"name\"><li>{}</li></ul>", items.join("</li><li>")))
+    }
+
     /// What stands between two backticks becomes code.
     pub(crate) fn prose(text: &str) -> Self {
-        #[derive(Template)]
-        #[template(
-            source = "{% for (words, code) in pieces %}{{ words }}\
-                      {% if !code.is_empty() %}<code>{{ code }}</code>{% endif %}{% endfor %}",
-            ext = "html"
-        )]
-        struct Prose<'a> {
-            pieces: Vec<(&'a str, &'a str)>,
-        }
-        let (mut pieces, mut rest) = (Vec::new(), text);
+        let (mut markup, mut rest) = (String::new(), text);
         while let Some((words, after)) = rest.split_once('`')
             && let Some((code, after)) = after.split_once('`')
         {
-            pieces.push((words, code));
+            markup += &format!("{}<code>{}</code>", Self::text(words), Self::text(code));
             rest = after;
         }
-        pieces.push((rest, ""));
-        Self::of(&Prose { pieces })
+        Self(markup + &Self::text(rest).0)
     }
 
     pub(crate) fn len(&self) -> usize {

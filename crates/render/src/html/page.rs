@@ -45,6 +45,7 @@ impl Page {
         include_str!("../../templates/style/page.css"),
         include_str!("../../templates/style/findings.css"),
         include_str!("../../templates/style/charts.css"),
+        include_str!("../../templates/style/flame.css"),
         include_str!("../../templates/style/tables.css"),
         include_str!("../../templates/style/print.css"),
     );
@@ -52,6 +53,7 @@ impl Page {
         "\"use strict\";\n",
         include_str!("../../templates/script/findings.js"),
         include_str!("../../templates/script/values.js"),
+        include_str!("../../templates/script/flame.js"),
         include_str!("../../templates/script/names.js"),
         include_str!("../../templates/script/tables.js"),
     );

@@ -53,7 +53,8 @@ pub(super) fn heatmap(side: Side, (layer, direction): (Layer, Direction)) -> Opt
     let shade = |(step, &top): (usize, &i64)| {
         (format!("≤ {}", bytes(top)), colour(direction), (100 * step / tops.len()) as f64 / 100.0)
     };
-    let y = worker_axis(&outline.workers, map.rows.iter().map(|(workers, _)| workers));
+    let sums = map.bytes(direction).map(|row| row.iter().map(|&bytes| bytes as f64).sum());
+    let y = worker_axis(&outline.workers, map.rows.iter().map(|(workers, _)| workers).zip(sums));
     let mut plot = Plot::new(time_axis(map.bins), y);
     plot.cells(&Vec::from_iter((1..).zip(&tops).map(shade)), grid);
     let title = format!("{}{} {}", side.prefix, layer_list(&map.sources), calls_of(direction));

@@ -1,6 +1,7 @@
 //! Regular bursts of I/O, such as checkpoints, set side by side.
 
 use iotrace_analysis::phases::{Burst, Phase};
+use iotrace_analysis::report::Outline;
 use iotrace_analysis::seconds;
 
 use super::colour;
@@ -11,8 +12,15 @@ use crate::units::{duration, exact_bytes};
 const MOST_PHASES: usize = 6;
 const MOST_COLUMNS: usize = 100;
 
-pub(super) fn section(phases: &[Phase]) -> Section {
+pub(super) fn section(outline: &Outline) -> Section {
+    let phases = &outline.summary.phases;
+    let has_shared = outline.lacks_shared_files && phases.iter().any(|phase| phase.resolution_nanos > 0);
     Section::new("Bursts")
+        .note(if has_shared {
+            "Those that are read from bins include the files that all ranks shared."
+        } else {
+            ""
+        })
         .with_all(phases.iter().take(MOST_PHASES).map(figure))
         .or_say("The log shows no I/O that comes in regular bursts, as checkpoints do.")
 }

@@ -4,12 +4,10 @@ use iotrace_analysis::layers;
 use iotrace_analysis::report::{Outline, Split};
 use iotrace_counters::{Direction, LATENCY_EDGES, Layer, SIZE_EDGES, Tallied};
 
-use super::words::calls_of;
+use super::words::{calls_of, no_io};
 use super::{Side, colour};
 use crate::html::{Arrangement, Axis, AxisUnit, Bar, Bars, Cell, Colour, Figure, Plot, Section, Table};
 use crate::units::{bytes, count, counted, duration, percent};
-
-const NO_TRANSFERS: &str = "There is no read or write to show.";
 
 /// What a histogram sorts calls by.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,7 +32,7 @@ pub(super) fn histogram_section(side: Side) -> Section {
     Section::new("Sizes and latencies")
         .note(if has_latencies { "" } else { "The log does not tell how long single calls took." })
         .with_all(histogram_kinds(side.all).into_iter().filter_map(|kind| histogram(side, kind)))
-        .or_say(NO_TRANSFERS)
+        .or_say(no_io(side.outline))
 }
 
 fn bins_of<'a>(outline: &'a Outline, (layer, binned): (Layer, Binned)) -> Option<&'a [Vec<f64>; 2]> {
@@ -89,7 +87,7 @@ pub(super) fn pattern_section(outline: &Outline) -> Section {
         .with_all(shares("Collective and independent calls", cooperation, &outline.cooperation))
         .with_all(most_frequent(outline))
         .or_say(if outline.histograms.is_empty() {
-            NO_TRANSFERS
+            no_io(outline)
         } else {
             "The log does not tell the order of these calls."
         })

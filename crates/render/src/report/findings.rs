@@ -6,7 +6,7 @@ use iotrace_analysis::diff::Movement;
 use iotrace_analysis::profile::Metric;
 use iotrace_analysis::report::{Change, ComparedFinding, Comparison, Fate};
 
-use crate::findings::{all_clear, details, subject};
+use crate::findings::{ALSO_IN, CALLED_AT, FIX, all_clear, details, site, subject};
 use crate::html::Html;
 use crate::metric::movement;
 use crate::units::duration;
@@ -29,8 +29,13 @@ struct Card<'a> {
 
 impl<'a> Card<'a> {
     fn of(finding: &'a Finding, is_open: bool) -> Self {
-        let prose = |text: String| Html::prose(&if text == finding.advice { mark_code(&text) } else { text });
-        let details = details(finding).into_iter().map(|(label, text)| (label, prose(text))).collect();
+        let markup = |(label, text): (&'a str, String)| match label {
+            CALLED_AT => (label, Html::names(finding.sites.iter().map(site))),
+            ALSO_IN => (label, Html::text(&text)),
+            FIX => (label, Html::prose(&mark_code(&text))),
+            _ => (label, Html::prose(&text)),
+        };
+        let details = details(finding).into_iter().map(markup).collect();
         Self { finding, badge: finding.severity.to_string(), fate: String::new(), tone: "", details, is_open }
     }
 
@@ -86,7 +91,7 @@ fn compared_card(compared: &ComparedFinding) -> Html {
         card.badge = "fixed".to_owned();
     }
     if !compared.spread_to.is_empty() {
-        card.details.insert(0, ("New in", Html::prose(&compared.spread_to.join(", "))));
+        card.details.insert(0, ("New in", Html::text(&compared.spread_to.join(", "))));
         card.is_open = true;
     }
     Html::of(&card)

@@ -9,6 +9,7 @@ mod findings;
 mod header;
 mod ranks;
 mod setting;
+mod sites;
 mod steps;
 mod time;
 mod traces;
@@ -47,12 +48,13 @@ pub fn page(report: &Report) -> impl Display + use<> {
     let mut sections = vec![
         Section::new("Verdict").with_all(time::verdict(side)).or_say(words::no_io(outline)),
         Section::new("Findings").with_all(findings::cards(&outline.diagnosis)),
+        sites::section(report),
         time::section(report, side),
         ranks::section(report),
         Section::new("Activity")
             .with_all(activity::KINDS.into_iter().filter_map(|kind| activity::heatmap(side, kind)))
             .or_say(activity::why_absent(outline)),
-        bursts::section(&outline.summary.phases),
+        bursts::section(outline),
         steps::section(report),
         calls::histogram_section(side),
         calls::pattern_section(outline),

@@ -112,7 +112,7 @@ fn columns(spread: &Spread, quantity: &Quantity, workers: &Workers, title: &str)
         format!("{}{among}: {}", name(amount, workers), tip(amount, quantity))
     };
     let busiest = amounts.iter().rev().max_by_key(|amount| amount.total()).expect("a sample has ranks");
-    let x = worker_axis(workers, amounts.iter().map(|amount| &amount.among));
+    let x = worker_axis(workers, amounts.iter().map(|amount| (&amount.among, amount.total() as f64)));
     let mut plot = Plot::new(x, Axis::linear(quantity.name, quantity.axis, on_axis(busiest.total())));
     plot.columns(
         &Vec::from_iter(kinds().enumerate().map(series)),

@@ -17,7 +17,12 @@ pub(super) fn section(outline: &Outline) -> Section {
     let caveats = caveats(&outline.summary).into_iter().flat_map(|(_, label, sentences)| {
         sentences.into_iter().map(move |sentence| Html::paragraph(&format!("{label} {sentence}")))
     });
-    Section::new("Job").with_all(caveats.take(MOST_ROWS)).with_all(tables(outline))
+    let note = if outline.summary.filtered {
+        "What the figures leave out is told of whole processes, whatever the filters."
+    } else {
+        ""
+    };
+    Section::new("Job").note(note).with_all(caveats.take(MOST_ROWS)).with_all(tables(outline))
 }
 
 fn tables(outline: &Outline) -> impl Iterator<Item = Table> {

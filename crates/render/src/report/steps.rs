@@ -41,7 +41,7 @@ fn step_table(steps: &[Step]) -> Table {
             Cell::number(step.io_share(), percent(step.io_share())),
             Cell::amount(step.moved.bytes_read, bytes),
             Cell::amount(step.moved.bytes_written, bytes),
-            Cell::text(codes.join(", ")),
+            Cell::text(codes.join(" ")),
         ])
     });
     Table::of_first(MOST_ROWS, headings, rows)

@@ -1,5 +1,7 @@
 //! Where the time went: by part of the run, by layer and kind of call, and by host, rank and thread.
 
+use std::cmp::Reverse;
+
 use iotrace_analysis::WorkerTotals;
 use iotrace_analysis::layers;
 use iotrace_analysis::report::Report;
@@ -7,7 +9,7 @@ use iotrace_analysis::summary::LayerSummary;
 
 use super::{Side, words};
 use crate::html::{Bar, Bars, Colour, Figure, Html, Section};
-use crate::units::{count, duration, percent};
+use crate::units::{self, count, duration, percent};
 
 /// Of more hosts, ranks or threads than this, only the busiest are drawn.
 const MOST_BARS: usize = 12;
@@ -76,26 +78,29 @@ fn by_worker(report: &Report) -> impl Iterator<Item = Figure> {
     let (job, outline) = (report.outline.job, &report.outline);
     let process = |worker: &WorkerTotals| match (worker.rank, worker.pid) {
         (Some(rank), _) => format!("rank {rank}"),
-        (None, pid) => format!("process {}", pid.unwrap_or(0)),
+        (None, pid) => {
+            let run = job.runs().iter().find(|run| Some(run.info.id) == worker.run);
+            let program = run.and_then(|run| units::program(&run.info.command)).unwrap_or_default();
+            format!("{program} (pid {})", pid.unwrap_or(0))
+        }
     };
-    let (mut hosts, mut threads) = (job.by_host(), job.by_thread());
+    let (mut hosts, processes, mut threads) = (job.by_host(), job.by_rank(), job.by_thread());
     hosts.retain(|worker| !worker.host.is_empty());
     threads.retain(|worker| worker.io_nanos > 0);
-    // One thread's share is the job's, which a tile has.
-    let is_divided = outline.workers.all.len() > 1 || threads.len() > 1;
+    // A job without several ranks gets only the charts that tell more than the tile or the chart before them.
+    let is_parallel = outline.summary.ranks() > 1;
+    let has_threads = threads.iter().any(|worker| worker.thread > Some(0));
+    let noun = if outline.summary.launches.is_empty() { "process" } else { "rank" };
+    let thread =
+        |worker: &WorkerTotals| format!("{}, thread {}", process(worker), worker.thread.unwrap_or(0));
     let figures = [
-        share_of_time(
-            if outline.summary.launches.is_empty() { "process" } else { "rank" },
-            job.by_rank(),
-            process,
-        ),
-        share_of_time("host", hosts, |worker| worker.host.to_string()),
-        share_of_time("thread", threads, |worker| {
-            format!("{}, thread {}", process(worker), worker.thread.unwrap_or(0))
-        }),
+        (is_parallel || processes.len() > 1).then(|| share_of_time(noun, processes, process)),
+        (is_parallel || hosts.len() > 1)
+            .then(|| share_of_time("host", hosts, |worker| worker.host.to_string())),
+        (is_parallel || has_threads).then(|| share_of_time("thread", threads, thread)),
     ];
     let note = if outline.lacks_shared_files { "It includes the files that all ranks shared." } else { "" };
-    figures.into_iter().flatten().filter(move |_| is_divided).map(move |figure| figure.note(note))
+    figures.into_iter().flatten().flatten().map(move |figure| figure.note(note))
 }
 
 fn share_of_time(
@@ -105,9 +110,9 @@ fn share_of_time(
 ) -> Option<Figure> {
     let mut note = String::new();
     if workers.len() > MOST_BARS {
-        workers.sort_by(|a, b| b.io_share().total_cmp(&a.io_share()));
-        let (all, least) = (count(workers.len() as i64), percent(workers.last()?.io_share()));
-        note = format!("The busiest {MOST_BARS} of {all}. The least busy is at {least}.");
+        workers.sort_by_key(|worker| Reverse(worker.io_nanos));
+        let (all, least) = (count(workers.len() as i64), duration(workers.last()?.io_nanos));
+        note = format!("Of {all}, the {MOST_BARS} with the most time in I/O. The least is {least}.");
     }
     let bar = |worker: &WorkerTotals| Bar {
         label: name(worker),

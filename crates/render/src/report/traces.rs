@@ -49,8 +49,11 @@ fn by_rank(file: &FileTrace, workers: &Workers) -> Plot {
     for (group, row) in &file.by_rank {
         grid.push_row(who(workers, group), row.iter().map(grid_cell));
     }
-    let mut plot =
-        Plot::new(time_axis(file.bins), worker_axis(workers, file.by_rank.iter().map(|(group, _)| group)));
+    let calls = |row: &[TraceCell]| row.iter().flat_map(|cell| cell.calls).sum::<i64>() as f64;
+    let mut plot = Plot::new(
+        time_axis(file.bins),
+        worker_axis(workers, file.by_rank.iter().map(|(group, row)| (group, calls(row)))),
+    );
     plot.cells(&directions(), grid);
     plot
 }

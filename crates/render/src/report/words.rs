@@ -24,16 +24,22 @@ pub(super) fn layer_list(list: &BTreeSet<Layer>) -> String {
 }
 
 pub(super) fn no_io(outline: &Outline) -> &'static str {
-    if outline.summary.filtered { "No file matches the filters." } else { "The job used no tracked file." }
+    match (outline.lacks_shared_files, outline.summary.filtered) {
+        (true, _) => {
+            "These ranks have no such I/O in files of their own. `--rank -1` selects the shared files."
+        }
+        (false, true) => "No such I/O matches the filters.",
+        (false, false) => "The log has no such I/O.",
+    }
 }
 
-/// `rank 3`, `ranks 16 to 23`, `cp (process 812)`.
+/// `rank 3`, `ranks 16 to 23`, `cp (pid 812)`.
 pub(super) fn who(workers: &Workers, range: &Range<usize>) -> String {
     let one = |worker: &Worker| match worker {
         Worker::Rank { rank, launch: None } => format!("rank {rank}"),
         Worker::Rank { rank, launch: Some(launch) } => format!("rank {rank} of launch {launch}"),
         Worker::Process { program, pid: 0 } => program.to_string(),
-        Worker::Process { program, pid } => format!("{program} (process {pid})"),
+        Worker::Process { program, pid } => format!("{program} (pid {pid})"),
     };
     match &workers.all[range.clone()] {
         [Worker::Rank { rank: first, launch: None }, .., Worker::Rank { rank: last, .. }] => {
@@ -44,14 +50,21 @@ pub(super) fn who(workers: &Workers, range: &Range<usize>) -> String {
     }
 }
 
-/// With a category for each of `groups`, which is labelled by its first worker.
-pub(super) fn worker_axis<'a>(workers: &Workers, groups: impl Iterator<Item = &'a Range<usize>>) -> Axis {
-    let label = |group: &Range<usize>| match &workers.all[group.start] {
-        Worker::Rank { rank, .. } => rank.to_string(),
-        Worker::Process { program, .. } => shorten(&program.to_string(), TICK_WIDTH),
+/// With a category for each of `groups`, labelled by its first worker. Where programs are named and not all fit, those
+/// of the greatest weight are.
+pub(super) fn worker_axis<'a>(
+    workers: &Workers,
+    groups: impl Iterator<Item = (&'a Range<usize>, f64)>,
+) -> Axis {
+    let label = |(group, weight): (&Range<usize>, f64)| match &workers.all[group.start] {
+        Worker::Rank { rank, .. } => (rank.to_string(), weight),
+        Worker::Process { program, .. } => (shorten(&program.to_string(), TICK_WIDTH), weight),
     };
-    let title = if workers.are_ranks() { "Rank" } else { "Rank or process, in the order of their start" };
-    Axis::categories(title, groups.map(label).collect())
+    let (labels, weights): (Vec<_>, Vec<_>) = groups.map(label).unzip();
+    match workers.are_ranks() {
+        true => Axis::categories("Rank", labels),
+        false => Axis::weighted_categories("Rank or process, in the order of their start", labels, &weights),
+    }
 }
 
 pub(super) fn time_axis(bins: TimeBins) -> Axis {

@@ -7,6 +7,7 @@ mod logs;
 mod media;
 mod ranks;
 mod real_jobs;
+mod sites;
 mod size;
 mod steps;
 
@@ -27,6 +28,7 @@ const SCENES: &[fn(&mut dyn Browser)] = &[
     ranks::keys_and_the_pointer_reach_exact_values,
     steps::a_scripts_files_show_who_wrote_read_and_deleted_them,
     steps::a_slow_checkpoint_stands_out,
+    sites::a_finding_names_its_lines_and_the_flame_graph_zooms_and_searches,
     filters::the_figures_are_those_of_summary,
     filters::each_chart_follows_a_filter_or_says_that_it_cannot,
     comparison::findings_match_by_rule_and_subject,

@@ -14,6 +14,7 @@ fn a_traced_parallel_job_gets_every_section_offline_in_light_and_dark() {
     let sections = [
         "Verdict",
         "Findings",
+        "Call sites",
         "Time",
         "Ranks",
         "Activity",
