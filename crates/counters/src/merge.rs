@@ -42,9 +42,11 @@ impl Record {
     /// Makes one rank's record the start of a reduction over ranks.
     pub fn into_shared(mut self) -> Self {
         let Rank::One(rank) = std::mem::replace(&mut self.rank, Rank::All) else { return self };
+        // A rank holds many of these, and growing as usual would double each.
+        self.reserve(FASTEST.len() + SLOWEST.len() + 5);
         self.set(Counter::RANKS, 1);
         if self.compares_ranks() {
-            let (time, bytes) = (self.io_time(), self.bytes());
+            let [time, bytes] = self.time_and_bytes();
             self.set(Counter::ACTIVE_RANKS, (bytes > 0).into());
             self.set(Counter::MAX_RANK_BYTES, bytes);
             for extreme in [FASTEST, SLOWEST] {
@@ -60,6 +62,18 @@ impl Record {
     /// Drops the comparison of ranks, as a total over several files should.
     pub fn forget_ranks(&mut self) {
         self.retain(|counter| counter.definition().is_none_or(|definition| definition.merge != Merge::Ranks));
+    }
+
+    /// [`io_time`](Self::io_time) and [`bytes`](Self::bytes), in one walk.
+    fn time_and_bytes(&self) -> [i64; 2] {
+        let [meta_time, read, read_time, written, write_time] = self.get_all([
+            Counter::F_META_TIME,
+            Counter::BYTES_READ,
+            Counter::F_READ_TIME,
+            Counter::BYTES_WRITTEN,
+            Counter::F_WRITE_TIME,
+        ]);
+        [read_time.saturating_add(write_time).saturating_add(meta_time), read.saturating_add(written)]
     }
 
     fn compares_ranks(&self) -> bool {
@@ -92,10 +106,12 @@ impl Record {
         if !self.compares_ranks() {
             return;
         }
-        let seconds = |record: &Record| record.io_time() as f64 / NANOS_PER_SECOND as f64;
+        let [[our_time, our_bytes], [their_time, their_bytes]] =
+            [self.time_and_bytes(), other.time_and_bytes()];
+        let seconds = |nanos: i64| nanos as f64 / NANOS_PER_SECOND as f64;
         let totals = [
-            (Counter::F_VARIANCE_RANK_TIME, seconds(self), seconds(other)),
-            (Counter::F_VARIANCE_RANK_BYTES, self.bytes() as f64, other.bytes() as f64),
+            (Counter::F_VARIANCE_RANK_TIME, seconds(our_time), seconds(their_time)),
+            (Counter::F_VARIANCE_RANK_BYTES, our_bytes as f64, their_bytes as f64),
         ];
         let (n, m) = (ours as f64, theirs as f64);
         for (variance, our_total, their_total) in totals {

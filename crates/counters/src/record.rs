@@ -245,7 +245,7 @@ impl Record {
 
     /// Makes room for that many more counters at once.
     pub fn reserve(&mut self, counters: usize) {
-        self.values.reserve(counters);
+        self.values.reserve_exact(counters);
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(Counter) -> bool) {

@@ -30,17 +30,17 @@ pub(crate) fn catch_up(run: &mut Run) {
         let own = usize::try_from(record.rank.number()).ok().and_then(|rank| by_rank.get_mut(rank));
         own.unwrap_or(run).add_record(&record);
     }
-    let keys = |own: &Run| own.records().map(|record| record_key(&record)).collect::<BTreeSet<_>>();
-    let common = by_rank.iter().map(keys).reduce(|common, own| &common & &own).unwrap_or_default();
-    let is_common = |record: &Record| common.contains(&record_key(record));
-    let private = by_rank.iter().flat_map(|own| own.records_where(|record| !is_common(record)));
-    private.chain(subtree(0, &by_rank, &is_common).records).for_each(|record| run.add_record(&record));
+    let keys = by_rank.iter().map(|own| BTreeSet::from_iter(own.record_keys()));
+    let common = keys.reduce(|common, own| &common & &own).unwrap_or_default();
+    let shared = subtree(0, &mut by_rank, &|record| common.contains(&record_key(record)));
+    by_rank.iter().flat_map(Run::records).chain(shared.records).for_each(|record| run.add_record(&record));
 }
 
-fn subtree(rank: u32, by_rank: &[Run], is_common: &dyn Fn(&Record) -> bool) -> SharedRecords {
-    let mut shared = SharedRecords::of_one_rank(by_rank[rank as usize].records_where(is_common));
+/// Takes the common records out of the ranks from `rank` down its branch of the tree.
+fn subtree(rank: u32, by_rank: &mut [Run], is_common: &dyn Fn(&Record) -> bool) -> SharedRecords {
+    let mut shared = SharedRecords::take_from(&mut by_rank[rank as usize], is_common);
     for child in children_of(rank, by_rank.len() as u32) {
-        subtree(child, by_rank, is_common).records.into_iter().for_each(|record| shared.absorb(record));
+        subtree(child, by_rank, is_common).records.iter().for_each(|record| shared.absorb(record));
     }
     shared
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::mem::take;
 
-use iotrace_counters::{Brief, Counter, Rank, Record, Text};
+use iotrace_counters::{Brief, Counter, Layer, Rank, Record, Text};
 use serde::{Deserialize, Serialize};
 
 use crate::events::{EventDecoder, EventEncoder};
@@ -164,6 +164,38 @@ impl Run {
             |section: &mut Section| section.kind == kind::RECORDS && !section.process.is_some_and(&spared);
         let sections = self.sections.extract_if(.., is_taken).collect();
         Self { sections, ..Self::default() }
+    }
+
+    /// The [key](crate::record_key) of each record. No counter is decoded.
+    pub fn record_keys(&self) -> Vec<[u8; 8]> {
+        let mut keys = Vec::new();
+        self.each_name(|record, _| keys.push(crate::record_key(record)));
+        keys
+    }
+
+    /// Moves the records that are `wanted` to `take`. The others stay as they were stored, and so briefs stay short.
+    pub fn take_records(&mut self, wanted: impl Fn(&Record) -> bool, mut take: impl FnMut(&Record)) {
+        self.split_off_records(|_| false).each_name(|record, decoder| {
+            let is_wanted = wanted(record);
+            if let Some(brief) = decoder.brief().filter(|_| !is_wanted) {
+                self.push_brief(&record.name, record.rank, brief);
+                return self.compact();
+            }
+            decoder.fill(record);
+            if is_wanted { take(record) } else { self.add_record(record) }
+        });
+    }
+
+    /// `visit` gets each record without its counters, in memory that serves them all.
+    fn each_name(&self, mut visit: impl FnMut(&mut Record, &RecordDecoder<Cow<[u8]>>)) {
+        let mut record = Record::new(Layer::POSIX, Rank::All, "");
+        for mut decoder in
+            self.payloads(kind::RECORDS, self.open_records.to_payload().into()).map(RecordDecoder::new)
+        {
+            while decoder.next_name(&mut record) {
+                visit(&mut record, &decoder);
+            }
+        }
     }
 
     /// In a run of one process, notes that all sections are that one's, which lasts through a [join](Self::join).

@@ -17,7 +17,8 @@ use super::{own_stack, pages};
 const SMALLEST: usize = 16;
 /// Larger blocks are mappings of their own.
 const LARGEST: usize = 1 << 20;
-const REFILL: usize = 64 << 10;
+/// Each size in use takes this much at least, and providing memory is most of what a rank adds to `MPI_Finalize`.
+const REFILL: usize = 16 << 10;
 const PAGE: usize = 4096;
 /// A free list's head is an address and, above these bits, a count of changes that defeats ABA.
 const ADDRESS_BITS: u32 = 48;
@@ -125,6 +126,22 @@ unsafe impl GlobalAlloc for Heap {
             LAST.take(size).filter(|_| layout.align() <= PAGE)
         };
         block.or_else(last_resort).unwrap_or(null_mut())
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
+        // SAFETY: the caller promises a size that suits the alignment, and a block of ours with that layout.
+        unsafe {
+            let new_layout = Layout::from_size_align_unchecked(new_size, layout.align());
+            if block_size(new_layout) == block_size(layout) && block_size(layout) <= LARGEST {
+                return block;
+            }
+            let new_block = self.alloc(new_layout);
+            if !new_block.is_null() {
+                new_block.copy_from_nonoverlapping(block, layout.size().min(new_size));
+                self.dealloc(block, layout);
+            }
+            new_block
+        }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {

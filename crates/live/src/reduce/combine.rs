@@ -16,15 +16,15 @@ fn fact_key(fact: &Fact) -> Key {
     xxh3_64(&payload::encode(fact)).to_le_bytes()
 }
 
-/// Makes this rank's `run` its part of the log. `loose` holds records of it that were spared being packed.
+/// Makes this rank's `run` its part of the log.
 ///
 /// Records that every rank has are merged into records of rank -1 on rank 0, which also keeps the one copy of facts
 /// that all state, and the sum of all stacks. The run gets the id of rank 0's.
-pub async fn combine(ranks: &impl Transport, mut run: Run, loose: Vec<Record>) -> Result<Run, Lost> {
-    let own = run.split_off_records(|_| false);
-    let mut keys: Vec<Key> = own.records().map(|record| record_key(&record)).collect();
-    keys.extend(loose.iter().map(record_key).chain(run.facts.iter().map(fact_key)));
+pub async fn combine(ranks: &impl Transport, mut run: Run) -> Result<Run, Lost> {
+    let mut keys = run.record_keys();
+    keys.extend(run.facts.iter().map(fact_key));
     keys.sort_unstable();
+    let has_twins = keys.windows(2).any(|pair| pair[0] == pair[1]);
     keys.dedup();
     let mut no_stacks = Stacks::default();
     let stacks = run.processes.first_mut().map_or(&mut no_stacks, |own| &mut own.stacks);
@@ -35,19 +35,19 @@ pub async fn combine(ranks: &impl Transport, mut run: Run, loose: Vec<Record>) -
     run.info.id = u64::from_le_bytes(*id);
 
     let is_common = |record: &Record| common.binary_search(&record_key(record)).is_ok();
-    let (common_loose, private_loose): (Vec<_>, Vec<_>) = loose.into_iter().partition(is_common);
-    let mut shared = SharedRecords::of_one_rank(common_loose.into_iter().chain(own.records_where(is_common)));
-    let private = private_loose.into_iter().chain(own.records_where(|record| !is_common(record)));
-
-    // All wait for rank 0, so it packs its private records while the others work, and they pack theirs while it does.
     if let Some(parent) = parent(ranks) {
-        absorb_children(&mut shared, ranks).await?;
-        send_pieces(ranks, parent, shared.into_packed(MAX_PIECE_LEN)).await?;
+        // Half of the ranks have nothing to merge.
+        let pieces = if children(ranks).next().is_none() && !has_twins {
+            SharedRecords::pack_from(&mut run, is_common, MAX_PIECE_LEN)
+        } else {
+            with_children(SharedRecords::take_from(&mut run, is_common), ranks)
+                .await?
+                .into_packed(MAX_PIECE_LEN)
+        };
+        send_pieces(ranks, parent, pieces.into_iter()).await?;
         run.facts.retain(|fact| common.binary_search(&fact_key(fact)).is_err());
-        private.for_each(|record| run.add_record(&record));
     } else {
-        private.for_each(|record| run.add_record(&record));
-        absorb_children(&mut shared, ranks).await?;
+        let shared = with_children(SharedRecords::take_from(&mut run, is_common), ranks).await?;
         shared.records.into_iter().for_each(|record| run.add_record(&record));
     }
     Ok(run)
@@ -86,12 +86,12 @@ async fn intersect(
     Ok(keys)
 }
 
-async fn absorb_children(shared: &mut SharedRecords, ranks: &impl Transport) -> Result<(), Lost> {
+async fn with_children(mut shared: SharedRecords, ranks: &impl Transport) -> Result<SharedRecords, Lost> {
     for child in children(ranks) {
         let mut stream = Incoming::new(ranks, child);
         while let Some(piece) = stream.next_piece().await? {
             shared.absorb_packed(piece);
         }
     }
-    Ok(())
+    Ok(shared)
 }

@@ -70,11 +70,9 @@ impl Job {
         run.processes.push(Process { id: rank.into(), rank, ..Process::default() });
         run.facts.insert(Fact::new(topic::VERSION, "MPI", "simulated"));
         run.facts.extend((rank == 1).then(|| Fact::new(topic::HINT, "/job/own-1-0", "key=value")));
-        let mut records = self.records(rank);
-        let loose = records.by_ref().take(2).collect();
-        records.for_each(|record| run.push_record(&record));
+        self.records(rank).for_each(|record| run.push_record(&record));
 
-        let part = combine(&link, run, loose).await?;
+        let part = combine(&link, run).await?;
         link.port(rank).combined.set(true);
         let written = match out {
             Some(mut out) => gather(&link, part, &mut out).await?,

@@ -59,18 +59,36 @@ impl<B: AsRef<[u8]>> RecordDecoder<B> {
     /// much less than decoding it.
     pub(crate) fn next_where(&mut self, mut wanted: impl FnMut(&Record) -> bool) -> Option<Record> {
         let mut record = Record::new(Layer::POSIX, Rank::All, "");
-        loop {
-            let Head { layer, rank, kind, id, member_len } = self.advance()?;
-            record.reuse(layer, rank, &self.previous.name);
-            (record.kind, record.id, record.member_len) = (kind, id.unwrap_or(record.id), member_len);
+        while self.next_name(&mut record) {
             if wanted(&record) {
-                match &self.brief {
-                    Some(brief) => brief.fill(&mut record),
-                    None => self.previous.fill(&mut record),
-                }
+                self.fill(&mut record);
                 return Some(record);
             }
         }
+        None
+    }
+
+    /// Makes `record` the next one, without its counters. False if there is none.
+    #[inline]
+    pub(crate) fn next_name(&mut self, record: &mut Record) -> bool {
+        let Some(Head { layer, rank, kind, id, member_len }) = self.advance() else { return false };
+        record.reuse(layer, rank, &self.previous.name);
+        (record.kind, record.id, record.member_len) = (kind, id.unwrap_or(record.id), member_len);
+        true
+    }
+
+    /// Gives the record of [`next_name`](Self::next_name) its counters.
+    #[inline]
+    pub(crate) fn fill(&self, record: &mut Record) {
+        match &self.brief {
+            Some(brief) => brief.fill(record),
+            None => self.previous.fill(record),
+        }
+    }
+
+    /// That record, if it was stored as a brief.
+    pub(crate) fn brief(&self) -> Option<&Brief> {
+        self.brief.as_ref()
     }
 
     /// Makes the next record the previous one.

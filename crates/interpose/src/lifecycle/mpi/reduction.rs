@@ -5,7 +5,6 @@ use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
-use iotrace_counters::Record;
 use iotrace_live::reduce::{Lost, Transport, announce, combine, gather};
 use iotrace_live::{Keep, Member, Snapshot, system};
 use iotrace_logfmt::{Fact, NOT_REDUCED, Run, topic};
@@ -16,8 +15,6 @@ use crate::lifecycle::{finish, spool};
 use crate::process::{jail, setup};
 use crate::sys::warn;
 
-/// Packing records and unpacking them takes longer than reducing them, so only those past this many are packed.
-const LOOSE_RECORDS: usize = 8192;
 /// By default ranks wait for each other this long, or a hundredth of their run. None waits more than twice.
 const SHORTEST_WAIT: Duration = Duration::from_secs(5);
 
@@ -29,16 +26,9 @@ pub(super) fn finalize(mpi: &'static Mpi) -> Option<()> {
         if limit.is_zero() {
             return false;
         }
-        let mut loose = Vec::new();
-        let run = snapshot.read(|run, record| {
-            if loose.len() < LOOSE_RECORDS {
-                return loose.push(record.clone());
-            }
-            run.push_record(record);
-            run.compact();
-        });
+        let run = snapshot.to_run();
         let cause = match Ranks::meet(mpi, rank, size, limit)
-            .map(|ranks| log_together(&ranks, run, loose, member, snapshot))
+            .map(|ranks| log_together(&ranks, run, member, snapshot))
         {
             // If rank 0 can't write the log, whoever publishes the parts says why.
             Ok(Ok(logged)) => return logged,
@@ -62,14 +52,8 @@ pub(super) fn finalize(mpi: &'static Mpi) -> Option<()> {
 }
 
 /// Whether the log is in place.
-fn log_together(
-    ranks: &Ranks,
-    run: Run,
-    loose: Vec<Record>,
-    member: &Member,
-    snapshot: &Snapshot,
-) -> Result<bool, Lost> {
-    let part = complete(combine(ranks, run, loose))?;
+fn log_together(ranks: &Ranks, run: Run, member: &Member, snapshot: &Snapshot) -> Result<bool, Lost> {
+    let part = complete(combine(ranks, run))?;
     let logged =
         if ranks.rank() == 0 { publish(ranks, part, member, snapshot)? } else { pass_on(ranks, part)? };
     // Rank 0 knows, whatever becomes of its message.
