@@ -103,15 +103,17 @@ pub fn jobs_in_set<'a>(
 ) -> Vec<FoundJob<'a>> {
     let (mut parts, mut seen, mut lost) = (BTreeMap::<_, Vec<_>>::new(), HashSet::new(), None);
     for path in paths {
+        // Copies would count once anyway, but only after all of them had been decoded and held in memory.
+        let contents = (paths.len() > 1).then(|| hash_of_small_file(path)).flatten();
+        if contents.is_some_and(|contents| seen.contains(&contents)) {
+            continue;
+        }
         let Some(log) = read(path) else {
             lost = Some(Damage::Other(LoadError::at(path, "it can't be read").to_string()));
             continue;
         };
-        // Copies would count once anyway, but only after all of them had been in memory.
-        if paths.len() == 1 || seen.insert(fingerprint(&log)) {
-            JobLabel::split(log)
-                .for_each(|(label, log)| parts.entry(label).or_default().push((&**path, log)));
-        }
+        seen.extend(contents);
+        JobLabel::split(log).for_each(|(label, log)| parts.entry(label).or_default().push((&**path, log)));
     }
     let mut found = Vec::new();
     for (label, parts) in parts {
@@ -141,12 +143,10 @@ pub(super) fn split_at_pauses<T>(mut parts: Vec<(T, Log)>) -> Vec<Vec<(T, Log)>>
     jobs
 }
 
-fn fingerprint(log: &Log) -> u64 {
-    let runs = log.runs.iter().map(|run| {
-        let processes = Vec::from_iter(run.processes.iter().map(|process| (process.id, process.end)));
-        (run.info.id, &run.info.job_id, run.facts.len(), processes)
-    });
-    hash(&(Vec::from_iter(runs), log.damage.len()))
+fn hash_of_small_file(path: &Path) -> Option<u64> {
+    const SMALL_LEN: u64 = 1 << 20;
+    path.metadata().ok().filter(|file| file.len() <= SMALL_LEN)?;
+    std::fs::read(path).ok().map(|bytes| hash(&bytes))
 }
 
 fn hash(value: &impl Hash) -> u64 {

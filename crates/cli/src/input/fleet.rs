@@ -64,7 +64,12 @@ impl<'a> Fleet<'a> {
     ) -> Result<(), E> {
         let sets = || self.sets.lock().unwrap_or_else(PoisonError::into_inner);
         for paths in std::iter::from_fn(|| sets().next()) {
-            let found = logs::jobs_in_set(&paths, selection, |path| self.read(path));
+            let mut copies = paths.len() as u64;
+            let found = logs::jobs_in_set(&paths, selection, |path| {
+                copies -= 1;
+                self.read(path)
+            });
+            self.bar.inc(copies);
             for found in found.iter().filter(|found| (self.wanted)(&found.label)) {
                 take(&found.job, origin(&found.job, found.log))
                     .inspect_err(|_| *sets() = Box::new(std::iter::empty()))?;
