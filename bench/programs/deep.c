@@ -2,7 +2,6 @@
 #include "timing.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <unistd.h>
 
 static char block[256 << 10];
@@ -13,9 +12,9 @@ __attribute__((noinline)) static void descend(int depth, int fd) {
         __asm__ volatile("");
         return;
     }
-    double start = now();
-    while (now() - start < 2e9 && pwrite(fd, block, sizeof block, 0) > 0) continue;
-    printf("%.9f\n", (now() - start) / 1e9);
+    double start = now_ns();
+    while (now_ns() - start < 2e9 && pwrite(fd, block, sizeof block, 0) > 0) continue;
+    printf("%.9f\n", (now_ns() - start) / 1e9);
 }
 
 int main(void) {

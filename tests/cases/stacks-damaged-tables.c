@@ -1,6 +1,6 @@
 // Unwind tables that are full of wrong bytes, or that can't be read at all, only make stacks shorter.
 //
-// flags: -O2
+// flags: -O2 -Wl,-z,now
 // expect: damaged.dat POSIX_WRITES 120000
 // expect: unreadable.dat POSIX_WRITES 20000
 // stack: damaged.dat inner
@@ -15,6 +15,7 @@ struct tables {
     const char *object;
     /* From the index to the end of its segment, which is where linkers put the entries. */
     size_t start, end;
+    size_t base, symbols;
 };
 
 static int find(struct dl_phdr_info *object, size_t size, void *result) {
@@ -23,9 +24,12 @@ static int find(struct dl_phdr_info *object, size_t size, void *result) {
     for (int pass = 0; pass < 2; pass++)
         for (const ElfW(Phdr) *at = object->dlpi_phdr; at < object->dlpi_phdr + object->dlpi_phnum; at++) {
             size_t start = object->dlpi_addr + at->p_vaddr, end = start + at->p_memsz;
+            for (ElfW(Dyn) *entry = (void *)start; at->p_type == PT_DYNAMIC && entry->d_tag; entry++)
+                if (entry->d_tag == DT_SYMTAB) tables->symbols = entry->d_un.d_ptr;
             if (at->p_type == PT_GNU_EH_FRAME) tables->start = start;
             if (at->p_type == PT_LOAD && start <= tables->start && tables->start < end) tables->end = end;
         }
+    tables->base = object->dlpi_addr;
     return 1;
 }
 
@@ -67,7 +71,11 @@ int main(void) {
     }
     first = (libc.start / page + 1) * page;
     CHECK(mprotect((void *)first, libc.end / page * page - first, PROT_NONE) == 0);
+    /* The loader's tables come before the code. All that is still needed has been bound. */
+    size_t symbols = libc.base + page, symbols_len = libc.symbols / page * page + 8 * page - symbols;
+    CHECK(mprotect((void *)symbols, symbols_len, PROT_NONE) == 0);
     int pair[2] = {0};
     qsort(pair, 2, sizeof *pair, compare);
+    CHECK(mprotect((void *)symbols, symbols_len, PROT_READ | PROT_EXEC) == 0);
     return mprotect((void *)first, libc.end / page * page - first, PROT_READ | PROT_EXEC);
 }

@@ -1,10 +1,13 @@
 //! What the live state makes of calls, against a direct calculation. No library is preloaded here.
 
 use std::collections::BTreeMap;
+use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 
 use iotrace_counters::{Counter, Direction, Kind, Layer, Rank, Record, Totals, latency_bin, size_bin};
-use iotrace_live::state::{Access, Decoded, File, Location, Memory, Options, Span, State, Writer};
+use iotrace_live::state::{
+    Access, Decoded, File, Location, Memory, Options, Sample, Sampler, Span, StackTable, State, Writer,
+};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -24,6 +27,10 @@ impl Memory for Heap {
 
 /// A tick is a nanosecond.
 fn state(memory: usize) -> &'static State {
+    sampled_state(memory, None)
+}
+
+fn sampled_state(memory: usize, sampler: Option<&'static dyn Sampler>) -> &'static State {
     let options = Options {
         id: 1,
         memory,
@@ -31,7 +38,7 @@ fn state(memory: usize) -> &'static State {
         trace: true,
         origin: (0, 0),
         nanos_per_tick: || 1.0,
-        sampler: None,
+        sampler,
     };
     Box::leak(Box::new(State::new(&Heap, options).unwrap()))
 }
@@ -355,4 +362,63 @@ fn overlapping_calls_of_two_threads_are_not_timed_twice() {
         write_during(&writer, file(&writer, "/data"), 10, span);
     }
     assert_eq!(records(state)[0].get(Counter::F_WRITE_TIME), 300);
+}
+
+/// Every stack is empty, and takes 4 µs to walk. It refuses calls on the file `refused`.
+#[derive(Default)]
+struct SteadySampler(Mutex<(Option<StackTable>, i64)>);
+
+impl Sampler for SteadySampler {
+    fn charge_stack(&self, state: &'static State, sample: Sample) -> Option<i64> {
+        let (table, samples) = &mut *self.0.lock().unwrap();
+        let table = table.get_or_insert_with(|| StackTable::new(state));
+        (sample.record != Record::id_of(b"refused")).then(|| {
+            *samples += 1;
+            table.charge(&[], sample);
+            table.next_interval(4000)
+        })
+    }
+}
+
+/// Makes each round's calls, and returns the number of samples and the nanoseconds charged to each file.
+fn sample_rounds(rounds: usize, calls: impl Fn(usize) -> Vec<(String, i64)>) -> (i64, BTreeMap<u64, i64>) {
+    let sampler: &SteadySampler = Box::leak(Box::default());
+    let state = sampled_state(64 << 20, Some(sampler));
+    let writer = Writer::new(state, 1);
+    for (name, nanos) in (0..rounds).flat_map(calls) {
+        writer.entry(file(&writer, &name), Layer::POSIX, false).meta(Span { start: 1, end: 1 + nanos });
+    }
+    let mut charged = BTreeMap::new();
+    for charge in state.view().stacks(0).stacks.iter().flat_map(|stack| &stack.charges) {
+        *charged.entry(charge.record).or_default() += charge.nanos;
+    }
+    (sampler.0.lock().unwrap().1, charged)
+}
+
+#[test]
+fn samples_fall_where_the_time_is_and_take_under_half_a_percent_of_it() {
+    for (rounds, calls) in [
+        (100_000, [("a", 7_000), ("b", 2_000), ("c", 1_000)]),
+        // A round as long as an interval.
+        (1000, [("a", 1_120_000), ("b", 320_000), ("c", 160_000)]),
+        (300, [("long", 9_000_000), ("tiny", 200), ("c", 1_000_000)]),
+        (30, [("refused", 900_000_000), ("tiny", 200), ("c", 100_000_000)]),
+    ] {
+        let (samples, charged) =
+            sample_rounds(rounds, |_| calls.map(|(name, nanos)| (name.into(), nanos)).into());
+        let total = (rounds as i64 * calls.iter().map(|call| call.1).sum::<i64>()) as f64;
+        assert!(samples as f64 * 4000.0 < 0.005 * total, "{samples} samples");
+        for (name, nanos) in calls {
+            let found = charged.get(&Record::id_of(name.as_bytes())).copied().unwrap_or(0);
+            let error = (found - rounds as i64 * nanos).abs() as f64 / total;
+            assert!(error < if name == "tiny" { 0.002 } else { 0.04 }, "{name} is off by {error}");
+        }
+    }
+}
+
+#[test]
+fn charges_grow_as_the_logarithm_of_files() {
+    let (samples, charged) = sample_rounds(100_000, |round| vec![(round.to_string(), 10_000_000)]);
+    assert!(samples < 12 * 1024, "{samples} samples");
+    assert!((0.99..1.01).contains(&(charged.values().sum::<i64>() as f64 / 1e12)));
 }

@@ -32,7 +32,7 @@ fn counts(job: &Job) -> Vec<String> {
 
 #[test]
 fn a_region_has_the_calls_of_those_inside_it_and_of_threads_that_work_for_it() {
-    for flags in [&[][..], &["-no-pie", "-fno-pic"]] {
+    for flags in [&[][..], &["-no-pie", "-fno-pic"], &["-masm=intel"]] {
         let traced = in_c().flags(flags.iter().copied());
         traced.clone().bare().run();
         let job = traced.run();

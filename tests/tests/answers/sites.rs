@@ -214,6 +214,19 @@ fn sites_follow_a_rename_and_outlive_a_kill() {
 }
 
 #[test]
+fn a_python_that_is_unloaded_unseen_is_not_called_again() {
+    let job = Traced::program(source("unloads-python.c")).flags(["-ldl"]).run();
+    assert_eq!(sites(&job, &["--path", "before.dat"])[0]["file"], "<string>");
+    assert_eq!(sites(&job, &["--path", "after.dat"])[0]["function"], "main");
+}
+
+#[test]
+fn a_program_that_the_loader_was_given_keeps_its_lines() {
+    let built = Program::new(source("stream.cpp")).flags(OPTIMISED).build();
+    function_of(&Traced::command("ld.so").arg(built).run(), "stream.cpp", "out.dat");
+}
+
+#[test]
 fn stacks_can_be_turned_off() {
     let job = optimised("stream.cpp").env("IOTRACE_STACKS", "0").run();
     assert_eq!(

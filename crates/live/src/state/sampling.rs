@@ -8,6 +8,10 @@ use super::{Entry, State};
 
 /// A process with less I/O than this is sampled only by chance, so that a script of short commands pays little.
 const FIRST_INTERVAL_NANOS: f64 = 500_000.0;
+/// If the stack of a call this long can't be taken, its time goes to the unknown stack.
+const LONG_CALL_NANOS: f64 = 20_000_000.0;
+/// Of a thread. More would fill the table, and so slow the pace of true samples.
+const MOST_MAPPINGS: u8 = 16;
 
 /// What the calling thread's stack is to be charged with.
 #[derive(Clone, Copy)]
@@ -29,13 +33,19 @@ pub(super) struct Countdown {
     /// What that sample stands for.
     interval: Cell<i64>,
     random: Cell<u64>,
+    mappings_noted: Cell<u8>,
 }
 
 impl Countdown {
     pub(super) fn new(state: &State, tid: u32) -> Self {
         let interval = state.ticks_in(FIRST_INTERVAL_NANOS).max(1);
         let random = Cell::new(state.options.id ^ u64::from(tid));
-        let countdown = Self { left: Cell::new(i64::MAX), interval: Cell::new(interval), random };
+        let countdown = Self {
+            left: Cell::new(i64::MAX),
+            interval: Cell::new(interval),
+            random,
+            mappings_noted: Cell::new(0),
+        };
         if state.options.sampler.is_some() {
             countdown.left.set(countdown.random_below(interval));
         }
@@ -59,31 +69,44 @@ impl Entry<'_> {
         }
     }
 
-    /// Charges all the intervals that ended within this call. If that fails, the thread's next call gets them.
+    /// Charges all the intervals that ended within this call.
     #[cold]
     #[inline(never)]
     fn sample(self, activity: Activity) {
-        let countdown = &self.writer.countdown;
+        let (state, countdown) = (self.writer.state, &self.writer.countdown);
         let (overdue, interval) = (countdown.left.get().saturating_neg(), countdown.interval.get());
-        if let Some(next) = self.charge_stack(activity, (overdue / interval + 1).saturating_mul(interval)) {
-            // The jitter keeps samples from falling in step with a loop.
-            let gap = next - next / 4 + countdown.random_below(next / 2);
-            let part_gone = (overdue % interval) as f64 / interval as f64;
-            countdown.interval.set(next.max(1));
-            countdown.left.set(gap - (part_gone * next as f64) as i64);
+        // Gaps vary, so that samples don't fall in step with a loop. Of a long call, only the last few need be drawn.
+        let mut ended = (overdue / interval - 4).max(0);
+        let mut left = ended * interval - overdue;
+        while left < 0 {
+            (ended, left) = (ended + 1, left + interval / 2 + 1 + countdown.random_below(interval));
         }
+        let sample = self.to_sample(activity, ended.saturating_mul(interval));
+        let next = match state.options.sampler.and_then(|sampler| sampler.charge_stack(state, sample)) {
+            Some(next) => next.max(1),
+            // The thread's next call gets a short time, which is as likely to go the other way.
+            None if overdue < state.ticks_in(LONG_CALL_NANOS) => return,
+            None => {
+                state.new_charge(0, sample).inspect(|charge| charge.ticks.add(sample.ticks));
+                interval
+            }
+        };
+        countdown.interval.set(next);
+        countdown.left.set((left as f64 * next as f64 / interval as f64) as i64);
     }
 
     /// Makes sure that the stack of an `mmap` is known. It stands for the reads that page faults will make.
     pub fn note_mapping_stack(self) {
-        if !self.is_nested {
-            self.charge_stack(Activity::Read, 1);
+        let (state, noted) = (self.writer.state, &self.writer.countdown.mappings_noted);
+        if let Some(sampler) =
+            state.options.sampler.filter(|_| !self.is_nested && noted.get() < MOST_MAPPINGS)
+        {
+            noted.set(noted.get() + 1);
+            sampler.charge_stack(state, self.to_sample(Activity::Read, 1));
         }
     }
 
-    fn charge_stack(self, activity: Activity, ticks: i64) -> Option<i64> {
-        let state = self.writer.state;
-        let sample = Sample { activity, layer: self.layer, record: self.cached.id.get(), ticks };
-        state.options.sampler?.charge_stack(state, sample)
+    fn to_sample(self, activity: Activity, ticks: i64) -> Sample {
+        Sample { activity, layer: self.layer, record: self.cached.id.get(), ticks }
     }
 }

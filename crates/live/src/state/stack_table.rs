@@ -24,13 +24,13 @@ const COST_FACTOR: i64 = 400;
 const EARLY_DIVISOR: i64 = 100;
 
 plain! {
-    16 => struct StackCharge {
+    16 => pub(super) struct StackCharge {
         /// The stack's number; 0 for an unknown one.
         stack: AtomicU32,
         layer: AtomicU8,
         activity: AtomicU8,
         record: AtomicU64,
-        ticks: Word,
+        pub(super) ticks: Word,
     }
 }
 
@@ -66,12 +66,7 @@ impl StackTable {
         let stack = self.number(STACK_LABEL, &bytes).unwrap_or(0);
         let key = (stack, sample.record, sample.layer, sample.activity as u8);
         let charge = self.charges.get(&key).copied().or_else(|| {
-            let room = self.state.reserve(StackCharge::WORDS, Priority::Detail)?;
-            let (_, charge) = self.state.arena.claim::<StackCharge>(room, StackCharge::WORDS)?;
-            charge.stack.store(stack, Relaxed);
-            charge.record.store(sample.record, Relaxed);
-            charge.layer.store(sample.layer.number(), Relaxed);
-            charge.activity.store(sample.activity as u8, Relaxed);
+            let charge = self.state.new_charge(stack, sample)?;
             self.charges.insert(key, charge);
             Some(charge)
         });
@@ -102,6 +97,19 @@ impl StackTable {
         Blob::create(&self.state.arena, self.state.reserve(words, Priority::NewFile)?, label, &bytes)?;
         self.numbers.insert(hash, number);
         Some(number)
+    }
+}
+
+impl State {
+    /// For the calls of the sample's kind, with no time yet.
+    pub(super) fn new_charge(&self, stack: u32, sample: Sample) -> Option<&'static StackCharge> {
+        let room = self.reserve(StackCharge::WORDS, Priority::NewFile)?;
+        let (_, charge) = self.arena.claim::<StackCharge>(room, StackCharge::WORDS)?;
+        charge.stack.store(stack, Relaxed);
+        charge.record.store(sample.record, Relaxed);
+        charge.layer.store(sample.layer.number(), Relaxed);
+        charge.activity.store(sample.activity as u8, Relaxed);
+        Some(charge)
     }
 }
 

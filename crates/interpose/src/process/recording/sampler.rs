@@ -15,13 +15,15 @@ use crate::sys::{clock, own_stack, signals};
 /// A `dlclose` waits this many times a tenth of a millisecond for a walk, which takes microseconds once it runs.
 const MOST_WAITS: usize = 10_000;
 
-// SeqCst, with `is_busy`: of a walk and an unloading that start together, at least one sees the other.
-static UNLOADING: AtomicU32 = AtomicU32::new(0);
+/// How many times `dlclose` has returned.
 static UNLOADINGS: AtomicU64 = AtomicU64::new(0);
 
 #[derive(Default)]
 pub(crate) struct StackSampler {
+    // SeqCst for these two: of a walk and an unloading that start together, at least one sees the other.
     is_busy: AtomicBool,
+    /// Calls of `dlclose` in progress. A fork child, which lacks their threads, has a new sampler.
+    unloading: AtomicU32,
     /// A sample ran out of memory or panicked, which may have left `tables` half changed.
     is_broken: AtomicBool,
     /// Made by the first sample.
@@ -44,7 +46,7 @@ impl Sampler for StackSampler {
         if self.is_broken.load(Relaxed) {
             return Some(i64::MAX / 2);
         }
-        if self.is_busy.load(Relaxed) || UNLOADING.load(Relaxed) != 0 {
+        if self.is_busy.load(Relaxed) || self.unloading.load(Relaxed) != 0 {
             return None;
         }
         let (position, start) = (arch::position(), clock::now());
@@ -54,8 +56,9 @@ impl Sampler for StackSampler {
                 return None;
             }
             let mut interval = None;
-            if UNLOADING.load(SeqCst) == 0 && !self.is_broken.load(Relaxed) {
-                // SAFETY: it is this thread's turn, `position` is of this function, and a `dlclose` now waits.
+            if self.unloading.load(SeqCst) == 0 && !self.is_broken.load(Relaxed) {
+                // SAFETY: it is this thread's turn, `position` is of this function, and a `dlclose` now waits,
+                // unless this thread is kept from running for a whole second.
                 let sample = || unsafe { self.sample(state, sample, position, start) };
                 interval = own_stack::run_small_unguarded(sample);
                 self.is_broken.store(interval.is_none(), Relaxed);
@@ -87,13 +90,13 @@ impl StackSampler {
 
     /// Runs `unload` while no stack is being walked, since a walk reads the objects.
     pub(crate) fn paused<T>(current: Option<&Self>, unload: impl FnOnce() -> T) -> T {
-        UNLOADING.fetch_add(1, SeqCst);
+        current.inspect(|sampler| _ = sampler.unloading.fetch_add(1, SeqCst));
         for _ in (0..MOST_WAITS).take_while(|_| current.is_some_and(|sampler| sampler.is_busy.load(SeqCst))) {
             let _ = Duration::from_micros(100).try_into().map(|pause| rustix::thread::nanosleep(&pause));
         }
         let result = unload();
         UNLOADINGS.fetch_add(1, SeqCst);
-        UNLOADING.fetch_sub(1, SeqCst);
+        current.inspect(|sampler| _ = sampler.unloading.fetch_sub(1, SeqCst));
         result
     }
 }

@@ -43,6 +43,12 @@ pub(super) fn code_and_registers() -> (usize, [usize; 4]) {
     (code, [stack, frame, base, link])
 }
 
+pub(crate) fn without_signature(mut address: usize) -> usize {
+    // SAFETY: this is `xpaclri`, which changes only that register, and which older processors pass over.
+    unsafe { asm!("hint #7", inout("x30") address, options(nostack, nomem, preserves_flags)) };
+    address
+}
+
 #[inline(always)]
 pub(crate) fn cycles() -> i64 {
     let count;

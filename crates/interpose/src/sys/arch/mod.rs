@@ -10,7 +10,7 @@ use std::ffi::c_void;
 
 pub(crate) use native::{
     FRAME_REGISTERS, VaList, call_then_jump, call_with_va_list, cycles, has_steady_cycles, jump_with_caller,
-    stack_pointer, thread_local_address,
+    stack_pointer, thread_local_address, without_signature,
 };
 
 /// Where a function is, with what it takes to find its callers.

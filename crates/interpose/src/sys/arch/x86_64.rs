@@ -44,6 +44,11 @@ pub(super) fn code_and_registers() -> (usize, [usize; 4]) {
     (code, [stack, frame, base, 0])
 }
 
+/// A return address from the stack, which some processors sign.
+pub(crate) fn without_signature(address: usize) -> usize {
+    address
+}
+
 #[inline(always)]
 pub(crate) fn cycles() -> i64 {
     // SAFETY: every x86_64 processor has the instruction.

@@ -25,7 +25,7 @@ use std::ffi::CStr;
 pub(crate) use by_address::{defined_beside, is_ours};
 pub(crate) use cache::{CachedAddress, CachedWhileLoaded};
 pub(crate) use duplicates::{DuplicateLibraries, MAX_COPIES};
-pub(crate) use elf::{defined_in, each_path, own_path};
+pub(crate) use elf::{DT_GNU_HASH, DT_STRTAB, DT_SYMTAB, each_path, gnu_hash, own_path};
 pub(crate) use library::Library;
 pub(crate) use lookup::{functions, next, real};
 pub(crate) use new_objects::NewObjects;

@@ -20,11 +20,12 @@ impl AnyBits for i32 {}
 impl AnyBits for usize {}
 impl AnyBits for libc::Elf64_Ehdr {}
 impl AnyBits for libc::Elf64_Phdr {}
+impl AnyBits for libc::Elf64_Sym {}
 impl<T: AnyBits, const N: usize> AnyBits for [T; N] {}
 
 impl Memory {
     /// # Safety
-    /// While the result lives, nothing is unmapped that it is asked to read.
+    /// Nothing that it is asked to read is unmapped between the kernel's check and the end of the walk.
     pub(super) unsafe fn new() -> Self {
         Self { readable: [const { Cell::new(usize::MAX) }; _] }
     }
@@ -57,7 +58,7 @@ impl Memory {
         };
         (address / BLOCK..=last / BLOCK).all(|block| {
             let known = &self.readable[block % self.readable.len()];
-            if known.get() != block && can_read(block * BLOCK) {
+            if known.get() != block && can_read(address.max(block * BLOCK) & !3) {
                 known.set(block);
             }
             known.get() == block

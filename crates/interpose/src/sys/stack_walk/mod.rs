@@ -58,7 +58,9 @@ impl StackWalker {
         start: Position,
         number_of: &mut dyn FnMut(&Frame) -> Option<u32>,
     ) -> Vec<u32> {
-        // SAFETY: what is read belongs to this thread's stack, to the objects and to frames that this thread runs.
+        // SAFETY: sound tables lead only to this thread's stack, to objects that it runs and to its own Python frames,
+        // which all stay. The loader's list and the state of a daemon thread may be freed meanwhile, and wrong tables may
+        // lead anywhere. That does harm only if another thread unmaps that very page within these microseconds.
         let memory = &unsafe { Memory::new() };
         let (mut frames, mut registers) = (Vec::with_capacity(MOST_FRAMES), Some(Registers::at(start)));
         let mut has_asked_python = false;

@@ -7,18 +7,22 @@ use std::ops::Range;
 use iotrace_counters::Text;
 use iotrace_live::system;
 use iotrace_logfmt::Frame;
-use libc::{Elf64_Ehdr, Elf64_Phdr};
+use libc::{Elf64_Ehdr, Elf64_Phdr, Elf64_Sym};
 
 use super::memory::Memory;
-use crate::sys::dynlink;
+use crate::sys::dynlink::{self, DT_GNU_HASH, DT_STRTAB, DT_SYMTAB};
 
 const MOST_OBJECTS: usize = 8192;
 const MOST_HEADERS: usize = 64;
+const MOST_DYNAMIC_ENTRIES: usize = 1024;
+const LONGEST_CHAIN: usize = 256;
+const LONGEST_PATH: usize = 4096;
 const NT_GNU_BUILD_ID: u32 = 3;
 
 unsafe extern "C" {
     /// The version, and the first `link_map`.
     static _r_debug: [usize; 2];
+    static program_invocation_name: usize;
 }
 
 /// The fields that begin a `link_map`: base, name, dynamic segment and next.
@@ -26,8 +30,7 @@ type LinkMap = [usize; 4];
 
 pub(super) struct LoadedObject {
     base: usize,
-    /// The program headers, and their number.
-    headers: (usize, usize),
+    dynamic: usize,
     code: Vec<Range<usize>>,
     path: Text,
     build_id: Vec<u8>,
@@ -73,11 +76,18 @@ impl LoadedObject {
         let is_it = headers.1 <= MOST_HEADERS
             && segments(libc::PT_DYNAMIC, 0).any(|segment| segment.start == dynamic)
             && segments(libc::PT_LOAD, libc::PF_X).any(|segment| segment.contains(&code));
+        // SAFETY: this only reads what the kernel gave the process.
+        let was_given_to_loader = is_program && unsafe { libc::getauxval(libc::AT_BASE) } == 0;
+        let name = if was_given_to_loader {
+            memory.read((&raw const program_invocation_name).addr())?
+        } else {
+            name
+        };
         is_it.then(|| Self {
             base,
-            headers,
+            dynamic,
             code: segments(libc::PT_LOAD, libc::PF_X).collect(),
-            path: full_path(memory.c_string(name, 4096)),
+            path: full_path(memory.c_string(name, LONGEST_PATH)),
             build_id: segments(libc::PT_NOTE, 0)
                 .find_map(|notes| build_id(memory, notes))
                 .unwrap_or_default(),
@@ -98,11 +108,30 @@ impl LoadedObject {
         Frame { object, build_id, offset: code.wrapping_sub(self.base) as u64, sources: Vec::new() }
     }
 
+    /// Where the object defines `name`. The loader's own tables may be unreadable by now too.
     pub(super) fn definition(&self, memory: &Memory, name: &CStr) -> Option<usize> {
-        // SAFETY: the object stays loaded during a walk, and `of` has checked that these are its headers.
-        unsafe {
-            dynlink::defined_in(self.base, self.headers, name, |table| memory.read::<u8>(table).is_some())
+        let table = |wanted: usize| {
+            let entries = (0..MOST_DYNAMIC_ENTRIES)
+                .map_while(|index| memory.read::<[usize; 2]>(self.dynamic + 16 * index));
+            let [_, place] = entries.take_while(|&[tag, _]| tag != 0).find(|&[tag, _]| tag == wanted)?;
+            // The loader makes these absolute where the segment is writable.
+            Some(if place < self.base { place.wrapping_add(self.base) } else { place })
+        };
+        let (hashes, symbols, strings) = (table(DT_GNU_HASH)?, table(DT_SYMTAB)?, table(DT_STRTAB)?);
+        let word = |index: usize| Some(memory.read::<u32>(hashes.wrapping_add(4 * index))? as usize);
+        let (buckets, first_hashed, first_bucket) = (word(0)?, word(1)?, 4 + 2 * word(2)?);
+        let start = word(first_bucket + (dynlink::gnu_hash(name) as usize).checked_rem(buckets)?)?;
+        for index in (start..).take(LONGEST_CHAIN) {
+            let is_last = word(first_bucket + buckets + index.checked_sub(first_hashed)?)? & 1 == 1;
+            let symbol = memory.read::<Elf64_Sym>(symbols.wrapping_add(index * size_of::<Elf64_Sym>()))?;
+            let its_name =
+                memory.c_string(strings.wrapping_add(symbol.st_name as usize), name.count_bytes() + 1);
+            if symbol.st_shndx != 0 && its_name == name.to_bytes() {
+                return Some(self.base.wrapping_add(symbol.st_value as usize));
+            }
+            (!is_last).then_some(())?;
         }
+        None
     }
 }
 

@@ -6,13 +6,11 @@ use gimli::{
 };
 
 use super::memory::Memory;
-use crate::sys::arch::{FRAME_REGISTERS, Position};
+use crate::sys::arch::{FRAME_REGISTERS, Position, without_signature};
 
 /// The version and encodings of the only kind of `.eh_frame_hdr` that linkers make: a table of 4-byte distances.
 const USUAL_INDEX: [u8; 4] = [1, 0x1b, 0x03, 0x3b];
 const LONGEST_ENTRY: usize = 1 << 20;
-/// Above these bits a return address may be signed.
-const ADDRESS_BITS: u32 = 48;
 
 /// Indexes into [`FRAME_REGISTERS`].
 const STACK: usize = 0;
@@ -75,7 +73,7 @@ impl Rule {
             memory.bytes(start, len).map(|_| start + len)
         };
         let end = checked_end(entry).filter(|_| checked_end(common).is_some_and(|end| end <= entry))?;
-        // SAFETY: both entries can be read, and gimli keeps within their lengths.
+        // SAFETY: the slice lies in the object's table. gimli reads only the two entries, which have been checked.
         let mut table = Table::new(
             unsafe { std::slice::from_raw_parts(common as *const u8, end - common) },
             NativeEndian,
@@ -125,7 +123,7 @@ impl Rule {
             self.restored.map(|value| value.and_then(|value| compute(value, frame)).unwrap_or(0));
         let mut values = [frame, first, second, third];
         // The caller's own return address is in no register any more.
-        let resumed = std::mem::take(&mut values[RETURN]) & ((1 << ADDRESS_BITS) - 1);
+        let resumed = without_signature(std::mem::take(&mut values[RETURN]));
         Some(Registers { code: resumed.checked_sub((!self.is_signal).into())?, values })
     }
 }

@@ -21,10 +21,10 @@ use crate::sys::arguments::c_string;
 pub(crate) use references::Reference;
 
 const DT_NEEDED: usize = 1;
-const DT_STRTAB: usize = 5;
-const DT_SYMTAB: usize = 6;
+pub(crate) const DT_STRTAB: usize = 5;
+pub(crate) const DT_SYMTAB: usize = 6;
 const DT_SONAME: usize = 14;
-const DT_GNU_HASH: usize = 0x6fff_fef5;
+pub(crate) const DT_GNU_HASH: usize = 0x6fff_fef5;
 const DT_VERSYM: usize = 0x6fff_fff0;
 
 /// The first answer that a loaded object gives, the executable first. Meanwhile none can be unloaded.
@@ -60,22 +60,6 @@ pub(crate) fn own_path() -> &'static [u8] {
     // SAFETY: the path is the loader's own string, and this library is never unloaded.
     unsafe { c_string(PATH.get_or_try_init(find).map_or(0, NonZero::get) as *const c_char) }
         .unwrap_or_default()
-}
-
-/// Where an object defines `name`. `can_read` is asked first about the tables that lead there.
-///
-/// # Safety
-/// An object is loaded at `base`, and has these program headers.
-pub(crate) unsafe fn defined_in(
-    base: usize,
-    headers: (usize, usize),
-    name: &CStr,
-    can_read: impl Fn(usize) -> bool,
-) -> Option<usize> {
-    // SAFETY: as the caller promises.
-    let object = unsafe { Object::new(base, 0, headers) };
-    let tables = [object.strings, object.symbols, object.gnu_hash];
-    tables.into_iter().filter(|&table| table != 0).all(can_read).then(|| object.current_definition(name))?
 }
 
 /// As [`first_answer`], without reading the objects' tables.
@@ -238,4 +222,8 @@ impl Object {
 unsafe fn read<T: Copy>(table: usize, index: usize) -> T {
     // SAFETY: as the caller promises.
     unsafe { (table as *const T).add(index).read_unaligned() }
+}
+
+pub(crate) fn gnu_hash(name: &CStr) -> u32 {
+    name.to_bytes().iter().fold(5381, |hash, &byte| hash.wrapping_mul(33).wrapping_add(byte.into()))
 }

@@ -5,7 +5,7 @@ use std::iter::successors;
 
 use libc::Elf64_Sym;
 
-use super::{Object, read};
+use super::{Object, gnu_hash, read};
 
 const DT_HASH: usize = 4;
 const DT_VERDEF: usize = 0x6fff_fffc;
@@ -181,8 +181,7 @@ impl Object {
 /// # Safety
 /// `table` is the GNU hash table of an object that outlives the result.
 unsafe fn hashed_like(table: usize, name: &CStr) -> impl Iterator<Item = usize> {
-    let hash =
-        name.to_bytes().iter().fold(5381_u32, |hash, &byte| hash.wrapping_mul(33).wrapping_add(byte.into()));
+    let hash = gnu_hash(name);
     // SAFETY: the table is a header, a filter, the buckets, and a hash for each symbol that a bucket's chain holds.
     unsafe {
         let [bucket_count, first_hashed, filter_words] = read::<[u32; 3]>(table, 0).map(|word| word as usize);

@@ -22,7 +22,9 @@ pub(super) struct Interpreter {
     layout: Layout,
     code_type: usize,
     /// `PyGILState_GetThisThreadState`, which only reads a variable of the thread, even before and after Python runs.
-    thread_state: unsafe extern "C" fn() -> usize,
+    thread_state: usize,
+    /// That function's first bytes. They tell if the interpreter was unloaded past our `dlclose`.
+    thread_state_code: [u8; 32],
 }
 
 impl Interpreter {
@@ -33,10 +35,8 @@ impl Interpreter {
         Some(Self {
             layout: Layout::of(memory, find)?,
             code_type: find(c"PyCode_Type")?,
-            // SAFETY: that is the function's type.
-            thread_state: unsafe {
-                std::mem::transmute::<usize, unsafe extern "C" fn() -> usize>(thread_state)
-            },
+            thread_state,
+            thread_state_code: memory.read(thread_state)?,
         })
     }
 
@@ -57,8 +57,13 @@ impl Interpreter {
     /// The address of each frame, and of its code.
     fn calls(&self, memory: &Memory) -> impl Iterator<Item = (usize, usize)> {
         let layout = &self.layout;
-        // SAFETY: the interpreter is loaded, and the function takes no lock.
-        let thread = unsafe { (self.thread_state)() };
+        let thread = match memory.read(self.thread_state) == Some(self.thread_state_code) {
+            // SAFETY: the function is still there, has this type, and takes no lock.
+            true => unsafe {
+                std::mem::transmute::<usize, unsafe extern "C" fn() -> usize>(self.thread_state)()
+            },
+            false => 0,
+        };
         let innermost = layout
             .current_frame
             .iter()
