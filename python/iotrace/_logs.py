@@ -35,10 +35,10 @@ _OVERVIEW_ROWS = 10
 
 def load(
     *logs: LogPath | Iterable[LogPath],
-    job: str | int | Iterable[str | int] = (),
-    path: str | Iterable[str] = (),
-    layer: str | Iterable[str] = (),
-    rank: int | str | Iterable[int | str] = (),
+    job: str | int | Iterable[str | int] | None = None,
+    path: str | Iterable[str] | None = None,
+    layer: str | Iterable[str] | None = None,
+    rank: int | str | Iterable[int | str] | None = None,
 ) -> Logs:
     """Read `.iotrace` and `.darshan` logs, and folders of them. With none, take the newest job.
 
@@ -53,7 +53,8 @@ def load(
     paths = [os.fsdecode(log) for given in logs for log in _each(given)]
     if logs and not paths:
         raise ValueError("the list of logs is empty")
-    options = {"job": job, "path": path, "layer": layer, "rank": rank}
+    keywords = {"job": job, "path": path, "layer": layer, "rank": rank}
+    options = {name: values for name, values in keywords.items() if values is not None}
     flags = [f"--{name}={value}" for name, values in options.items() for value in _each(values)]
     selection = [*flags, "--", *(str(Path(log).expanduser()) for log in paths)]
 

@@ -34,11 +34,14 @@ fn is_a_whole_installation(sandbox: &Sandbox) {
     assert_traces_itself(&app);
 }
 
-fn pip_installs(url: &str) {
+fn pip_installs(package: &str) {
     let sandbox = Sandbox::new();
     sandbox.tool("python3", ["-m", "venv", "."]).succeeds();
-    let install = ["install", "--no-compile", &format!("iotrace-cli[pandas] @ {url}")];
-    Traced::command(sandbox.path("bin/pip")).args(install).bare().time_limit(BUILD_TIME).run();
+    // The extra is asked of the installed package, since pip takes none with a local git URL.
+    for wanted in [package, "iotrace-cli[pandas]"] {
+        let install = Traced::command(sandbox.path("bin/pip")).args(["install", "--no-compile", wanted]);
+        install.bare().time_limit(BUILD_TIME).run();
+    }
     loads_logs_in_python(&sandbox.path("bin/python"));
     is_a_whole_installation(&sandbox);
     assert!(
@@ -114,7 +117,7 @@ fn release_binary_alone_unpacks_its_library_in_private_and_mends_it() {
 #[test]
 #[ignore = "needs scripts/release"]
 fn release_wheel_installs() {
-    pip_installs(&format!("file://{}", released(".whl").display()));
+    pip_installs(released(".whl").to_str().unwrap());
 }
 
 #[test]
