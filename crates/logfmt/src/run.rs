@@ -169,32 +169,29 @@ impl Run {
     /// The [key](crate::record_key) of each record. No counter is decoded.
     pub fn record_keys(&self) -> Vec<[u8; 8]> {
         let mut keys = Vec::new();
-        self.each_name(|record, _| keys.push(crate::record_key(record)));
+        for payload in self.payloads(kind::RECORDS, self.open_records.to_payload().into()) {
+            each_name(&payload, |record, _| keys.push(crate::record_key(record)));
+        }
         keys
     }
 
     /// Moves the records that are `wanted` to `take`. The others stay as they were stored, and so briefs stay short.
     pub fn take_records(&mut self, wanted: impl Fn(&Record) -> bool, mut take: impl FnMut(&Record)) {
-        self.split_off_records(|_| false).each_name(|record, decoder| {
-            let is_wanted = wanted(record);
-            if let Some(brief) = decoder.brief().filter(|_| !is_wanted) {
-                self.push_brief(&record.name, record.rank, brief);
-                return self.compact();
+        for section in self.split_off_records(|_| false).sections {
+            let payload = section.raw().unwrap_or_default();
+            if RecordDecoder::new(&payload).next_where(&wanted).is_none() {
+                self.sections.push(section);
+                continue;
             }
-            decoder.fill(record);
-            if is_wanted { take(record) } else { self.add_record(record) }
-        });
-    }
-
-    /// `visit` gets each record without its counters, in memory that serves them all.
-    fn each_name(&self, mut visit: impl FnMut(&mut Record, &RecordDecoder<Cow<[u8]>>)) {
-        let mut record = Record::new(Layer::POSIX, Rank::All, "");
-        for mut decoder in
-            self.payloads(kind::RECORDS, self.open_records.to_payload().into()).map(RecordDecoder::new)
-        {
-            while decoder.next_name(&mut record) {
-                visit(&mut record, &decoder);
-            }
+            each_name(&payload, |record, decoder| {
+                let is_wanted = wanted(record);
+                if let Some(brief) = decoder.brief().filter(|_| !is_wanted) {
+                    self.push_brief(&record.name, record.rank, brief);
+                    return self.compact();
+                }
+                decoder.fill(record);
+                if is_wanted { take(record) } else { self.add_record(record) }
+            });
         }
     }
 
@@ -247,6 +244,14 @@ impl Run {
         let events = (!events.is_empty()).then(|| Section::new(kind::EVENTS, events.clone()));
         let open = [self.open_records.to_section(), events];
         self.sections.iter().chain(open.iter().flatten()).try_for_each(|section| section.write(id, out))
+    }
+}
+
+/// `visit` gets each record of a payload without its counters, in memory that serves them all.
+fn each_name(payload: &[u8], mut visit: impl FnMut(&mut Record, &RecordDecoder<&[u8]>)) {
+    let (mut decoder, mut record) = (RecordDecoder::new(payload), Record::new(Layer::POSIX, Rank::All, ""));
+    while decoder.next_name(&mut record) {
+        visit(&mut record, &decoder);
     }
 }
 

@@ -13,14 +13,17 @@ const COMPANIONS: [&[u8]; 3] = [b"*.locktest.[0-9]*", b"*-[0-9]*-[0-9]*.lock", b
 const AT_LOAD: [&[u8]; 4] = [b"/ucx.conf", b"/etc/ucx", b"/lib/ucx", b"/etc/libnl/classid"];
 
 /// What the names of the shared memory of MPIs, of their networks and of parallel runtimes start with.
-const SHARED_MEMORY: &str = "__KMP_ cray_ Intel_MPI_ mpich_ mpid_ nccl- open_mpi. osc_ psm2_ psm_ pym- shmem- sem. sm_segment. \
-                             torch_ ucx_ vader_segment.";
+#[rustfmt::skip]
+const SHARED_MEMORY: [&[u8]; 17] = [
+    b"__KMP_", b"cray_", b"Intel_MPI_", b"mpich_", b"mpid_", b"nccl-", b"open_mpi.", b"osc_", b"psm2_",
+    b"psm_", b"pym-", b"shmem-", b"sem.", b"sm_segment.", b"torch_", b"ucx_", b"vader_segment.",
+];
 
 /// Whether `path` is memory through which processes talk, and no file of data.
 pub(super) fn is_shared_memory(path: &[u8]) -> bool {
     path.strip_prefix(b"/dev/shm").filter(|rest| matches!(rest, [] | [b'/', ..])).is_some_and(|rest| {
-        let is_known = |start: &str| rest.get(1..).is_some_and(|name| name.starts_with(start.as_bytes()));
-        nesting::current().in_runtime() || SHARED_MEMORY.split(' ').any(is_known)
+        let name = rest.get(1..).unwrap_or_default();
+        nesting::current().in_runtime() || SHARED_MEMORY.iter().any(|start| name.starts_with(start))
     })
 }
 
