@@ -10,6 +10,8 @@ use crate::units::{bytes, count, counted, duration};
 
 /// As many as there are colours.
 const RANK_GROUPS: usize = 6;
+/// Random access fills every cell. A section of this size takes no further file, which leaves the Files table its room.
+const FULL_BYTES: usize = 250_000;
 
 pub(super) fn section(report: &Report) -> Section {
     let (outline, workers) = (&report.outline, &report.outline.workers);
@@ -18,6 +20,9 @@ pub(super) fn section(report: &Report) -> Section {
         if outline.lacks_shared_files { " Files that all ranks shared are included." } else { "" }
     ));
     for file in &report.traces {
+        if section.len() > FULL_BYTES {
+            break;
+        }
         let calls = format!(
             "{} in {} took {}.",
             counted(file.calls, "call"),

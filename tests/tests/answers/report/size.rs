@@ -2,8 +2,9 @@
 
 use std::sync::LazyLock;
 
-use iotrace_counters::{Heatmap, Layer, Record};
-use iotrace_logfmt::Run;
+use iotrace_counters::trace::Event;
+use iotrace_counters::{Activity, Direction, Heatmap, Layer, Record};
+use iotrace_logfmt::{Charge, Frame, Run, Source, Stack, Traced};
 
 use super::files::NAMES;
 use super::logs::{SECOND, START, add, launch, saved, writes};
@@ -67,14 +68,49 @@ pub(super) fn a_page_of_512_ranks_and_100_000_files_is_under_2_mb_and_finds_each
     );
 }
 
+/// As many different stacks as a flame graph takes, and a trace that is all over four files.
+fn add_stacks_and_trace(run: &mut Run, name: fn(u32) -> String) {
+    let record = |file: u32| Record::id_of(format!("/w/{}", name(file % 4)).as_bytes());
+    let stacks = &mut run.processes[0].stacks;
+    for frame in 0..1000 {
+        let source = Source { function: format!("f{frame}{:_<200}", "").into(), ..Source::default() };
+        stacks.frames.push(Frame { sources: vec![source], ..Frame::default() });
+        let charge = Charge {
+            activity: Activity::Write,
+            layer: Layer::POSIX,
+            record: record(frame),
+            rank: 0,
+            nanos: 1000,
+        };
+        stacks.stacks.push(Stack { frames: vec![frame], charges: vec![charge] });
+    }
+    for call in 0..30_000_u32 {
+        let [rank, time, place, way] =
+            [0, 16, 32, 48].map(|shift| (Record::id_of(&call.to_le_bytes()) >> shift) as u16);
+        let (layer, direction, offset) =
+            (Layer::POSIX, Direction::BOTH[usize::from(way % 2)], Some(place.into()));
+        let start = START + i64::from(time) * 3_000_000;
+        let event =
+            Event { layer, direction, record: record(call), offset, length: 1, start, end: start + 1000 };
+        run.push_event(&Traced { rank: u32::from(rank) % RANKS, thread: 0, event });
+    }
+}
+
 #[test]
 fn where_the_names_alone_would_not_fit_the_filter_names_the_row_that_may_hold_one() {
     fn random(file: u32) -> String {
         let id = Record::id_of(&file.to_le_bytes());
-        if file % 2 == 0 { format!("blob_{id:016x}{:016x}.bin", !id) } else { format!("z{}", letters(id)) }
+        if file.is_multiple_of(2) {
+            format!("blob_{id:016x}{:016x}.bin", !id)
+        } else {
+            format!("z{}", letters(id))
+        }
     }
-    let (sandbox, page) = (saved([large_job(random)]), &mut Chromium::start());
+    let mut run = large_job(random);
+    add_stacks_and_trace(&mut run, random);
+    let (sandbox, page) = (saved([run]), &mut Chromium::start());
     open(page, &sandbox, &["1.iotrace"]);
+    assert!(page.texts(".flame i").len() == 800 && page.texts("#trace figure").len() >= 2);
     assert!(sandbox.size("page.html") < MOST_BYTES as i64, "{} bytes", sandbox.size("page.html"));
     let last_blob = (FILES / 2..FILES).step_by(2).map(random).max().unwrap();
     for (name, row) in [(last_blob, "blob_*.bin"), (random(FILES - 3), "The rest")] {

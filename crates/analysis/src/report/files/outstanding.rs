@@ -10,10 +10,12 @@ const MOST: usize = 10;
 const NOTABLE_NANOS: f32 = 10e6;
 const NOTABLE_BYTES: f32 = (1 << 20) as f32;
 
+type Amount = fn(&Weight) -> f32;
+
 /// Their ids. They include all that stand out in a summary.
 pub(super) fn among(weights: &[Weight]) -> HashSet<u64> {
     let mut ids = HashSet::new();
-    let measures: [(fn(&Weight) -> f32, f32); 2] =
+    let measures: [(Amount, f32); 2] =
         [(|weight| weight.nanos, NOTABLE_NANOS), (|weight| weight.bytes, NOTABLE_BYTES)];
     let mut sorted = Vec::from_iter(weights);
     for (measure, notable) in measures {
