@@ -143,3 +143,12 @@ fn filters_apply_and_the_input_is_never_replaced() {
     assert!(refusal.stderr.contains("would replace the log"), "{refusal}");
     assert_eq!(fs::read(sandbox.path("x.darshan")).unwrap(), before);
 }
+
+#[test]
+fn a_pipe_gets_the_same_bytes_as_a_file() {
+    let sandbox = Sandbox::new();
+    save(&sandbox, "job.iotrace", full_run());
+    export(&sandbox, "job.iotrace", "job.darshan");
+    let line = r#""$0" export --to darshan job.iotrace -o /dev/stdout | cmp - job.darshan"#;
+    sandbox.tool("sh", ["-c", line, iotrace_tests::cli_path().to_str().unwrap()]).succeeds();
+}

@@ -93,10 +93,7 @@ fn span(record: &Record, direction: Direction, origin: i64) -> Option<Burst> {
 }
 
 /// That of the whole job, and then that of its main run, whose rhythm the other steps may hide.
-pub(super) fn of_heatmaps<'a>(
-    file_groups: &'a FileGroups,
-    direction: Direction,
-) -> impl Iterator<Item = Source> {
+pub(super) fn of_heatmaps(file_groups: &FileGroups, direction: Direction) -> impl Iterator<Item = Source> {
     let job = file_groups.job;
     let main_run = (job.runs().len() > 1).then(|| std::slice::from_ref(job.main_run()));
     [job.runs()].into_iter().chain(main_run).filter_map(move |runs| {
