@@ -13,7 +13,7 @@ use crate::mounts::LARGE_CALL_BYTES;
 use crate::units::{command, last_part, path};
 
 const STRIPE_BYTES: Threshold =
-    Threshold::new("stripe-bytes", Bytes(16 << 20), "So much data is worth a stripe of its own");
+    Threshold::new("stripe-bytes", Bytes(64 << 20), "So much data is worth a stripe of its own");
 const MOST_STRIPES: Threshold =
     Threshold::new("most-stripes", Number(32.0), "No more stripes than this are advised");
 
