@@ -8,6 +8,7 @@
 #include "busy.h"
 
 #include <link.h>
+#include <search.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -74,8 +75,8 @@ int main(void) {
     /* The loader's tables come before the code. All that is still needed has been bound. */
     size_t symbols = libc.base + page, symbols_len = libc.symbols / page * page + 8 * page - symbols;
     CHECK(mprotect((void *)symbols, symbols_len, PROT_NONE) == 0);
-    int pair[2] = {0};
-    qsort(pair, 2, sizeof *pair, compare);
+    size_t one = 1;
+    CHECK(lfind(&one, &one, &one, sizeof one, compare));
     CHECK(mprotect((void *)symbols, symbols_len, PROT_READ | PROT_EXEC) == 0);
     return mprotect((void *)first, libc.end / page * page - first, PROT_READ | PROT_EXEC);
 }

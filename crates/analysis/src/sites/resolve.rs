@@ -22,9 +22,12 @@ struct OpenObject {
     modified: i64,
 }
 
+/// A path and a build id.
+type ObjectKey = (Text, Vec<u8>);
+
 thread_local! {
-    /// By path and build id. `None` where this machine has no such object.
-    static OPEN: RefCell<HashMap<(Text, Vec<u8>), Option<OpenObject>>> = RefCell::default();
+    /// `None` where this machine has no such object.
+    static OPEN: RefCell<HashMap<ObjectKey, Option<OpenObject>>> = RefCell::default();
 }
 
 /// Stores the functions and lines of the log's frames, so that it needs its programs no more. False if it gained none.
