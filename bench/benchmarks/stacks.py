@@ -1,4 +1,4 @@
-"""What sampling stacks costs. That is far less than the noise in a run, so only the time between calls is compared."""
+"""What sampling stacks costs. It is far below the noise of a run, so only time between calls is compared."""
 
 import json
 import statistics
@@ -11,7 +11,10 @@ from .lab import PROGRAMS, Lab, Words
 
 def sampling(lab: Lab) -> Iterator[Figure]:
     """The time that sampling adds between large writes, 20 frames deep"""
-    commands: dict[str, Words] = {"C": [lab.compile("deep")], "Python": [sys.executable, PROGRAMS / "deep.py"]}
+    commands: dict[str, Words] = {
+        "C": [lab.compile("deep")],
+        "Python": [sys.executable, PROGRAMS / "deep.py"],
+    }
     for language, command in commands.items():
         rounds = range(lab.rounds)
         added = [between_calls(lab, command, "1") - between_calls(lab, command, "0") for _ in rounds]
