@@ -23,6 +23,7 @@ def transfers(lab: Lab) -> Iterator[Figure]:
         job = ["-w", "-r", "-t", "4k", "-b", f"{mebibytes}m", "-o", "data"]
         sides = lab.compare_ranks([lab.ior / "ior", *options, *job], repeat=3)
         lab.require_total(sides.ours[0], counter, RANKS * mebibytes << 20, RANKS * mebibytes << 20)
+        lab.require_of_peer(sides, "POSIX_BYTES_WRITTEN", RANKS * mebibytes << 20)
         yield wall_time(f"IOR, {name}, 4 KiB transfers", sides, target)
 
 
@@ -32,9 +33,10 @@ def mdtest(lab: Lab) -> Iterator[Figure]:
     command: Words = [lab.ior / "mdtest", "-F", "-u", "-n", str(FILES_A_RANK), "-d", "tree"]
     sides = lab.compare_ranks(command, repeat=2)
     lab.require_total(sides.ours[0], "POSIX_UNLINKS", RANKS * FILES_A_RANK)
+    lab.require_of_peer(sides, "POSIX_OPENS", 1000)
     yield wall_time("mdtest, 15,000 files a rank", sides, 1.04)
     if lab.peer:
-        settings = lab.scratch / "darshan.conf"
-        settings.write_text(KEEP_ALL_FILES)
-        sides = lab.compare_ranks(command, repeat=1, DARSHAN_CONFIG_PATH=str(settings))
+        lab.configure_darshan(KEEP_ALL_FILES)
+        sides = lab.compare_ranks(command, repeat=1)
+        lab.require_of_peer(sides, "POSIX_OPENS", RANKS * FILES_A_RANK)
         yield wall_time("  with the peer keeping all", sides, None)

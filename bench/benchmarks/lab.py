@@ -12,7 +12,6 @@ from itertools import cycle, islice, permutations
 from pathlib import Path
 
 PROGRAMS = Path(__file__).resolve().parent.parent / "programs"
-
 Words = Sequence[str | Path]
 # The library to preload; None for a bare run.
 Tracer = Path | None
@@ -85,6 +84,10 @@ class Lab:
     def library(self) -> Path:
         return self.build / "libiotrace.so"
 
+    def configure_darshan(self, settings: str = "") -> None:
+        """By default it leaves out all of /dev, and so would record nothing in /dev/shm."""
+        (self.scratch / "darshan.conf").write_text(f"NAME_INCLUDE ^/dev/shm/ *\n{settings}")
+
     def compile(self, name: str, *flags: str, compiler: str = "cc") -> Path:
         program = self.scratch / name
         self.run([compiler, "-O2", PROGRAMS / f"{name}.c", "-o", program, *flags, "-ldl"])
@@ -95,6 +98,7 @@ class Lab:
         logs = tempfile.mkdtemp(dir=self.scratch)
         env = {name: value for name, value in os.environ.items() if not name.startswith("IOTRACE_")}
         env |= {"IOTRACE_LOGDIR": logs, "DARSHAN_LOGPATH": logs, "LD_PRELOAD": str(tracer or ""), **settings}
+        env["DARSHAN_CONFIG_PATH"] = str(self.scratch / "darshan.conf")
         if not Path(command[0]).name.startswith("mpirun"):
             env["DARSHAN_ENABLE_NONMPI"] = "1"
         start = time.perf_counter()
@@ -124,12 +128,10 @@ class Lab:
                 runs.append(run(tracer))
         return sides
 
-    def compare_ranks(self, command: Words, repeat: int, **settings: str) -> Sides:
+    def compare_ranks(self, command: Words, repeat: int) -> Sides:
         """The same for two ranks of MPICH. Only they get the tracer, so that none pays for the launcher."""
         launcher = ["mpirun.mpich", "-np", "2", "-bind-to", "core", "-genv", "LD_PRELOAD"]
-        return self.compare(
-            lambda tracer: self.run([*launcher, tracer or "", *command], None, None, **settings), repeat
-        )
+        return self.compare(lambda tracer: self.run([*launcher, tracer or "", *command]), repeat)
 
     def cli(self, *args: str | Path) -> Run:
         # With a state folder of its own, so that it has no other job's remains to mention.
@@ -141,3 +143,8 @@ class Lab:
         total = sum(map(int, re.findall(rf"^total_{counter}: (\d+)$", text, re.MULTILINE)))
         if not least <= total <= most:
             raise BenchmarkError(f"the log has {counter} {total}, but the program made {least:.0f}")
+
+    def require_of_peer(self, sides: Sides, counter: str, least: float) -> None:
+        """A comparison counts only if Darshan, where that is the peer, recorded the work too."""
+        if sides.peer and "darshan" in str(self.peer):
+            self.require_total(sides.peer[0], counter, least)

@@ -49,6 +49,7 @@ def tar(lab: Lab) -> Iterator[Figure]:
 
     sides = lab.compare(to_new_archive, repeat=4)
     lab.require_total(sides.ours[0], "POSIX_BYTES_READ", 50_000 * 1000, 50_000 * 1000)
+    lab.require_of_peer(sides, "POSIX_BYTES_WRITTEN", 50_000 * 1000)
     yield wall_time("tar of 50,000 files", sides, 1.15)
 
 
