@@ -45,7 +45,9 @@ fn build_link_files(out: &Path) {
 
 /// Cargo can't yet make a binary depend on a shared library, so a second Cargo builds it.
 fn build_library(folder: &Path) -> PathBuf {
-    for input in ["../counters", "../interpose", "../logfmt", "../../Cargo.toml", "../../Cargo.lock"] {
+    for input in
+        ["../counters", "../interpose", "../live", "../logfmt", "../../Cargo.toml", "../../Cargo.lock"]
+    {
         println!("cargo::rerun-if-changed={input}");
     }
     let target = variable("TARGET");
