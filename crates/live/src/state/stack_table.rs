@@ -19,9 +19,11 @@ const MOST_BYTES: usize = 2 << 20;
 /// The interval doubles with each so many charges.
 const CHARGES_PER_DOUBLING: usize = 1024;
 const SHORTEST_INTERVAL_NANOS: f64 = 100_000.0;
-/// Intervals grow to this many times the cost of a sample. Until then, they are this share of the I/O time so far.
+/// Intervals grow to this many times the cost of a sample.
 const COST_FACTOR: i64 = 400;
-const EARLY_DIVISOR: i64 = 100;
+/// Until then, the I/O time so far has so many intervals: the most that this time pays for, within this range.
+const EARLY_COST_NANOS: f64 = 500_000.0;
+const EARLY_INTERVALS: (i64, i64) = (10, 100);
 
 plain! {
     16 => pub(super) struct StackCharge {
@@ -80,8 +82,10 @@ impl StackTable {
         let typical = self.typical_cost.max(8);
         self.typical_cost = (7 * typical + cost.clamp(0, 2 * typical)) / 8;
         let shortest = self.state.ticks_in(SHORTEST_INTERVAL_NANOS);
+        let early = self.state.ticks_in(EARLY_COST_NANOS) / self.typical_cost.max(1);
+        let early = early.clamp(EARLY_INTERVALS.0, EARLY_INTERVALS.1);
         let interval =
-            (self.ticks_charged / EARLY_DIVISOR).min(COST_FACTOR * self.typical_cost).max(shortest);
+            (self.ticks_charged / early).min(COST_FACTOR * self.typical_cost).max(shortest);
         interval.saturating_mul(1 << (self.charges.len() / CHARGES_PER_DOUBLING).min(24))
     }
 
