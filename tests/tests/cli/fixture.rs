@@ -34,6 +34,16 @@ fn what_version_3_added_opens_whole() {
     );
 }
 
+/// The fixture enters one region three times, and each time makes 10,000 writes on line 8 of `steps.c`.
+#[test]
+fn the_sites_and_regions_of_version_3_open_whole() {
+    let path = repository().join("tests/fixtures/log-v3-sites.iotrace");
+    let by = |what| Sandbox::new().cli(["summary", "--json", "--by", what, path.to_str().unwrap()]);
+    let (site, region) = (&by("site").succeeds().json()[0], &by("region").succeeds().json()[0]);
+    assert_eq!((&site["function"], &site["line"]), (&"main".into(), &8.into()));
+    assert_eq!((&region["entries"], &region["writes"]), (&3.into(), &30_000.into()));
+}
+
 /// The fixture is a `tar -cf both.tar empty small` of files with 0 and 300 bytes.
 #[test]
 fn the_briefs_of_version_2_open_whole() {
