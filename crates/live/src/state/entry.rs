@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use iotrace_counters::{Activity, Counter, Direction, Layer, Tallied, open_flags};
 
 use super::direction::DirectionCounters;
-use super::layout::{FileCounters, SparseCounters, VITAL};
+use super::layout::{FileCounters, VITAL};
 use super::lookup_cache::CachedLookup;
 use super::shape::Shape;
 use super::top_values::DISTINCT;
@@ -112,7 +112,7 @@ impl Entry<'_> {
             _ if value == 0 => {}
             (Counter::STATS, Some(counters)) => counters.stats.add(value),
             (Counter::MODE, Some(counters)) => counters.mode.store(value as u32, Relaxed),
-            _ => self.count_sparse(counter, value),
+            _ => self.writer.count_sparse(self.cached, self.layer, counter, value),
         }
     }
 
@@ -174,36 +174,6 @@ impl Entry<'_> {
     #[inline(always)]
     pub fn is_traced(self) -> bool {
         self.writer.traces()
-    }
-
-    #[inline(never)]
-    fn count_sparse(self, counter: Counter, value: i64) {
-        if self.try_count_sparse(counter, value).is_none() {
-            self.count_condensed(counter, value);
-        }
-    }
-
-    #[cold]
-    fn count_condensed(self, counter: Counter, value: i64) {
-        self.writer.condense(self.cached, self.layer);
-        self.try_count_sparse(counter, value).unwrap_or_else(|| self.overflow(counter, value));
-    }
-
-    #[inline(always)]
-    fn try_count_sparse(self, counter: Counter, value: i64) -> Option<()> {
-        let (mut link, merge) = (&self.cached.counters.get()?.sparse, counter.definition()?.merge);
-        loop {
-            let sparse: &SparseCounters = self.writer.part_for(link, self.priority())?;
-            for (number, cell) in sparse.counters.iter().zip(&sparse.values) {
-                let held = number.load(Relaxed);
-                if held == 0 || held == u32::from(counter.0) {
-                    number.store(counter.0.into(), Relaxed);
-                    cell.set(merge.apply(cell.get(), value));
-                    return Some(());
-                }
-            }
-            link = &sparse.next;
-        }
     }
 
     /// The counters of that direction, if there are any yet.

@@ -18,6 +18,7 @@ mod plain;
 mod regions;
 mod sampling;
 mod shape;
+mod sparse;
 mod stack_table;
 mod thread_merge;
 mod top_values;

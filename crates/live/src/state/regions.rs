@@ -13,7 +13,7 @@ use iotrace_counters::{Direction, Kind, Text};
 use iotrace_logfmt::{Region, Visit};
 
 use super::arena::Arena;
-use super::layout::RegionCounters;
+use super::layout::{File, RegionCounters};
 use super::plain::{Link, Plain, Word, plain};
 use super::{Entry, Priority, View, Writer};
 
@@ -173,24 +173,29 @@ impl Entry<'_> {
     #[inline(always)]
     pub(super) fn count_in_region(self, ticks: i64, moved: Option<(Direction, i64, i64)>) {
         if self.writer.state.regions.made.load(Relaxed) != 0 {
-            self.add_to_regions(ticks, moved);
+            let ticks = if self.is_nested { 0 } else { ticks };
+            self.writer.add_to_regions(
+                self.cached.file.get(),
+                ticks,
+                moved.filter(|_| self.layer.is_lowest()),
+            );
         }
     }
+}
 
+impl Writer {
     #[cold]
     #[inline(never)]
-    fn add_to_regions(self, ticks: i64, moved: Option<(Direction, i64, i64)>) {
-        let state = self.writer.state;
-        let innermost = match self.writer.regions.innermost.get() {
-            _ if self.cached.file.get().kind() == Kind::Runtime => 0,
+    fn add_to_regions(&self, file: &File, ticks: i64, moved: Option<(Direction, i64, i64)>) {
+        let state = self.state;
+        let innermost = match self.regions.innermost.get() {
+            _ if file.kind() == Kind::Runtime => 0,
             0 => state.regions.first_threads.load(Acquire),
             own => own,
         };
         for (_, region) in outwards(&state.arena, innermost) {
-            if !self.is_nested {
-                region.io_ticks.add_shared(ticks);
-            }
-            if let Some((direction, calls, bytes)) = moved.filter(|_| self.layer.is_lowest()) {
+            region.io_ticks.add_shared(ticks);
+            if let Some((direction, calls, bytes)) = moved {
                 region.calls[direction as usize].add_shared(calls);
                 region.bytes[direction as usize].add_shared(bytes);
             }

@@ -4,7 +4,8 @@ use std::cell::Cell;
 
 use iotrace_counters::{Activity, Layer};
 
-use super::{Entry, State};
+use super::lookup_cache::CachedLookup;
+use super::{Entry, State, Writer};
 
 /// A process with less I/O than this is sampled only by chance, so that a script of short commands pays little.
 const FIRST_INTERVAL_NANOS: f64 = 500_000.0;
@@ -65,15 +66,15 @@ impl Entry<'_> {
         let left = &self.writer.countdown.left;
         left.set(left.get().wrapping_sub(ticks));
         if left.get() < 0 {
-            self.sample(activity);
+            Self::sample(self.writer, self.cached, self.layer, activity);
         }
     }
 
-    /// Charges all the intervals that ended within this call.
+    /// Charges all the intervals that ended within this call. A whole entry would be put in memory on every call.
     #[cold]
     #[inline(never)]
-    fn sample(self, activity: Activity) {
-        let (state, countdown) = (self.writer.state, &self.writer.countdown);
+    fn sample(writer: &Writer, cached: &CachedLookup, layer: Layer, activity: Activity) {
+        let (state, countdown) = (writer.state, &writer.countdown);
         let (overdue, interval) = (countdown.left.get().saturating_neg(), countdown.interval.get());
         // Gaps vary, so that samples don't fall in step with a loop. Of a long call, only the last few need be drawn.
         let mut ended = (overdue / interval - 4).max(0);
@@ -81,7 +82,8 @@ impl Entry<'_> {
         while left < 0 {
             (ended, left) = (ended + 1, left + interval / 2 + 1 + countdown.random_below(interval));
         }
-        let sample = self.to_sample(activity, ended.saturating_mul(interval));
+        let sample =
+            Sample { activity, layer, record: cached.id.get(), ticks: ended.saturating_mul(interval) };
         let next = match state.options.sampler.and_then(|sampler| sampler.charge_stack(state, sample)) {
             Some(next) => next.max(1),
             // The thread's next call gets a short time, which is as likely to go the other way.
@@ -102,11 +104,8 @@ impl Entry<'_> {
             state.options.sampler.filter(|_| !self.is_nested && noted.get() < MOST_MAPPINGS)
         {
             noted.set(noted.get() + 1);
-            sampler.charge_stack(state, self.to_sample(Activity::Read, 1));
+            let (layer, record) = (self.layer, self.cached.id.get());
+            sampler.charge_stack(state, Sample { activity: Activity::Read, layer, record, ticks: 1 });
         }
-    }
-
-    fn to_sample(self, activity: Activity, ticks: i64) -> Sample {
-        Sample { activity, layer: self.layer, record: self.cached.id.get(), ticks }
     }
 }

@@ -84,8 +84,7 @@ impl StackTable {
         let shortest = self.state.ticks_in(SHORTEST_INTERVAL_NANOS);
         let early = self.state.ticks_in(EARLY_COST_NANOS) / self.typical_cost.max(1);
         let early = early.clamp(EARLY_INTERVALS.0, EARLY_INTERVALS.1);
-        let interval =
-            (self.ticks_charged / early).min(COST_FACTOR * self.typical_cost).max(shortest);
+        let interval = (self.ticks_charged / early).min(COST_FACTOR * self.typical_cost).max(shortest);
         interval.saturating_mul(1 << (self.charges.len() / CHARGES_PER_DOUBLING).min(24))
     }
 

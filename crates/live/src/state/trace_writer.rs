@@ -5,13 +5,12 @@ use std::cell::{Cell, UnsafeCell};
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
-use iotrace_counters::Layer;
 use iotrace_counters::trace::{Codec, Event};
 
 use super::layout::Events;
 use super::mark::while_unset;
 use super::plain::Plain;
-use super::{Access, Priority, Span, Writer};
+use super::{Priority, Writer};
 
 const RUN_WORDS: usize = 1024;
 const RUN_BYTES: usize = (RUN_WORDS - Events::WORDS) * 8;
@@ -46,13 +45,8 @@ impl TraceWriter {
 }
 
 impl Writer {
-    /// Records a call on the file whose id is `record`.
     #[inline(never)]
-    pub(super) fn trace(&self, layer: Layer, record: u64, access: Access, span: Span) {
-        let Access { direction, bytes: length, location, .. } = access;
-        let (offset, start, end) =
-            (location.map(|location| location.offset), span.start, span.end.max(span.start));
-        let event = &Event { layer, direction, record, offset, length, start, end };
+    pub(super) fn trace(&self, event: &Event) {
         while !self.trace_writer.append(event) {
             while_unset(&self.trace_writer.run, || self.new_run());
             if self.trace_writer.run.get().is_none() {

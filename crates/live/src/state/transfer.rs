@@ -1,5 +1,6 @@
 //! What a read or write does to a file's counters. Every access of every layer takes this one path.
 
+use iotrace_counters::trace::Event;
 use iotrace_counters::{Counter, Direction, Layer, MEMORY_ALIGNMENT};
 
 use super::direction::{Access, DirectionCounters, Location};
@@ -135,7 +136,10 @@ impl Entry<'_> {
     #[inline(always)]
     fn trace(self, access: Access, span: Span) {
         if self.writer.traces() {
-            self.writer.trace(self.layer, self.cached.id.get(), access, span);
+            let Access { direction, bytes: length, location, .. } = access;
+            let (layer, record, offset) = (self.layer, self.cached.id.get(), location.map(|at| at.offset));
+            let (start, end) = (span.start, span.end.max(span.start));
+            self.writer.trace(&Event { layer, direction, record, offset, length, start, end });
         }
     }
 

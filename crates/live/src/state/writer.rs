@@ -11,6 +11,7 @@ use super::lookup_cache::{CACHE_LEN, CachedLookup};
 use super::plain::{Link, LinkCell, Plain};
 use super::regions::ThreadRegions;
 use super::sampling::Countdown;
+use super::sparse::SumCache;
 use super::trace_writer::TraceWriter;
 use super::untracked::UntrackedCounts;
 use super::{Priority, Span, State};
@@ -40,6 +41,7 @@ pub struct Writer {
     pub(super) regions: ThreadRegions,
     pub(super) trace_writer: TraceWriter,
     pub(super) cache: [CachedLookup; CACHE_LEN],
+    pub(super) sums: SumCache,
 }
 
 impl Writer {
@@ -58,6 +60,7 @@ impl Writer {
             directions_held_back: Cell::new(0),
             heat: Default::default(),
             cache: Default::default(),
+            sums: SumCache::new(),
             knows_active: Cell::new(false),
             countdown: Countdown::new(state, tid),
             regions: ThreadRegions::default(),

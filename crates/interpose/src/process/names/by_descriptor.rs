@@ -17,7 +17,11 @@ use crate::sys::{borrow_fd, cold_call};
 /// `None` if `fd` is not open, or nothing is traced.
 #[inline(always)]
 pub(crate) fn lookup(fd: c_int) -> Option<(&'static Descriptor, CountedAs)> {
-    fd_table::known(fd).or_else(|| cold_call(|| counting::with_slot(|slot| lookup_with(slot, fd))?))
+    // With `or_else`, the usual answer would pass through memory too.
+    Some(match fd_table::known(fd) {
+        Some(known) => known,
+        None => cold_call(|| counting::with_slot(|slot| lookup_with(slot, fd))?)?,
+    })
 }
 
 /// As [`lookup`], for a caller that is counting already.
