@@ -45,7 +45,7 @@ impl Anonymizer {
         let ids: RecordIds = job.records().map(|record| (record.id, self.renamed(&record).id)).collect();
         let job_id = Text::from(format!("{JOB_ID_START}{:08x}", self.id(&(job.id(), job.start())) as u32));
         let mut commands = HashMap::new();
-        let runs = job.runs().iter().zip(job.step_numbers()).enumerate().map(|(index, (run, step))| {
+        let runs = job.runs().iter().zip(job.step_numbers()).enumerate().map(|(index, (run, &step))| {
             let command =
                 commands.entry(step).or_insert_with(|| self.command(&run.info.command, step)).clone();
             let mut copy = self.run(&job.narrowed(run), job_id.clone(), command, &ids);

@@ -52,12 +52,13 @@ pub(super) fn divide(
 
 /// The steps that a symptom concerns, each with its time in the symptom's files.
 fn weights(context: &RuleContext, symptom: &Symptom) -> Vec<(u32, f64)> {
+    let step_of_run = context.job.step_numbers();
     let Some(subject) = &symptom.subject else {
         // Time that is lost in no one file is lost among the ranks of the main run. A gap in the log is no step's.
         let main = context.job.runs().iter().position(|run| std::ptr::eq(run, context.job.main_run()));
-        return Vec::from_iter(main.filter(|_| symptom.nanos > 0.0).map(|run| (context.steps[run], 1.0)));
+        return Vec::from_iter(main.filter(|_| symptom.nanos > 0.0).map(|run| (step_of_run[run], 1.0)));
     };
-    let steps = BTreeSet::from_iter(subject.run_indexes.iter().map(|&run| context.steps[run]));
+    let steps = BTreeSet::from_iter(subject.run_indexes.iter().map(|&run| step_of_run[run]));
     let time_of = |step| {
         let groups = subject.series_ids.iter().flat_map(|&id| context.file_groups.of_series(id, step));
         groups.map(|group| group.totals().outermost_nanos() as f64).sum::<f64>().max(1.0)

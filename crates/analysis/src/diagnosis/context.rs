@@ -41,8 +41,6 @@ pub(super) struct RuleContext<'a> {
     pub(super) file_groups: &'a FileGroups<'a>,
     /// The same with all steps together.
     pub(super) whole_job: &'a FileGroups<'a>,
-    /// The step of each run.
-    pub(super) steps: Vec<u32>,
     pub(super) mounts: Vec<MountStats>,
     thresholds: &'a Thresholds,
     /// The size of the largest MPI launch, or 1.
@@ -59,8 +57,7 @@ impl<'a> RuleContext<'a> {
         let job = file_groups.job;
         let (mounts, ranks) =
             (MountStats::of(job, &file_groups.groups), job.main_run().info.ranks.max(1).into());
-        let (steps, concurrency) = (job.step_numbers(), job.concurrency());
-        Self { job, file_groups, whole_job, steps, mounts, thresholds, ranks, concurrency }
+        Self { job, file_groups, whole_job, mounts, thresholds, ranks, concurrency: job.concurrency() }
     }
 
     pub(super) fn limit(&self, threshold: Threshold) -> f64 {

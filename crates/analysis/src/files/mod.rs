@@ -67,7 +67,7 @@ impl<'a> FileGroups<'a> {
     /// The same, with groups of their own for each step's use of the files. `None` if the job has only one step.
     pub(crate) fn by_step_and_series(job: &'a Job) -> Option<Self> {
         let steps = job.step_numbers();
-        steps.iter().any(|&step| step != 0).then(|| Self::by_series_in(job, &steps))
+        steps.iter().any(|&step| step != 0).then(|| Self::by_series_in(job, steps))
     }
 
     fn by_series_in(job: &'a Job, steps: &[u32]) -> Self {

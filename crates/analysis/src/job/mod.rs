@@ -43,6 +43,7 @@ pub struct Job {
     /// By layer: how many ranks worked side by side on the selected records.
     ranks_at_work: OnceLock<BTreeMap<Layer, f64>>,
     stacks: OnceLock<SampledStacks>,
+    step_numbers: OnceLock<Vec<u32>>,
     observer: Observer,
 }
 
@@ -86,8 +87,8 @@ impl Job {
 
     /// The log has a run, and its names are true already.
     pub(crate) fn new(log: Log, selection: Selection) -> Self {
-        let (totals, ranks_at_work, stacks, observer) = Default::default();
-        Self { log, as_logged: None, selection, totals, ranks_at_work, stacks, observer }
+        let (totals, ranks_at_work, stacks, step_numbers, observer) = Default::default();
+        Self { log, as_logged: None, selection, totals, ranks_at_work, stacks, step_numbers, observer }
     }
 
     /// The same job with other runs, at least one, whose names stay as they are.

@@ -12,7 +12,11 @@ const MOST_COMMANDS: usize = 64;
 
 impl Job {
     /// The step of each run. Steps are numbered as they begin.
-    pub(crate) fn step_numbers(&self) -> Vec<u32> {
+    pub(crate) fn step_numbers(&self) -> &[u32] {
+        self.step_numbers.get_or_init(|| self.number_steps())
+    }
+
+    fn number_steps(&self) -> Vec<u32> {
         let numbered = |key: fn(&Run) -> Vec<u8>| {
             let mut numbers = HashMap::new();
             let number_of = |run| {

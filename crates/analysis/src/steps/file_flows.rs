@@ -53,10 +53,10 @@ struct FileHistory<'a> {
 }
 
 impl FileFlow {
-    pub(super) fn all(file_groups: &FileGroups, step_of_run: &[u32]) -> Vec<Self> {
+    pub(super) fn all(file_groups: &FileGroups) -> Vec<Self> {
         let (job, folding) = (file_groups.job, Folding::of(file_groups.job.runs()));
         let mut alike = BTreeMap::<_, Vec<FileHistory>>::new();
-        for file in histories(file_groups, step_of_run) {
+        for file in histories(file_groups) {
             let steps = file.steps.each_ref().map(|steps| Vec::from_iter(steps.iter().map(|side| side.step)));
             let series_id = file_groups.groups[file.group].series_ids[0];
             alike.entry((series_id, steps, file.is_temporary())).or_default().push(file);
@@ -121,7 +121,7 @@ impl StepBytes {
 }
 
 /// Of the files in which bytes moved.
-fn histories<'a>(file_groups: &FileGroups<'a>, step_of_run: &[u32]) -> impl Iterator<Item = FileHistory<'a>> {
+fn histories<'a>(file_groups: &FileGroups<'a>) -> impl Iterator<Item = FileHistory<'a>> {
     let (job, mut files) = (file_groups.job, foldhash::HashMap::default());
     for entry in &file_groups.entries {
         let group = entry.group as usize;
@@ -129,7 +129,7 @@ fn histories<'a>(file_groups: &FileGroups<'a>, step_of_run: &[u32]) -> impl Iter
             files.insert(entry.file_id, FileHistory { group, ..FileHistory::default() });
         }
     }
-    for (run, &step) in job.runs().iter().zip(step_of_run) {
+    for (run, &step) in job.runs().iter().zip(job.step_numbers()) {
         let hosts = BTreeMap::from_iter(run.processes.iter().map(|process| (process.rank, &process.host)));
         let only_host =
             hosts.values().next().copied().filter(|first| hosts.values().all(|host| host == first));

@@ -48,8 +48,7 @@ pub struct Step {
 impl Workflow {
     /// `file_groups` are [by series](FileGroups::by_series), and `diagnosis` is of the same job.
     pub fn of(file_groups: &FileGroups, diagnosis: &Diagnosis) -> Self {
-        let job = file_groups.job;
-        Self { steps: Step::all(job, diagnosis), files: FileFlow::all(file_groups, &job.step_numbers()) }
+        Self { steps: Step::all(file_groups.job, diagnosis), files: FileFlow::all(file_groups) }
     }
 }
 
@@ -58,7 +57,7 @@ impl Step {
     pub fn all(job: &Job, diagnosis: &Diagnosis) -> Vec<Self> {
         let step_of_run = job.step_numbers();
         let mut runs = vec![Vec::new(); step_of_run.iter().max().map_or(0, |&last| last as usize + 1)];
-        job.runs().iter().zip(&step_of_run).for_each(|(run, &step)| runs[step as usize].push(run));
+        job.runs().iter().zip(step_of_run).for_each(|(run, &step)| runs[step as usize].push(run));
         (0..).zip(runs).map(|(index, runs)| Self::of(job, index, &runs, diagnosis)).collect()
     }
 

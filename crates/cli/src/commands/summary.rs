@@ -115,7 +115,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
 fn show_steps(job: &Job, format: &Format) -> anyhow::Result<ExitCode> {
     let workflow = progress::passes("adding up", slice::from_ref(job), 4, || {
         let files = FileGroups::by_series(job);
-        Workflow::of(&files, &Diagnosis::of(&files, &Thresholds::default()))
+        Workflow::of(&files, &Diagnosis::without_sites(&files, &Thresholds::default()))
     });
     if format.json {
         output::json(&steps::json(&workflow))?;
