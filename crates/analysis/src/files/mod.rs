@@ -162,6 +162,18 @@ impl<'a> FileGroups<'a> {
         group.series_ids.first().into_iter().flat_map(|&id| self.of_series(id, group.step))
     }
 
+    /// Whether no library above POSIX and stdio used the files of `group`.
+    pub(crate) fn is_plain(&self, group: &FileGroupStats) -> bool {
+        self.related(group).all(|other| other.layer().is_lowest())
+    }
+
+    /// The datasets or variables of the files of `group`, in the library of its layer.
+    pub(crate) fn members(&self, group: &FileGroupStats) -> impl Iterator<Item = &FileGroupStats> + Clone {
+        let library = group.layer().library();
+        self.related(group)
+            .filter(move |other| other.layer().has_members() && other.layer().library() == library)
+    }
+
     /// One step's groups of a series, in any layer.
     pub(crate) fn of_series(&self, id: u64, step: u32) -> impl Iterator<Item = &FileGroupStats> + Clone {
         self.by_series_id.get(&(id, step)).into_iter().flatten().map(|&index| &self.groups[index])

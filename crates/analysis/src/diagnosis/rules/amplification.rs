@@ -34,7 +34,7 @@ fn emptied_buffer(context: &RuleContext, group: &FileGroupStats) -> Option<Sympt
         && group.get(Counter::SEEKS) >= 0.9 * reads
         && needed >= 16.0 * read / reads
         && read >= context.limit(BYTES_RATIO) * needed;
-    let is_plain = context.file_groups.related(group).all(|other| other.layer().is_lowest());
+    let is_plain = context.file_groups.is_plain(group);
     let is_enough = context.are_enough(reads, LEAST_CALLS, group.nanos(Direction::Read));
     if group.layer() != Layer::POSIX || !is_plain || !overlaps || !is_enough {
         return None;

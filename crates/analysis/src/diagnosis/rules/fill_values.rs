@@ -47,7 +47,7 @@ fn filled(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
     }
     let of_library =
         context.file_groups.related(group).filter(|other| other.layer().library() == layer.library());
-    let members = of_library.clone().filter(|other| other.layer().has_members());
+    let members = context.file_groups.members(group);
     let written = |group: &FileGroupStats| group.get(Counter::BYTES_WRITTEN);
     let (asked, filled): (f64, f64) = (
         members.clone().map(written).sum(),

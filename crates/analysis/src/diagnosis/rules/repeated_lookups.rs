@@ -87,16 +87,14 @@ fn repeated(
 
 fn reopening(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
     let (layer, related) = (group.layer(), context.file_groups.related(group));
-    let moved = related.clone().map(|other| other.both(Direction::bytes)).fold(0.0, f64::max);
+    let moved = related.map(|other| other.both(Direction::bytes)).fold(0.0, f64::max);
     // A file that is made anew each time, as a lock or a journal is, can't be kept open.
     let is_remade = group.sum([Counter::UNLINKS, Counter::RENAME_SOURCES]) >= opens(group) / 2.0;
     if group.get(Counter::READDIRS) > 0.0 || is_remade || moved >= context.limit(MOST_BYTES) * opens(group) {
         return None;
     }
     // Whoever reopens a file must reopen its datasets too.
-    let members = related.filter(|other| {
-        !layer.has_members() && other.layer().has_members() && other.layer().library() == layer.library()
-    });
+    let members = context.file_groups.members(group).filter(|_| !layer.has_members());
     let nanos = meta_nanos(group) + members.map(meta_nanos).sum::<f64>();
     let what = if layer.has_members() { "the dataset is opened" } else { "the file is opened" };
     let symptom = repeated(context, group, opens(group), nanos, what)?;

@@ -80,7 +80,7 @@ fn moved_data(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> 
 }
 
 fn updated_fields(context: &RuleContext, group: &FileGroupStats) -> Option<Symptom> {
-    let is_plain = context.file_groups.related(group).all(|other| other.layer().is_lowest());
+    let is_plain = context.file_groups.is_plain(group);
     let (writes, written) = (group.get(Counter::WRITES), group.get(Counter::BYTES_WRITTEN));
     let returns = writes - group.get(Counter::SEQ_WRITES) - group.uses;
     let is_field = |access: &iotrace_counters::Tallied| {

@@ -44,7 +44,7 @@ pub(super) const BUFFER: Rule = Rule {
 fn runtime(context: &RuleContext, group: &FileGroupStats, direction: Direction) -> Option<Language> {
     let is_stream = group.layer() == Layer::POSIX
         && group.get(direction.consecutive()) >= 0.9 * (group.get(direction.calls()) - group.uses)
-        && context.file_groups.related(group).all(|other| other.layer().is_lowest());
+        && context.file_groups.is_plain(group);
     is_stream
         .then(|| context.caller(group).language)
         .filter(|language| !matches!(language, Language::C | Language::Shell))

@@ -25,12 +25,9 @@ fn judge(context: &RuleContext, file: &FileGroupStats) -> Option<Symptom> {
     if !layer.is_of_format_library() || layer.has_members() {
         return None;
     }
-    let is_tiny = |other: &&FileGroupStats| {
-        other.layer().has_members()
-            && other.layer().library() == layer.library()
-            && other.both(Direction::bytes) < context.limit(TINY) * other.files as f64
-    };
-    let tiny = context.file_groups.related(file).filter(is_tiny);
+    let is_tiny =
+        |other: &&FileGroupStats| other.both(Direction::bytes) < context.limit(TINY) * other.files as f64;
+    let tiny = context.file_groups.members(file).filter(is_tiny);
     let (datasets, moved): (f64, f64) = (
         tiny.clone().map(|set| set.files as f64).sum(),
         tiny.clone().map(|set| set.both(Direction::bytes)).sum(),
