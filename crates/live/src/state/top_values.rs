@@ -60,7 +60,7 @@ impl RecentValues {
 }
 
 plain! {
-    18 => struct Candidate {
+    15 => struct Candidate {
         pair: ValueCount,
         /// By how much the value has outnumbered those that wanted its slot; 0 in a free one.
         lead: Word,
